@@ -1,0 +1,78 @@
+version: "2"
+
+run:
+  tests: true
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports point down: cli, node, edges, adapters, services, leaves.
+    # Tests are exempt, because they run the production wiring.
+    depguard:
+      rules:
+        leaves:
+          files:
+            - "**/idgen/*.go"
+            - "**/internal/link/*.go"
+            - "**/internal/destination/*.go"
+            - "**/internal/keylock/*.go"
+            - "!$test"
+          deny:
+            - {pkg: ringlet/, desc: a leaf imports nothing of ours}
+        services:
+          files:
+            - "**/internal/shorten/*.go"
+            - "**/internal/resolve/*.go"
+            - "**/internal/access/*.go"
+            - "!$test"
+          deny:
+            - {pkg: ringlet/internal/store, desc: a service declares the store role it needs}
+            - {pkg: ringlet/internal/api, desc: edges sit above services}
+            - {pkg: ringlet/internal/redirect, desc: edges sit above services}
+            - {pkg: ringlet/internal/listener, desc: edges sit above services}
+            - {pkg: ringlet/internal/client, desc: edges sit above services}
+        adapters:
+          files: ["**/internal/store/**", "!$test"]
+          deny:
+            - {pkg: ringlet/internal/api, desc: edges sit above adapters}
+            - {pkg: ringlet/internal/redirect, desc: edges sit above adapters}
+            - {pkg: ringlet/internal/listener, desc: edges sit above adapters}
+            - {pkg: ringlet/internal/client, desc: edges sit above adapters}
+        below-node:
+          files: ["**/internal/**", "!**/internal/cli/*.go", "!$test"]
+          deny:
+            - {pkg: ringlet/node, desc: only the command line starts a node}
+            - {pkg: ringlet/internal/cli, desc: the command line is the top}
+        node:
+          files: ["**/node/*.go", "!$test"]
+          deny:
+            - {pkg: ringlet/internal/cli, desc: the command line is the top}
+        pebble:
+          files: ["$all", "!**/internal/store/embedded/*.go"]
+          deny:
+            - {pkg: github.com/cockroachdb/pebble, desc: Pebble stays inside its adapter}
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [ringlet]

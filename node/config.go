@@ -1,0 +1,70 @@
+package node
+
+import (
+	"log/slog"
+	"time"
+)
+
+// Config describes one server. Start from [DefaultConfig]; [New] refuses a
+// bad value with an error that names the matching flag of `ringlet serve`.
+type Config struct {
+	// Listen is the public address, for redirects and the API. Port 0 picks a free port.
+	Listen string
+	// InternalListen is the address of /metrics and pprof. It has no access
+	// control, so it must not be reachable from outside.
+	InternalListen string
+	// BaseURL is what short URLs start with. Empty means the public address.
+	// It is not stored, so changing it strands no link.
+	BaseURL string
+	// TLSCert and TLSKey are PEM files that turn on HTTPS. Both are read
+	// again when they change; a broken pair leaves the last good one in use.
+	TLSCert, TLSKey string
+
+	// DataDir is the folder of the embedded store. One process uses it at a time.
+	DataDir string
+
+	// AdminKey, of 16 characters or more, replaces the stored admin key.
+	// Empty keeps the stored one, or asks NewAdminKey if the store has none.
+	AdminKey string
+	// NewAdminKey returns the admin key for a store that has none. The store
+	// keeps only a hash, so it must save or show the key before it returns.
+	// If it is nil too, such a store is refused.
+	NewAdminKey func() (string, error)
+
+	// CacheSize bounds the link cache, in bytes. Too little sends redirects to the store.
+	CacheSize int64
+	// DefaultTTL is the life of a link made without an expiry. Zero is for ever.
+	DefaultTTL time.Duration
+	// GoneFor is how long an expired or deleted link answers 410 and holds
+	// its alias. A link keeps the value in force at its last change.
+	GoneFor time.Duration
+	// CodeStyle is "snowflake" or "compact", for requests that name neither.
+	CodeStyle string
+	// Schemes are the only URL schemes that destinations may have. Empty
+	// allows all but those that run or read locally.
+	Schemes []string
+
+	// DrainDelay is how long a stopping node fails readiness yet still accepts
+	// connections. Less than a load balancer needs to notice fails requests.
+	DrainDelay time.Duration
+
+	// Version is reported in metrics and in the OpenAPI document.
+	Version string
+	// Logger receives the node's logs. Nil discards them.
+	Logger *slog.Logger
+	// Now is the wall clock. Nil means time.Now.
+	Now func() time.Time
+}
+
+// DefaultConfig returns the defaults of `ringlet serve`, except for DataDir
+// and the admin key, which the caller must choose.
+func DefaultConfig() Config {
+	return Config{
+		Listen:         "127.0.0.1:8080",
+		InternalListen: "127.0.0.1:8081",
+		CacheSize:      256 << 20,
+		GoneFor:        90 * 24 * time.Hour,
+		CodeStyle:      "snowflake",
+		Version:        "dev",
+	}
+}
