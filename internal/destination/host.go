@@ -1,0 +1,103 @@
+package destination
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+var (
+	errHostEscape = errors.New("has a % in its host that is not a valid escape; check the host's spelling")
+	errIDN        = errors.New("has a host that is not a valid international domain name; check its spelling")
+)
+
+// browserIDNA is UTS 46 with the URL Standard's settings. idna.Lookup is
+// stricter, and refuses real hosts with underscores or double hyphens.
+var browserIDNA = idna.New(
+	idna.MapForLookup(),
+	idna.BidiRule(),
+	idna.Transitional(false),
+	idna.StrictDomainName(false),
+	idna.CheckHyphens(false),
+)
+
+// host is a host as a browser resolves it.
+type host struct {
+	name string     // lower-case ASCII; keeps a trailing dot
+	addr netip.Addr // valid if name is an IP address
+}
+
+// parseHost reads a network host: a domain name or an IP address.
+func parseHost(written string) (host, error) {
+	if strings.HasPrefix(written, "[") {
+		return parseIPv6(written)
+	}
+	name, err := domainToASCII(written)
+	if err != nil {
+		return host{}, err
+	}
+	if err := checkHostBytes(name, false); err != nil {
+		return host{}, err
+	}
+	if endsInNumber(name) {
+		return parseIPv4(name)
+	}
+	return host{name: name}, nil
+}
+
+// parseAppHost reads the host of a scheme that browsers hand to an app. Such a
+// host may be empty, and its escapes and numbers mean nothing to the browser.
+func parseAppHost(written string) (host, error) {
+	if strings.HasPrefix(written, "[") || !isASCII(written) {
+		return parseHost(written)
+	}
+	if err := checkHostBytes(written, true); err != nil {
+		return host{}, err
+	}
+	return host{name: strings.ToLower(written)}, nil
+}
+
+func domainToASCII(name string) (string, error) {
+	if strings.Contains(name, "%") {
+		var err error
+		if name, err = url.PathUnescape(name); err != nil {
+			return "", errHostEscape
+		}
+	}
+	// The URL Standard takes an ASCII name as it is, even with a malformed xn-- label.
+	if isASCII(name) {
+		return strings.ToLower(name), nil
+	}
+	if !utf8.ValidString(name) {
+		return "", errIDN
+	}
+	// Tables older than Unicode 15.1 map the capital sharp s to "ss", which is another domain.
+	name, err := browserIDNA.ToASCII(strings.ReplaceAll(name, "ẞ", "ß"))
+	if err != nil || name == "" {
+		return "", errIDN
+	}
+	return name, nil
+}
+
+func checkHostBytes(name string, allowPercent bool) error {
+	for i := range len(name) {
+		c := name[i]
+		if isForbiddenInHost(c) || c == '%' && !allowPercent {
+			return fmt.Errorf("has %q in its host, which no host may contain; check the host's spelling", rune(c))
+		}
+	}
+	return nil
+}
+
+func isForbiddenInHost(c byte) bool {
+	switch c {
+	case '#', '/', ':', '<', '>', '?', '@', '[', '\\', ']', '^', '|':
+		return true
+	}
+	return c <= ' ' || c > '~'
+}
