@@ -1,0 +1,119 @@
+// Package access decides who may use the API. Keys reach the store only as
+// salted hashes.
+package access
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// DefaultWorkspace holds the links made with the admin key.
+	DefaultWorkspace = "default"
+
+	minKeyLength = 16
+	saltSize     = 16
+)
+
+// AdminKeys is the store's role: it keeps the one admin key's hash.
+type AdminKeys interface {
+	// AdminKey returns the hash, or nil if there is none yet.
+	AdminKey(ctx context.Context) ([]byte, error)
+	// InitAdminKey stores the hash if there is none, and returns the one in force.
+	InitAdminKey(ctx context.Context, hash []byte) ([]byte, error)
+	// SetAdminKey replaces the hash.
+	SetAdminKey(ctx context.Context, hash []byte) error
+}
+
+// Caller is whoever showed a valid key.
+type Caller struct {
+	Workspace string
+}
+
+// Guard checks keys.
+type Guard struct {
+	admin []byte
+}
+
+// NewKey returns a new random key.
+func NewKey() string { return "rl_" + strings.ToLower(rand.Text()) }
+
+// CheckKey refuses a chosen key that is too short, or that no HTTP header can carry.
+func CheckKey(key string) error {
+	if utf8.RuneCountInString(key) < minKeyLength {
+		return fmt.Errorf("must have %d characters or more", minKeyLength)
+	}
+	if key != strings.TrimSpace(key) || strings.ContainsFunc(key, unicode.IsControl) {
+		return errors.New("must not hold control characters, or start or end with a space")
+	}
+	return nil
+}
+
+// Open returns a guard for the admin key. A given key replaces the stored one.
+// Otherwise the stored one holds, and create supplies the first.
+func Open(ctx context.Context, store AdminKeys, given string, create func() (string, error)) (*Guard, error) {
+	stored, err := store.AdminKey(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the admin key: %w", err)
+	}
+	switch {
+	case given != "" && !matches(stored, given):
+		stored = newHash(given)
+		err = store.SetAdminKey(ctx, stored)
+	case stored == nil:
+		stored, err = firstKey(ctx, store, create)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("set the admin key: %w", err)
+	}
+	return &Guard{admin: stored}, nil
+}
+
+func firstKey(ctx context.Context, store AdminKeys, create func() (string, error)) ([]byte, error) {
+	if create == nil {
+		return nil, errors.New("the store has none yet: give one with --admin-key")
+	}
+	key, err := create()
+	if err != nil {
+		return nil, err
+	}
+	if err := CheckKey(key); err != nil {
+		return nil, fmt.Errorf("the key %w", err)
+	}
+	return store.InitAdminKey(ctx, newHash(key))
+}
+
+// Authenticate returns the caller that a key stands for.
+func (g *Guard) Authenticate(key string) (Caller, bool) {
+	if !matches(g.admin, key) {
+		return Caller{}, false
+	}
+	return Caller{Workspace: DefaultWorkspace}, true
+}
+
+func newHash(key string) []byte {
+	salt := make([]byte, saltSize)
+	_, _ = rand.Read(salt) // never fails
+	sum := digest(salt, key)
+	return append(salt, sum[:]...)
+}
+
+func matches(hash []byte, key string) bool {
+	if len(hash) < saltSize {
+		return false
+	}
+	sum := digest(hash[:saltSize], key)
+	return subtle.ConstantTimeCompare(sum[:], hash[saltSize:]) == 1
+}
+
+func digest(salt []byte, key string) [sha256.Size]byte {
+	var stack [128]byte
+	return sha256.Sum256(append(append(stack[:0], salt...), key...))
+}

@@ -1,0 +1,32 @@
+package link
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds of error. Each has one HTTP status; any other error is a failure
+// of the store, after which a write may or may not have happened.
+var (
+	ErrInvalid     = errors.New("invalid")
+	ErrTooLarge    = errors.New("too large")
+	ErrNotFound    = errors.New("not found")
+	ErrGone        = errors.New("gone")
+	ErrConflict    = errors.New("conflict")
+	ErrNoSpace     = errors.New("no space")
+	ErrUnavailable = errors.New("unavailable")
+)
+
+// Error is an error of one kind, with a sentence meant for the API's caller.
+type Error struct {
+	Kind   error
+	Detail string
+}
+
+// Errorf returns an [Error]. The text should say what to change.
+func Errorf(kind error, format string, args ...any) error {
+	return &Error{Kind: kind, Detail: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Detail }
+func (e *Error) Unwrap() error { return e.Kind }

@@ -1,0 +1,123 @@
+// Package link defines a short link as it is stored: the record, its rules,
+// its index terms and the few kinds of error that the layers above share.
+package link
+
+import (
+	"bytes"
+	"encoding/binary"
+	"net/http"
+	"time"
+)
+
+// DomainID is the stable number of a short domain. Its name may change.
+type DomainID uint32
+
+// DefaultDomain answers for every host that is not an added domain.
+const DefaultDomain DomainID = 0
+
+// Key is where a link lives. Codes are case-sensitive.
+type Key struct {
+	Domain DomainID
+	Code   string
+}
+
+// Append appends the key's stored form: four bytes of domain, then the code.
+func (k Key) Append(b []byte) []byte {
+	return append(binary.BigEndian.AppendUint32(b, uint32(k.Domain)), k.Code...)
+}
+
+// ParseKey reverses [Key.Append].
+func ParseKey(b []byte) (Key, error) {
+	if len(b) <= 4 {
+		return Key{}, errCorrupt
+	}
+	return Key{Domain: DomainID(binary.BigEndian.Uint32(b)), Code: string(b[4:])}, nil
+}
+
+// ID names one link for good, while its key may pass to a later link. It is
+// the creation time in microseconds and then 64 random bits, so IDs sort by
+// age and serve as list cursors.
+type ID [16]byte
+
+// NewID returns the ID of a link created at the given time.
+func NewID(created time.Time, random uint64) ID {
+	var id ID
+	binary.BigEndian.PutUint64(id[:8], uint64(max(created.UnixMicro(), 0)))
+	binary.BigEndian.PutUint64(id[8:], random)
+	return id
+}
+
+// Time returns when the link was created.
+func (id ID) Time() time.Time {
+	return time.UnixMicro(int64(binary.BigEndian.Uint64(id[:8]))).UTC()
+}
+
+// Compare orders IDs from oldest to newest.
+func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
+
+// FirstRevision is the revision of a generated link that was never changed.
+const FirstRevision = 1
+
+// DefaultRedirect is the status of a link that names none.
+const DefaultRedirect = http.StatusFound
+
+// Record is one version of a link. Stored times have millisecond precision,
+// and the zero time means never.
+type Record struct {
+	Key Key
+	ID  ID
+	// Revision grows with every write to the key, also from one link to the
+	// next. Stores swap on it and caches order by it.
+	Revision int64
+	// Token is random for each write. A writer that timed out finds by it
+	// whether the stored record is its own.
+	Token     uint64
+	Workspace string
+
+	LongURL string
+	// Host is LongURL's host as it was indexed, so that the entry is found
+	// again even if a later version reads hosts differently.
+	Host     string
+	Title    string
+	Tags     []string
+	Ref      string
+	Redirect int
+	Disabled bool
+	// Shared marks a link made from a bare URL. Only such links are reused, so
+	// nobody is handed a link that tracks one recipient.
+	Shared bool
+
+	ExpiresAt time.Time
+	Deleted   bool
+	// PurgeAt is when an expired or deleted link stops answering 410. From then
+	// on the key is free, whether or not the store has dropped the record yet.
+	PurgeAt time.Time
+
+	// unknown holds fields written by a later version, so that an edit here
+	// loses none of them.
+	unknown []byte
+}
+
+// Expired reports whether the link's expiry has come.
+func (r *Record) Expired(now time.Time) bool { return reached(r.ExpiresAt, now) }
+
+// Purged reports whether the record must be treated as absent.
+func (r *Record) Purged(now time.Time) bool { return reached(r.PurgeAt, now) }
+
+// Ended reports whether the link is deleted or expired.
+func (r *Record) Ended(now time.Time) bool { return r.Deleted || r.Expired(now) }
+
+// Tombstone returns the record that stands in for r once it is deleted. It
+// keeps who held the key and nothing of where it led.
+func (r *Record) Tombstone(purgeAt time.Time) Record {
+	return Record{Key: r.Key, ID: r.ID, Workspace: r.Workspace, Deleted: true, PurgeAt: purgeAt}
+}
+
+// NextRevision returns the revision of a write that follows previous, which is
+// zero for a free key. It follows the clock where it can, so that a key taken
+// again after a purge still outranks what caches remember of it.
+func NextRevision(previous int64, now time.Time) int64 {
+	return max(previous+1, now.UnixMilli(), FirstRevision+1)
+}
+
+func reached(t, now time.Time) bool { return !t.IsZero() && !now.Before(t) }

@@ -1,0 +1,106 @@
+package link
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Limits on a link's fields.
+const (
+	MaxCodeBytes  = 100
+	MaxTitleBytes = 512
+	MaxRefBytes   = 256
+	MaxTags       = 20
+	MaxTagBytes   = 64
+)
+
+// Reserved reports whether a first path segment belongs to Ringlet itself.
+func Reserved(segment string) bool {
+	switch segment {
+	case "api", "rest", "-", ".well-known", "robots.txt", "favicon.ico":
+		return true
+	}
+	return false
+}
+
+// PossibleCode reports whether a link could have this code, so that other
+// paths need no lookup.
+func PossibleCode(code string) bool {
+	if code == "" || len(code) > MaxCodeBytes || code[0] == '.' || code[len(code)-1] == '.' {
+		return false
+	}
+	for i := range len(code) {
+		c := code[i]
+		letter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		if !letter && (c < '0' || c > '9') && c != '-' && c != '_' && c != '.' {
+			return false
+		}
+	}
+	return true
+}
+
+// CheckAlias refuses a code that nobody may choose.
+func CheckAlias(alias string) error {
+	switch {
+	case len(alias) > MaxCodeBytes:
+		return Errorf(ErrInvalid, "alias: is longer than the limit of %d characters", MaxCodeBytes)
+	case Reserved(alias):
+		return Errorf(ErrInvalid, "alias: %q is reserved; choose another", alias)
+	case !PossibleCode(alias):
+		return Errorf(ErrInvalid, "alias: %q is not allowed; use the letters a-z and A-Z, digits, - and _, and . only inside", alias)
+	}
+	return nil
+}
+
+// CheckTitle refuses a title that is too long.
+func CheckTitle(title string) error {
+	return checkLength("title", title, MaxTitleBytes)
+}
+
+// CheckRef refuses a ref that is too long or not a single line.
+func CheckRef(ref string) error { return checkLabel("ref", ref, MaxRefBytes) }
+
+// CleanTags returns the tags trimmed and without repeats, in the order given.
+func CleanTags(tags []string) ([]string, error) {
+	if len(tags) > MaxTags {
+		return nil, Errorf(ErrInvalid, "tags: %d is more than the limit of %d tags", len(tags), MaxTags)
+	}
+	var clean []string
+	for _, tag := range tags {
+		if tag = strings.TrimSpace(tag); tag == "" {
+			return nil, Errorf(ErrInvalid, "tags: a tag is empty; remove it")
+		}
+		if err := checkLabel("tags", tag, MaxTagBytes); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(clean, tag) {
+			clean = append(clean, tag)
+		}
+	}
+	return clean, nil
+}
+
+// CheckRedirect refuses a status that a link cannot answer with.
+func CheckRedirect(status int) error {
+	switch status {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return nil
+	}
+	return Errorf(ErrInvalid, "redirect: %d is not one of 301, 302, 307 and 308", status)
+}
+
+func checkLabel(field, text string, limit int) error {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return Errorf(ErrInvalid, "%s: has a control character; remove it", field)
+	}
+	return checkLength(field, text, limit)
+}
+
+func checkLength(field, text string, limit int) error {
+	if len(text) > limit {
+		return Errorf(ErrInvalid, "%s: %d bytes is longer than the limit of %d bytes", field, len(text), limit)
+	}
+	return nil
+}

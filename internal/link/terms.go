@@ -1,0 +1,96 @@
+package link
+
+import (
+	"crypto/sha256"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Term names one list of a workspace's links: all of them, or those with a
+// tag, a ref, a destination, a host or a word. It is a hash, so that every
+// term has one size.
+type Term [16]byte
+
+// TermKind says what a term's value is. The letters are part of the stored format.
+type TermKind byte
+
+// The kinds of term. A link is under ByURL or BySharedURL, never both, so that
+// reuse does not wade through a campaign's links to the same page.
+const (
+	All         TermKind = 'a'
+	ByTag       TermKind = 't'
+	ByRef       TermKind = 'r'
+	ByURL       TermKind = 'u'
+	BySharedURL TermKind = 's'
+	ByHost      TermKind = 'h'
+	ByWord      TermKind = 'w'
+)
+
+// maxWords bounds the index entries that one title costs.
+const maxWords = 16
+
+// NewTerm returns the term for a value within a workspace.
+func NewTerm(workspace string, kind TermKind, value string) Term {
+	var stack [256]byte
+	b := append(append(stack[:0], workspace...), 0, byte(kind))
+	sum := sha256.Sum256(append(b, value...))
+	return Term(sum[:16])
+}
+
+// Posting is an entry in a term's list. It is only a hint: the link may have
+// changed since, or never have been stored.
+type Posting struct {
+	ID  ID
+	Key Key
+}
+
+// Terms returns the lists that the record belongs in. A deleted link is in none.
+func (r *Record) Terms() []Term {
+	if r.Deleted {
+		return nil
+	}
+	terms := make([]Term, 0, 4+len(r.Tags))
+	add := func(kind TermKind, value string) { terms = append(terms, NewTerm(r.Workspace, kind, value)) }
+	add(All, "")
+	if r.Shared {
+		add(BySharedURL, r.LongURL)
+	} else {
+		add(ByURL, r.LongURL)
+	}
+	if r.Host != "" {
+		add(ByHost, r.Host)
+	}
+	if r.Ref != "" {
+		add(ByRef, r.Ref)
+	}
+	for _, tag := range r.Tags {
+		add(ByTag, tag)
+	}
+	for _, word := range Words(r.Title) {
+		add(ByWord, word)
+	}
+	return terms
+}
+
+// DroppedTerms returns the terms whose postings for old must go when next
+// replaces it: all of them, if next is another link.
+func DroppedTerms(old, next *Record) []Term {
+	if old.ID != next.ID {
+		return old.Terms()
+	}
+	kept := next.Terms()
+	return slices.DeleteFunc(old.Terms(), func(t Term) bool { return slices.Contains(kept, t) })
+}
+
+// Words returns the first distinct words of a text, in lower case.
+func Words(text string) []string {
+	var words []string
+	separates := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), separates) {
+		if len(words) < maxWords && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
