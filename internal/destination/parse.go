@@ -9,7 +9,7 @@ import (
 const noPort = -1
 
 var (
-	errSlashes = errors.New("needs two slashes after the scheme, as in https://example.com")
+	errSlashes = errors.New("needs two slashes after the scheme; write it like https://example.com")
 	errNoHost  = errors.New("has no host; add one, as in https://example.com")
 	errPort    = errors.New("has an invalid port; use a number up to 65535, or leave it out")
 )
