@@ -1,0 +1,38 @@
+package idgen
+
+import (
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestPoolOutlastsTheLeaseAndRefills(t *testing.T) {
+	t.Parallel()
+	store, wall := &wire{table: newTable()}, newClock(noon())
+	g := start(t, Config{Leases: store, Now: wall.now})
+	eventually(t, "the pool is full", func() bool { return len(g.pool.codes) >= lowWater })
+	store.down.Store(true)
+	wall.set(noon().Add(time.Hour))
+	new(ledger).draw(t, g, Snowflake, lowWater)
+
+	store.down.Store(false)
+	eventually(t, "the pool is full again", func() bool { return len(g.pool.codes) >= lowWater })
+}
+
+// Each pass reads the clock, so a slow clock stands in for a busy core.
+func TestLatePassesMakeUpMissedMilliseconds(t *testing.T) {
+	t.Parallel()
+	var passes atomic.Int64
+	g := start(t, Config{Leases: newTable(), Now: func() time.Time {
+		passes.Add(1)
+		time.Sleep(30 * time.Millisecond)
+		return time.Now()
+	}})
+	last := new(ledger).draw(t, g, Snowflake, 4000)
+	if n := passes.Load(); n > 40 {
+		t.Errorf("4,000 codes took %d passes", n)
+	}
+	if lead := time.Until(last.Time); lead > 100*time.Millisecond {
+		t.Errorf("minted %s ahead of the clock", lead)
+	}
+}
