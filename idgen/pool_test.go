@@ -10,13 +10,19 @@ func TestPoolOutlastsTheLeaseAndRefills(t *testing.T) {
 	t.Parallel()
 	store, wall := &wire{table: newTable()}, newClock(noon())
 	g := start(t, Config{Leases: store, Now: wall.now})
-	eventually(t, "the pool is full", func() bool { return len(g.pool.codes) >= lowWater })
+	full := func() bool { return len(g.pool.codes) >= lowWater }
+	eventually(t, "the pool is full", full)
+	for range 3 {
+		new(ledger).draw(t, g, Snowflake, passSize)
+		eventually(t, "the pool is topped up before it is empty", full)
+	}
+
 	store.down.Store(true)
 	wall.set(noon().Add(time.Hour))
 	new(ledger).draw(t, g, Snowflake, lowWater)
 
 	store.down.Store(false)
-	eventually(t, "the pool is full again", func() bool { return len(g.pool.codes) >= lowWater })
+	eventually(t, "the pool is full again", full)
 }
 
 // Each pass reads the clock, so a slow clock stands in for a busy core.
@@ -28,11 +34,17 @@ func TestLatePassesMakeUpMissedMilliseconds(t *testing.T) {
 		time.Sleep(30 * time.Millisecond)
 		return time.Now()
 	}})
-	last := new(ledger).draw(t, g, Snowflake, 4000)
+	new(ledger).draw(t, g, Snowflake, 4000)
 	if n := passes.Load(); n > 40 {
 		t.Errorf("4,000 codes took %d passes", n)
 	}
-	if lead := time.Until(last.Time); lead > 100*time.Millisecond {
-		t.Errorf("minted %s ahead of the clock", lead)
+}
+
+func TestMintingNeverOutrunsRealTime(t *testing.T) {
+	t.Parallel()
+	began := time.Now()
+	last := new(ledger).draw(t, start(t, Config{Leases: newTable(), Now: noon}), Snowflake, 4000)
+	if lead, passed := last.Time.Sub(noon()), time.Since(began); lead > passed {
+		t.Errorf("spent %s of the lease in %s", lead, passed)
 	}
 }

@@ -123,6 +123,18 @@ func idleWorker(t testing.TB, leases Leases, wall *clock) *worker {
 	return newWorker(cfg)
 }
 
+func TestMintingStopsAtTheCeiling(t *testing.T) {
+	w := idleWorker(t, newTable(), newClock(noon()))
+	must(t, w.take(t.Context()))
+	var last int64
+	for s, ok := w.reserve(lanes); ok; s, ok = w.reserve(lanes) {
+		last = s.last
+	}
+	if last != w.lease.Ceiling {
+		t.Errorf("stopped at %d with a ceiling of %d", last, w.lease.Ceiling)
+	}
+}
+
 func TestSwapsOfUnknownOutcomeKeepTheNumber(t *testing.T) {
 	store := &wire{table: newTable()}
 	w := idleWorker(t, store, newClock(noon()))
