@@ -12,11 +12,6 @@ func TestPoolOutlastsTheLeaseAndRefills(t *testing.T) {
 	g := start(t, Config{Leases: store, Now: wall.now})
 	full := func() bool { return len(g.pool.codes) >= lowWater }
 	eventually(t, "the pool is full", full)
-	for range 3 {
-		new(ledger).draw(t, g, Snowflake, passSize)
-		eventually(t, "the pool is topped up before it is empty", full)
-	}
-
 	store.down.Store(true)
 	wall.set(noon().Add(time.Hour))
 	new(ledger).draw(t, g, Snowflake, lowWater)
@@ -46,5 +41,19 @@ func TestMintingNeverOutrunsRealTime(t *testing.T) {
 	last := new(ledger).draw(t, start(t, Config{Leases: newTable(), Now: noon}), Snowflake, 4000)
 	if lead, passed := last.Time.Sub(noon()), time.Since(began); lead > passed {
 		t.Errorf("spent %s of the lease in %s", lead, passed)
+	}
+}
+
+func TestRefillIsWokenOnlyBelowLowWater(t *testing.T) {
+	p := newPool(Config{}, nil)
+	for range lowWater + 1 {
+		p.codes <- "code"
+	}
+	for _, want := range []bool{false, true} {
+		_, err := p.next(t.Context(), nil)
+		must(t, err)
+		if woken := len(p.low) > 0; woken != want {
+			t.Errorf("with %d codes left, woken = %v", len(p.codes), woken)
+		}
 	}
 }
