@@ -5,7 +5,6 @@ package link
 import (
 	"bytes"
 	"encoding/binary"
-	"net/http"
 	"time"
 )
 
@@ -57,9 +56,6 @@ func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
 
 // FirstRevision is the revision of a generated link that was never changed.
 const FirstRevision = 1
-
-// DefaultRedirect is the status of a link that names none.
-const DefaultRedirect = http.StatusFound
 
 // Record is one version of a link. Stored times have millisecond precision,
 // and the zero time means never.

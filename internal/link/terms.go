@@ -94,3 +94,10 @@ func Words(text string) []string {
 	}
 	return words
 }
+
+// Newest sorts postings in place, and returns the newest limit without repeats.
+func Newest(postings []Posting, limit int) []Posting {
+	slices.SortFunc(postings, func(a, b Posting) int { return b.ID.Compare(a.ID) })
+	postings = slices.Compact(postings)
+	return postings[:min(limit, len(postings))]
+}

@@ -1,0 +1,172 @@
+package api
+
+import (
+	"context"
+	"crypto/sha256"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"ringlet/internal/link"
+	"ringlet/internal/shorten"
+)
+
+const (
+	linksPath     = "/api/v1/links"
+	batchPath     = linksPath + "/batch"
+	maxBatchLinks = 1000
+)
+
+type createInput[T any] struct {
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"A retry with the same key and body within 24 hours returns the same links."`
+	Body           strict[T]
+}
+
+func (in *createInput[T]) idempotency() (*shorten.Idempotency, error) {
+	if in.IdempotencyKey == "" {
+		return nil, nil
+	}
+	canonical, err := json.Marshal(in.Body)
+	return &shorten.Idempotency{Key: in.IdempotencyKey, BodyHash: sha256.Sum256(canonical)}, err
+}
+
+// NewLinks asks for several links.
+type NewLinks struct {
+	Links newLinkList `json:"links" maxItems:"1000" nullable:"false"`
+}
+
+type newLinkList []strict[NewLink]
+
+// UnmarshalJSONFrom stops at the limit, so that millions of tiny items cost nothing.
+func (l *newLinkList) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if start, err := d.ReadToken(); err != nil {
+		return err
+	} else if start.Kind() != '[' {
+		return link.Errorf(link.ErrInvalid, "links: must be an array")
+	}
+	*l = newLinkList{}
+	for d.PeekKind() != ']' {
+		item, err := d.ReadValue()
+		if err != nil {
+			return err
+		}
+		if len(*l) == maxBatchLinks {
+			return link.Errorf(link.ErrTooLarge, "links: there are more than the limit of 1,000 links; split the batch")
+		}
+		*l = append(*l, strict[NewLink]{})
+		_ = (*l)[len(*l)-1].UnmarshalJSON(item) // keeps its error
+	}
+	_, err := d.ReadToken()
+	return err
+}
+
+// BatchResults has one result for each link asked for, in order.
+type BatchResults struct {
+	Results []BatchResult `json:"results" nullable:"false"`
+}
+
+// BatchResult is what a single create would have answered.
+type BatchResult struct {
+	Status int      `json:"status" example:"201"`
+	Link   *Link    `json:"link,omitzero"`
+	Error  *Problem `json:"error,omitzero"`
+}
+
+type createOutput struct {
+	Status int
+	Body   *Link
+}
+
+func (a *API) registerCreate() {
+	for _, spelling := range [][3]string{
+		{"createLink", linksPath, "Create a link"},
+		{"createLinkAtDataShorten", "/api/v1/data/shorten", "Create a link (textbook spelling)"},
+		{"createLinkAtURLsShorten", "/api/urls/shorten", "Create a link (textbook spelling)"},
+	} {
+		op := a.operation(spelling[0], http.MethodPost, spelling[1], spelling[2], 400, 409, 413, 422, 507)
+		op.DefaultStatus = http.StatusCreated
+		op.Responses["200"] = a.response("An existing link to the same URL", "application/json", Link{})
+		huma.Register(a.huma, op, a.create)
+	}
+	op := a.operation("createLinks", http.MethodPost, batchPath, "Create up to 1,000 links", 400, 413, 422, 507)
+	op.MaxBodyBytes = maxBatchBytes
+	huma.Register(a.huma, op, a.createBatch)
+}
+
+func (a *API) create(ctx context.Context, in *createInput[NewLink]) (*createOutput, error) {
+	retry, err := in.idempotency()
+	if err != nil {
+		return nil, a.fail(err)
+	}
+	results, err := a.createAll(ctx, newLinkList{in.Body}, retry)
+	if err != nil {
+		return nil, a.fail(err)
+	}
+	if results[0].Error != nil {
+		return nil, results[0].Error
+	}
+	return &createOutput{Status: results[0].Status, Body: results[0].Link}, nil
+}
+
+func (a *API) createBatch(ctx context.Context, in *createInput[NewLinks]) (*output[BatchResults], error) {
+	if in.Body.err != nil {
+		return nil, a.fail(in.Body.err)
+	}
+	if in.Body.value.Links == nil {
+		return nil, newProblem(http.StatusUnprocessableEntity, `links: is missing; send {"links": [{"longUrl": …}, …]}`)
+	}
+	retry, err := in.idempotency()
+	if err != nil {
+		return nil, a.fail(err)
+	}
+	results, err := a.createAll(ctx, in.Body.value.Links, retry)
+	if err != nil {
+		return nil, a.fail(err)
+	}
+	return &output[BatchResults]{&BatchResults{Results: results}}, nil
+}
+
+// createAll passes on the items that could be read, and answers for them all.
+func (a *API) createAll(ctx context.Context, items newLinkList, retry *shorten.Idempotency) ([]BatchResult, error) {
+	reqs := make([]shorten.Request, 0, len(items))
+	for i := range items {
+		if item := &items[i]; item.err == nil {
+			var req shorten.Request
+			if req, item.err = item.value.request(); item.err == nil {
+				reqs = append(reqs, req)
+			}
+		}
+	}
+	var made []shorten.Result
+	if len(reqs) > 0 {
+		var err error
+		if made, err = a.cfg.Links.Create(ctx, workspace(ctx), reqs, retry); err != nil {
+			return nil, err
+		}
+	}
+	results := make([]BatchResult, len(items))
+	var failure error
+	for i := range items {
+		outcome := &shorten.Result{Err: items[i].err}
+		if outcome.Err == nil {
+			outcome, made = &made[0], made[1:]
+		}
+		switch {
+		case outcome.Err != nil:
+			p, internal := problemOf(outcome.Err)
+			if results[i] = (BatchResult{Status: p.Status, Error: p}); internal {
+				failure = outcome.Err
+			}
+		case outcome.Reused:
+			results[i] = BatchResult{Status: http.StatusOK, Link: a.show(&outcome.Link)}
+		default:
+			results[i] = BatchResult{Status: http.StatusCreated, Link: a.show(&outcome.Link)}
+		}
+	}
+	if failure != nil {
+		a.cfg.Logger.Warn("a link could not be stored", "err", failure)
+	}
+	return results, nil
+}

@@ -1,0 +1,104 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"ringlet/internal/link"
+	"ringlet/internal/shorten"
+)
+
+type output[T any] struct {
+	Body *T
+}
+
+// LinkPath names one link. It is exported so that huma sees it when embedded.
+type LinkPath struct {
+	Code   string `path:"code"`
+	Domain string `query:"domain" doc:"The default domain if absent."`
+}
+
+func (p *LinkPath) name(ctx context.Context) shorten.Name {
+	return shorten.Name{Workspace: workspace(ctx), Domain: p.Domain, Code: p.Code}
+}
+
+type editInput struct {
+	LinkPath
+	Body strict[LinkEdit]
+}
+
+type listInput struct {
+	Tag    string `query:"tag"`
+	Ref    string `query:"ref"`
+	Q      string `query:"q" doc:"A code, ref, tag, destination, destination host, or words of a title."`
+	Limit  int    `query:"limit" default:"50" minimum:"1" maximum:"1000"`
+	Cursor string `query:"cursor" doc:"The previous page's next."`
+}
+
+// LinkPage is part of a listing, newest first.
+type LinkPage struct {
+	Links []*Link `json:"links" nullable:"false"`
+	Next  *string `json:"next" doc:"Null on the last page. A page may be short although more follows."`
+}
+
+func (a *API) registerLinks() {
+	const one = linksPath + "/{code}"
+	huma.Register(a.huma, a.operation("listLinks", http.MethodGet, linksPath, "List links", 422), a.list)
+	huma.Register(a.huma, a.operation("getLink", http.MethodGet, one, "Get a link", 404, 410, 422), a.get)
+	huma.Register(a.huma, a.operation("editLink", http.MethodPatch, one, "Edit, disable or enable a link", 400, 404, 410, 413, 422, 507), a.edit)
+	huma.Register(a.huma, a.operation("deleteLink", http.MethodDelete, one, "Delete a link", 404, 422, 507), a.delete)
+}
+
+func (a *API) get(ctx context.Context, in *LinkPath) (*output[Link], error) {
+	record, err := a.cfg.Links.Get(ctx, in.name(ctx))
+	if err != nil {
+		return nil, a.fail(err)
+	}
+	return &output[Link]{a.show(&record)}, nil
+}
+
+func (a *API) edit(ctx context.Context, in *editInput) (*output[Link], error) {
+	edit, err := in.Body.value.edit()
+	if err = cmp.Or(in.Body.err, err); err != nil {
+		return nil, a.fail(err)
+	}
+	record, err := a.cfg.Links.Update(ctx, in.name(ctx), edit)
+	if err != nil {
+		return nil, a.fail(err)
+	}
+	return &output[Link]{a.show(&record)}, nil
+}
+
+func (a *API) delete(ctx context.Context, in *LinkPath) (*struct{}, error) {
+	if err := a.cfg.Links.Delete(ctx, in.name(ctx)); err != nil {
+		return nil, a.fail(err)
+	}
+	return nil, nil
+}
+
+func (a *API) list(ctx context.Context, in *listInput) (*output[LinkPage], error) {
+	query := shorten.Query{Tag: in.Tag, Ref: in.Ref, Text: in.Q, Limit: in.Limit}
+	if in.Cursor != "" {
+		id, err := base64.RawURLEncoding.DecodeString(in.Cursor)
+		if err != nil || len(id) != len(query.Below) {
+			return nil, newProblem(http.StatusUnprocessableEntity, "cursor: is not one that this API gave out; pass a page's next unchanged")
+		}
+		query.Below = link.ID(id)
+	}
+	found, err := a.cfg.Links.List(ctx, workspace(ctx), query)
+	if err != nil {
+		return nil, a.fail(err)
+	}
+	page := &LinkPage{}
+	for i := range found.Links {
+		page.Links = append(page.Links, a.show(&found.Links[i]))
+	}
+	if found.Next != (link.ID{}) {
+		page.Next = new(base64.RawURLEncoding.EncodeToString(found.Next[:]))
+	}
+	return &output[LinkPage]{page}, nil
+}

@@ -1,0 +1,70 @@
+package api
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// router is huma's adapter for fasthttp. It matches the path as it was sent,
+// so an escaped slash stays inside its segment. The first match wins.
+type router struct {
+	routes []*route
+}
+
+type route struct {
+	op       *huma.Operation
+	segments []string
+	handle   func(huma.Context)
+}
+
+// Handle implements [huma.Adapter].
+func (r *router) Handle(op *huma.Operation, handle func(huma.Context)) {
+	r.routes = append(r.routes, &route{op: op, segments: strings.Split(op.Path, "/"), handle: handle})
+}
+
+// ServeHTTP is required by [huma.Adapter], but net/http never calls this router.
+func (r *router) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// find returns the route for a request, or else the methods that its path has.
+func (r *router) find(method, path string) (found *route, allowed []string) {
+	if method == http.MethodHead {
+		method = http.MethodGet
+	}
+	segments := strings.Split(path, "/")
+	for _, route := range r.routes {
+		if !slices.EqualFunc(route.segments, segments, segmentMatches) {
+			continue
+		}
+		if route.op.Method == method {
+			return route, nil
+		}
+		allowed = append(allowed, route.op.Method)
+	}
+	return nil, allowed
+}
+
+func segmentMatches(pattern, segment string) bool {
+	return pattern == segment || segment != "" && strings.HasPrefix(pattern, "{")
+}
+
+// param returns a named segment of a path that the route matches.
+func (r *route) param(path, name string) string {
+	if i := slices.Index(r.segments, "{"+name+"}"); i >= 0 {
+		return unescape(strings.Split(path, "/")[i])
+	}
+	return ""
+}
+
+// unescape leaves a malformed escape as it is, to name no link.
+func unescape(segment string) string {
+	if plain, err := url.PathUnescape(segment); err == nil {
+		return plain
+	}
+	return segment
+}

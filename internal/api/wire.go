@@ -1,0 +1,108 @@
+package api
+
+import (
+	"strings"
+	"time"
+
+	"ringlet/internal/link"
+	"ringlet/internal/shorten"
+)
+
+// Link is a link as the API shows it.
+type Link struct {
+	Code      string     `json:"code"`
+	ShortURL  string     `json:"shortUrl"`
+	LongURL   string     `json:"longUrl"`
+	Domain    string     `json:"domain"`
+	Title     string     `json:"title"`
+	Tags      []string   `json:"tags" nullable:"false"`
+	Ref       string     `json:"ref"`
+	CreatedAt time.Time  `json:"createdAt"`
+	ExpiresAt *time.Time `json:"expiresAt" doc:"Null if the link never expires."`
+	Redirect  int        `json:"redirect" enum:"301,302,307,308"`
+	Disabled  bool       `json:"disabled"`
+}
+
+func (a *API) show(r *link.Record) *Link {
+	shown := &Link{
+		Code: r.Key.Code, ShortURL: a.cfg.BaseURL + "/" + r.Key.Code, LongURL: r.LongURL, Domain: a.cfg.Domain,
+		Title: r.Title, Tags: r.Tags, Ref: r.Ref, CreatedAt: r.ID.Time().Truncate(time.Millisecond),
+		Redirect: r.Redirect, Disabled: r.Disabled,
+	}
+	if !r.ExpiresAt.IsZero() {
+		shown.ExpiresAt = &r.ExpiresAt
+	}
+	return shown
+}
+
+// NewLink asks for a link. Its JSON is hashed for idempotency, so a field added
+// here must be omitted when zero, and go last.
+type NewLink struct {
+	LongURL   string   `json:"longUrl" example:"https://example.com/spring-sale" doc:"The destination, up to 8 KiB."`
+	Alias     string   `json:"alias,omitzero" doc:"A chosen code: 1 to 100 letters, digits, - and _, and . inside."`
+	Style     string   `json:"style,omitzero" enum:"snowflake,compact" doc:"The style of a generated code: 9 or 7 characters."`
+	Domain    string   `json:"domain,omitzero"`
+	Title     string   `json:"title,omitzero" doc:"Up to 512 bytes."`
+	Tags      []string `json:"tags,omitzero" maxItems:"20" doc:"Each up to 64 bytes."`
+	Ref       string   `json:"ref,omitzero" doc:"Your own ID for the link, up to 256 bytes."`
+	ExpiresAt nullable `json:"expiresAt,omitzero" doc:"Null means never, even if the server has a default."`
+	TTL       *string  `json:"ttl,omitzero" doc:"Instead of expiresAt: 90s, 12h or 30d."`
+	Redirect  *int     `json:"redirect,omitzero" enum:"301,302,307,308" doc:"302 if absent."`
+	Reuse     *bool    `json:"reuse,omitzero" doc:"False makes a new link even for a bare longUrl that has one."`
+}
+
+func (n *NewLink) request() (req shorten.Request, err error) {
+	req = shorten.Request{
+		LongURL: n.LongURL, Alias: n.Alias, Style: n.Style, Domain: n.Domain, Title: n.Title, Tags: n.Tags, Ref: n.Ref,
+		Redirect: n.Redirect, Fresh: n.Reuse != nil && !*n.Reuse,
+	}
+	expiresAt := n.ExpiresAt
+	if expiresAt.value == nil && n.TTL != nil {
+		expiresAt.present = false
+	}
+	req.Expiry, err = parseExpiry(expiresAt, n.TTL)
+	return req, err
+}
+
+// LinkEdit changes the fields that are present.
+type LinkEdit struct {
+	LongURL   *string   `json:"longUrl,omitzero"`
+	Title     *string   `json:"title,omitzero" doc:"An empty string removes it."`
+	Tags      *[]string `json:"tags,omitzero" maxItems:"20" doc:"Replaces all tags."`
+	ExpiresAt nullable  `json:"expiresAt,omitzero" doc:"Null means never."`
+	TTL       *string   `json:"ttl,omitzero" doc:"Instead of expiresAt, counted from now: 90s, 12h or 30d."`
+	Redirect  *int      `json:"redirect,omitzero" enum:"301,302,307,308"`
+	Disabled  *bool     `json:"disabled,omitzero" doc:"A disabled link answers 410."`
+}
+
+func (e *LinkEdit) edit() (edit shorten.Edit, err error) {
+	edit = shorten.Edit{LongURL: e.LongURL, Title: e.Title, Tags: e.Tags, Redirect: e.Redirect, Disabled: e.Disabled}
+	edit.Expiry, err = parseExpiry(e.ExpiresAt, e.TTL)
+	return edit, err
+}
+
+// parseExpiry returns nil if neither field is given.
+func parseExpiry(expiresAt nullable, ttl *string) (*shorten.Expiry, error) {
+	switch {
+	case expiresAt.present && ttl != nil:
+		return nil, link.Errorf(link.ErrInvalid, "expiresAt and ttl are both given; keep one")
+	case ttl != nil:
+		after, err := link.ParseDuration(*ttl)
+		if err != nil {
+			return nil, link.Errorf(link.ErrInvalid, "ttl: %v", err)
+		}
+		return &shorten.Expiry{After: after}, nil
+	case !expiresAt.present:
+		return nil, nil
+	case expiresAt.value == nil:
+		return &shorten.Expiry{}, nil
+	}
+	at, err := time.Parse(time.RFC3339, strings.ToUpper(*expiresAt.value))
+	if err != nil {
+		return nil, link.Errorf(link.ErrInvalid, "expiresAt: %.40q is not an RFC 3339 time; write it with its zone, as in 2030-01-01T12:00:00Z", *expiresAt.value)
+	}
+	if at.IsZero() {
+		return nil, link.Errorf(link.ErrInvalid, "expiresAt: %s is in the past; give a later time, or null for never", *expiresAt.value)
+	}
+	return &shorten.Expiry{At: at}, nil
+}

@@ -1,0 +1,170 @@
+package shorten
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"ringlet/internal/link"
+)
+
+// Result is the outcome of one request.
+type Result struct {
+	Link   link.Record
+	Reused bool
+	Err    error
+}
+
+// Create makes a link for each request, and returns the results in order. One
+// request's failure does not affect the others. If Create itself fails, it
+// stored no link. retry may be nil.
+func (s *Service) Create(ctx context.Context, workspace string, reqs []Request, retry *Idempotency) ([]Result, error) {
+	j := &job{retry: retry, plan: plan{at: s.cfg.Now().Truncate(time.Millisecond)}}
+	s.check(j, workspace, reqs)
+	terms, shared := j.sharedTerms()
+	unlock, err := s.sharing.Lock(ctx, terms...)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := s.choose(ctx, j, terms, shared); err != nil {
+		return nil, err
+	}
+	if retry != nil {
+		if err := s.settle(ctx, j, workspace, reqs); err != nil {
+			return nil, err
+		}
+	}
+
+	for i, st := range j.steps {
+		if st.action == skip && j.results[i].Err == nil {
+			j.results[i].Err = link.Errorf(link.ErrInvalid, "this link was refused when its Idempotency-Key was first used; send it with a new key")
+		}
+	}
+	followers := j.followers()
+	// Aliases go first: a generated code can give way to one, but not the reverse.
+	s.claimAliases(ctx, j)
+	s.insertGenerated(ctx, j)
+	s.answerReused(ctx, j, followers)
+	return j.results, nil
+}
+
+// pending returns the requests that still call for an action.
+func (j *job) pending(a action) []int {
+	var requests []int
+	for i, st := range j.steps {
+		if st.action == a && j.results[i].Err == nil {
+			requests = append(requests, i)
+		}
+	}
+	return requests
+}
+
+// record returns the link that a request's step describes.
+func (j *job) record(i int) link.Record {
+	r := j.drafts[i].record
+	r.Key.Code, r.ID = j.steps[i].code, j.steps[i].id
+	return r
+}
+
+// followers maps each request that repeats a URL to the request that makes its link.
+func (j *job) followers() map[int]int {
+	reused := j.pending(reuse)
+	if len(reused) == 0 {
+		return nil
+	}
+	makers, followers := map[link.ID]int{}, map[int]int{}
+	for _, i := range j.pending(generate) {
+		makers[j.steps[i].id] = i
+	}
+	for _, i := range reused {
+		if maker, ok := makers[j.steps[i].id]; ok {
+			followers[i] = maker
+		}
+	}
+	return followers
+}
+
+func (s *Service) insertGenerated(ctx context.Context, j *job) {
+	for todo := j.pending(generate); len(todo) > 0; {
+		records := make([]link.Record, len(todo))
+		for n, i := range todo {
+			records[n] = j.record(i)
+			records[n].Revision = link.FirstRevision
+		}
+		var again []int
+		for n, err := range s.cfg.Links.Insert(ctx, records) {
+			i := todo[n]
+			switch {
+			case err == nil:
+				j.results[i].Link = records[n]
+				s.created.Add(1)
+				s.cfg.Cache.Changed(&records[n])
+			case errors.Is(err, link.ErrConflict):
+				s.collisions.Add(1)
+				if j.steps[i], j.results[i].Err = s.replacement(ctx, j, i); j.results[i].Err == nil {
+					again = append(again, i)
+				}
+			default:
+				j.results[i].Err = err
+			}
+		}
+		todo = again
+	}
+}
+
+func (s *Service) claimAliases(ctx context.Context, j *job) {
+	var todo []int
+	seen := map[link.Key]bool{}
+	for _, i := range j.pending(claim) {
+		key := j.record(i).Key
+		if seen[key] {
+			j.results[i].Err = link.Errorf(link.ErrConflict, "alias: %q comes earlier in this batch; choose another", key.Code)
+			continue
+		}
+		seen[key] = true
+		todo = append(todo, i)
+	}
+	forEach(len(todo), func(n int) {
+		i := todo[n]
+		want := j.record(i)
+		if j.results[i].Err = s.claimAlias(ctx, &want); j.results[i].Err == nil {
+			j.results[i].Link = want
+			s.created.Add(1)
+		}
+	})
+}
+
+func (s *Service) claimAlias(ctx context.Context, want *link.Record) error {
+	_, err := s.change(ctx, want.Key, func(current *link.Record, now time.Time) (link.Record, error) {
+		switch {
+		case current == nil:
+			return *want, nil
+		case current.ID == want.ID:
+			// A retry. Writing the record again finishes whatever the first attempt left undone.
+			return *current, nil
+		case current.Workspace == want.Workspace && current.Ended(now):
+			return *want, nil
+		}
+		return link.Record{}, link.Errorf(link.ErrConflict, "alias: %q is taken; choose another", want.Key.Code)
+	})
+	return err
+}
+
+func (s *Service) answerReused(ctx context.Context, j *job, followers map[int]int) {
+	reused := j.pending(reuse)
+	forEach(len(reused), func(n int) {
+		i := reused[n]
+		result := &j.results[i]
+		if maker, ok := followers[i]; ok {
+			*result = j.results[maker]
+		} else if result.Link.ID != j.steps[i].id {
+			// The plan is an earlier attempt's, and names a link that was there then.
+			result.Link = j.record(i)
+			if r, err := s.cfg.Links.Get(ctx, result.Link.Key); err == nil && r.ID == result.Link.ID && !r.Deleted {
+				result.Link = r
+			}
+		}
+		result.Reused = true
+	})
+}

@@ -1,0 +1,98 @@
+package shorten
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"ringlet/internal/link"
+)
+
+// maxExamined bounds the work of one page when few postings pass the filters.
+const maxExamined = 2000
+
+// Query selects links. Every field that is set must match.
+type Query struct {
+	Tag, Ref string
+	// Text is a code, a ref, a tag, a destination, its host, or words of a title.
+	Text string
+	// Below continues a listing from [Page.Next].
+	Below link.ID
+	Limit int
+}
+
+// Page is part of a listing, newest first. It may be short although more follows.
+type Page struct {
+	Links []link.Record
+	// Next is zero on the last page.
+	Next link.ID
+}
+
+// List returns a page of the workspace's links, expired and disabled ones too.
+func (s *Service) List(ctx context.Context, workspace string, q Query) (Page, error) {
+	f := s.newFilter(workspace, q)
+	page := Page{Next: q.Below}
+	for examined := 0; examined < maxExamined; {
+		// One more than is needed shows whether this is the last page.
+		want := q.Limit - len(page.Links) + 1
+		if examined > 0 {
+			want = max(want, 100)
+		}
+		postings, err := s.candidates(ctx, f, page.Next, want)
+		if err != nil {
+			return Page{}, err
+		}
+		records, err := s.load(ctx, postings)
+		if err != nil {
+			return Page{}, err
+		}
+		for i, p := range postings {
+			if r := &records[i]; r.ID == p.ID && !r.Purged(s.cfg.Now()) && f.matches(r) {
+				if len(page.Links) == q.Limit {
+					return page, nil
+				}
+				page.Links = append(page.Links, *r)
+			}
+			page.Next = p.ID
+		}
+		if len(postings) < want {
+			page.Next = link.ID{}
+			break
+		}
+		examined += want
+	}
+	return page, nil
+}
+
+// candidates merges the filter's lists into their newest limit postings below an ID.
+func (s *Service) candidates(ctx context.Context, f *filter, below link.ID, limit int) ([]link.Posting, error) {
+	terms := f.terms()
+	lists, errs := make([][]link.Posting, len(terms)), make([]error, len(terms))
+	forEach(len(terms), func(i int) { lists[i], errs[i] = s.cfg.Index.Postings(ctx, terms[i], below, limit) })
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	merged := slices.Concat(lists...)
+	if link.PossibleCode(f.Text) {
+		r, err := s.cfg.Links.Get(ctx, link.Key{Code: f.Text})
+		if err != nil && !errors.Is(err, link.ErrNotFound) {
+			return nil, err
+		}
+		if err == nil && f.matches(&r) && (below == link.ID{} || r.ID.Compare(below) < 0) {
+			merged = append(merged, link.Posting{ID: r.ID, Key: r.Key})
+		}
+	}
+	return link.Newest(merged, limit), nil
+}
+
+// load returns the record under each posting's key, or a zero one.
+func (s *Service) load(ctx context.Context, postings []link.Posting) ([]link.Record, error) {
+	records, errs := make([]link.Record, len(postings)), make([]error, len(postings))
+	forEach(len(postings), func(i int) {
+		if records[i], errs[i] = s.cfg.Links.Get(ctx, postings[i].Key); errors.Is(errs[i], link.ErrNotFound) {
+			errs[i] = nil
+		}
+	})
+	return records, cmp.Or(errs...)
+}

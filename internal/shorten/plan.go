@@ -1,0 +1,125 @@
+package shorten
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"time"
+
+	"ringlet/internal/link"
+)
+
+// action is what a plan does for one request. The numbers are stored in claims.
+type action byte
+
+const (
+	skip     action = iota // the request is refused
+	generate               // store a new link under a generated code
+	claim                  // store a new link under an alias
+	reuse                  // answer with a link that exists, or that an earlier step makes
+)
+
+type step struct {
+	action action
+	code   string
+	id     link.ID
+}
+
+// plan fixes every choice that a create makes before it writes a link, so that
+// carrying it out again, on any node, finishes the same writes.
+type plan struct {
+	bodyHash [32]byte
+	at       time.Time
+	steps    []step
+}
+
+// job is one call of Create on its way. The slices run parallel to the requests.
+type job struct {
+	plan
+	retry   *Idempotency
+	drafts  []draft
+	results []Result
+}
+
+func (s *Service) check(j *job, workspace string, reqs []Request) {
+	j.drafts, j.results = make([]draft, len(reqs)), make([]Result, len(reqs))
+	for i := range reqs {
+		j.drafts[i], j.results[i].Err = s.draft(workspace, &reqs[i], j.at)
+	}
+}
+
+// sharedTerms returns the reuse term of each request that may be reused.
+func (j *job) sharedTerms() (terms []link.Term, requests []int) {
+	for i := range j.drafts {
+		if r := &j.drafts[i].record; r.Shared && j.results[i].Err == nil {
+			terms = append(terms, link.NewTerm(r.Workspace, link.BySharedURL, r.LongURL))
+			requests = append(requests, i)
+		}
+	}
+	return terms, requests
+}
+
+// choose fills in the steps, given the job's sharedTerms.
+func (s *Service) choose(ctx context.Context, j *job, terms []link.Term, shared []int) error {
+	j.steps = make([]step, len(j.drafts))
+	if err := s.findAllShared(ctx, j, terms, shared); err != nil {
+		return err
+	}
+	earlier := map[string]step{}
+	for i := range j.drafts {
+		d := &j.drafts[i]
+		if j.results[i].Err != nil || j.steps[i].action == reuse {
+			continue
+		}
+		if first, ok := earlier[d.record.LongURL]; ok && d.record.Shared {
+			j.steps[i] = step{reuse, first.code, first.id}
+			continue
+		}
+		var err error
+		if j.steps[i], err = s.newStep(ctx, d); err != nil {
+			return err
+		}
+		if d.record.Shared {
+			earlier[d.record.LongURL] = j.steps[i]
+		}
+	}
+	return nil
+}
+
+func (s *Service) newStep(ctx context.Context, d *draft) (step, error) {
+	if d.alias != "" {
+		return step{claim, d.alias, s.newID()}, nil
+	}
+	code, err := s.cfg.Codes.Next(ctx, d.style)
+	return step{generate, code, s.newID()}, err
+}
+
+const planFormat = 1
+
+func (p *plan) encode() []byte {
+	b := append([]byte{planFormat}, p.bodyHash[:]...)
+	b = binary.BigEndian.AppendUint64(b, uint64(p.at.UnixMicro()))
+	for _, st := range p.steps {
+		b = append(b, byte(st.action), byte(len(st.code)))
+		b = append(append(b, st.id[:]...), st.code...)
+	}
+	return b
+}
+
+func decodePlan(b []byte) (plan, error) {
+	const head, stepHead = 1 + 32 + 8, 2 + 16
+	unreadable := errors.New("a stored idempotency claim is damaged or from a newer version")
+	if len(b) < head || b[0] != planFormat {
+		return plan{}, unreadable
+	}
+	p := plan{bodyHash: [32]byte(b[1:]), at: time.UnixMicro(int64(binary.BigEndian.Uint64(b[33:])))}
+	for b = b[head:]; len(b) > 0; {
+		if len(b) < stepHead || len(b) < stepHead+int(b[1]) {
+			return plan{}, unreadable
+		}
+		end := stepHead + int(b[1])
+		p.steps = append(p.steps, step{action(b[0]), string(b[stepHead:end]), link.ID(b[2:])})
+		b = b[end:]
+	}
+	return p, nil
+}

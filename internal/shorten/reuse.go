@@ -1,0 +1,51 @@
+package shorten
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"ringlet/internal/link"
+)
+
+// reuseCandidates is how many of a URL's newest shared links are considered.
+// There is more than one only after an expiry, an edit or a race between regions.
+const reuseCandidates = 8
+
+// findAllShared gives a reuse step to each request whose link already exists.
+func (s *Service) findAllShared(ctx context.Context, j *job, terms []link.Term, requests []int) error {
+	errs := make([]error, len(terms))
+	forEach(len(terms), func(n int) {
+		i := requests[n]
+		found, err := s.findShared(ctx, terms[n], &j.drafts[i].record)
+		if errs[n] = err; found != nil {
+			j.steps[i] = step{reuse, found.Key.Code, found.ID}
+			j.results[i].Link = *found
+		}
+	})
+	return cmp.Or(errs...)
+}
+
+// findShared returns a live shared link to the same URL, or nil. The index
+// only suggests; the link itself decides.
+func (s *Service) findShared(ctx context.Context, term link.Term, want *link.Record) (*link.Record, error) {
+	postings, err := s.cfg.Index.Postings(ctx, term, link.ID{}, reuseCandidates)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range postings {
+		r, err := s.cfg.Links.Get(ctx, p.Key)
+		if errors.Is(err, link.ErrNotFound) || errors.Is(err, link.ErrUnavailable) {
+			// The link's home region may be cut off; a second link is better than none.
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		same := r.Workspace == want.Workspace && r.Key.Domain == want.Key.Domain && r.LongURL == want.LongURL
+		if same && r.Shared && !r.Disabled && !r.Ended(s.cfg.Now()) {
+			return &r, nil
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,107 @@
+// Package shorten is the write path: it checks, creates, lists, edits and
+// deletes the links of a workspace.
+package shorten
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ringlet/idgen"
+	"ringlet/internal/destination"
+	"ringlet/internal/keylock"
+	"ringlet/internal/link"
+)
+
+// Codes hands out generated codes, none of them twice.
+type Codes interface {
+	Next(ctx context.Context, style idgen.Style) (string, error)
+}
+
+// Cache is told of every write before the write is acknowledged.
+type Cache interface {
+	Changed(record *link.Record)
+	// Forget follows a write that may or may not have happened.
+	Forget(key link.Key)
+}
+
+// Config holds a service's collaborators and settings. All are required but DefaultTTL.
+type Config struct {
+	Links        Links
+	Index        Index
+	Claims       Claims
+	Codes        Codes
+	Cache        Cache
+	Destinations *destination.Policy
+	// Domain is the name of the default domain.
+	Domain     string
+	Style      idgen.Style
+	DefaultTTL time.Duration
+	GoneFor    time.Duration
+	Now        func() time.Time
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	cfg Config
+	// sharing is held from the search for a reusable link until the new one is
+	// stored, so that concurrent requests for one URL make one link.
+	sharing keylock.Set[link.Term]
+	// writing queues this node's swaps on a key, which would only defeat each
+	// other in the store. Correctness does not rest on it.
+	writing keylock.Set[link.Key]
+
+	idMu   sync.Mutex
+	lastID time.Time
+
+	created, collisions atomic.Uint64
+}
+
+// New returns a service.
+func New(cfg Config) *Service { return &Service{cfg: cfg} }
+
+// Stats counts what the service has done since it started.
+type Stats struct {
+	Created uint64
+	// Collisions counts generated codes that were passed over because an alias held them.
+	Collisions uint64
+}
+
+// Stats returns the current figures.
+func (s *Service) Stats() Stats {
+	return Stats{Created: s.created.Load(), Collisions: s.collisions.Load()}
+}
+
+// newID returns IDs in rising order, so that lists keep the order of a batch.
+// A clock that was set back is followed rather than outrun.
+func (s *Service) newID() link.ID {
+	s.idMu.Lock()
+	defer s.idMu.Unlock()
+	now := s.cfg.Now().Truncate(time.Microsecond)
+	if ahead := s.lastID.Sub(now); ahead >= 0 && ahead < time.Second {
+		now = s.lastID.Add(time.Microsecond)
+	}
+	s.lastID = now
+	return link.NewID(now, rand.Uint64())
+}
+
+// parallelism bounds the store calls that one request has in flight.
+const parallelism = 32
+
+// forEach calls do with every index below n, several at a time.
+func forEach(n int, do func(i int)) {
+	var next atomic.Int64
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			do(i)
+		}
+	}
+	var others sync.WaitGroup
+	for range min(n, parallelism) - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+}

@@ -1,0 +1,41 @@
+package embedded
+
+import (
+	"context"
+	"encoding/binary"
+	"time"
+
+	"ringlet/internal/shorten"
+)
+
+func claimKey(name shorten.ClaimName) []byte { return append([]byte{spaceClaim}, name[:]...) }
+
+// Claim implements [shorten.Claims].
+func (s *Store) Claim(ctx context.Context, name shorten.ClaimName, value []byte, life time.Duration) ([]byte, error) {
+	row := claimKey(name)
+	err := s.update(ctx, row, func(b batch, stored []byte) error {
+		if first := s.liveClaim(stored); first != nil {
+			value = first
+			return nil
+		}
+		until := s.cfg.Now().Add(life)
+		b.set(row, append(binary.BigEndian.AppendUint64(nil, uint64(until.UnixMilli())), value...))
+		b.set(dueKey(until, row), nil)
+		return nil
+	})
+	return value, err
+}
+
+// Claimed implements [shorten.Claims].
+func (s *Store) Claimed(_ context.Context, name shorten.ClaimName) ([]byte, error) {
+	stored, err := s.get(claimKey(name))
+	return s.liveClaim(stored), err
+}
+
+// liveClaim returns a row's value, or nil if there is no row or its time is up.
+func (s *Store) liveClaim(stored []byte) []byte {
+	if len(stored) < 8 || int64(binary.BigEndian.Uint64(stored)) <= s.cfg.Now().UnixMilli() {
+		return nil
+	}
+	return stored[8:]
+}

@@ -1,0 +1,71 @@
+package embedded
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"ringlet/internal/link"
+)
+
+// The first byte of a key says what the row is. Numbers are big-endian.
+const (
+	spaceClaim   = 'c' // name → expiry in Unix milliseconds, value
+	spaceLease   = 'g' // name → ceiling, holder
+	spaceLink    = 'l' // domain, code → record
+	spaceMeta    = 'm' // name → value
+	spacePosting = 'p' // term, ID with its bits inverted → domain, code
+	spaceDue     = 'x' // Unix milliseconds, key of a link or claim → nothing
+)
+
+const postingPrefixLen = 1 + len(link.Term{})
+
+func metaKey(name string) []byte { return append([]byte{spaceMeta}, name...) }
+
+func linkKey(key link.Key) []byte {
+	return key.Append(append(make([]byte, 0, 5+len(key.Code)), spaceLink))
+}
+
+// postingKey sorts a term's newest posting first.
+func postingKey(term link.Term, id link.ID) []byte {
+	id = inverted(id)
+	key := append(make([]byte, 0, postingPrefixLen+len(id)+1), spacePosting)
+	return append(append(key, term[:]...), id[:]...)
+}
+
+func inverted(id link.ID) link.ID {
+	for i := range id {
+		id[i] = ^id[i]
+	}
+	return id
+}
+
+// dueKey tells the sweep when to look at a row.
+func dueKey(at time.Time, row []byte) []byte {
+	return append(binary.BigEndian.AppendUint64([]byte{spaceDue}, uint64(max(at.UnixMilli(), 0))), row...)
+}
+
+// comparer orders keys by their bytes, and makes a posting's term its prefix,
+// so that Bloom filters answer for a term that has no postings.
+func comparer() *pebble.Comparer {
+	c := *pebble.DefaultComparer
+	c.Name = "ringlet.v1"
+	c.Split = func(key []byte) int {
+		if len(key) > postingPrefixLen && key[0] == spacePosting {
+			return postingPrefixLen
+		}
+		return len(key)
+	}
+	c.ImmediateSuccessor = func(dst, prefix []byte) []byte {
+		if len(prefix) < postingPrefixLen || prefix[0] != spacePosting {
+			return append(append(dst, prefix...), 0)
+		}
+		last := len(prefix) - 1
+		for prefix[last] == 0xff {
+			last--
+		}
+		return append(append(dst, prefix[:last]...), prefix[last]+1)
+	}
+	return &c
+}

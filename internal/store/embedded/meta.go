@@ -1,0 +1,70 @@
+package embedded
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strconv"
+
+	"ringlet/idgen"
+	"ringlet/internal/store"
+)
+
+// formatVersion changes when older versions must refuse a folder.
+const formatVersion = 1
+
+const (
+	metaFormat     = "format"
+	metaShuffleKey = "shuffle-key"
+	metaAdminKey   = "admin-key"
+)
+
+// loadMeta checks the format and reads the shuffle key. A new store gets both.
+func (s *Store) loadMeta() error {
+	ctx := context.Background()
+	format, err := s.initMeta(ctx, metaFormat, []byte(strconv.Itoa(formatVersion)))
+	if err != nil {
+		return err
+	}
+	if version, err := strconv.Atoi(string(format)); err != nil || version > formatVersion {
+		return fmt.Errorf("it was written by a newer Ringlet, in format %s, and this one reads format %d: upgrade Ringlet", format, formatVersion)
+	}
+	key := make([]byte, idgen.KeySize)
+	_, _ = rand.Read(key) // never fails
+	s.region.ShuffleKey, err = s.initMeta(ctx, metaShuffleKey, key)
+	return err
+}
+
+// initMeta stores a value if the name has none, and returns the one in force.
+func (s *Store) initMeta(ctx context.Context, name string, value []byte) ([]byte, error) {
+	key := metaKey(name)
+	err := s.update(ctx, key, func(b batch, stored []byte) error {
+		if stored != nil {
+			value = stored
+		} else {
+			b.set(key, value)
+		}
+		return nil
+	})
+	return value, err
+}
+
+// Region returns the store's only region, number 0.
+func (s *Store) Region() store.Region { return s.region }
+
+// AdminKey implements [access.AdminKeys].
+func (s *Store) AdminKey(context.Context) ([]byte, error) { return s.get(metaKey(metaAdminKey)) }
+
+// InitAdminKey implements [access.AdminKeys].
+func (s *Store) InitAdminKey(ctx context.Context, hash []byte) ([]byte, error) {
+	return s.initMeta(ctx, metaAdminKey, hash)
+}
+
+// SetAdminKey implements [access.AdminKeys].
+func (s *Store) SetAdminKey(ctx context.Context, hash []byte) error {
+	key := metaKey(metaAdminKey)
+	return s.update(ctx, key, func(b batch, _ []byte) error {
+		b.set(key, hash)
+		return nil
+	})
+}

@@ -1,0 +1,182 @@
+// Package embedded keeps everything in a Pebble database in one folder, for a
+// single node. Every write is synced to disk before it returns.
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"ringlet/internal/keylock"
+	"ringlet/internal/store"
+)
+
+const (
+	blockCacheBytes = 24 << 20
+	memTableBytes   = 16 << 20
+)
+
+// Config says where the store is. Only Dir is required.
+type Config struct {
+	Dir string
+	// SweepEvery is the pause between sweeps of purged records. Zero means a minute.
+	SweepEvery time.Duration
+	Logger     *slog.Logger
+	Now        func() time.Time
+
+	// fs lets tests cut the power.
+	fs vfs.FS
+}
+
+// Store plays every role that the services ask of a store.
+type Store struct {
+	cfg    Config
+	db     *pebble.DB
+	lock   *pebble.Lock
+	disk   disk
+	region store.Region
+	// rows is held from a read until the write that depends on it is on disk.
+	rows keylock.Set[string]
+
+	stop    context.CancelFunc
+	sweeper sync.WaitGroup
+}
+
+// Open opens the store in cfg.Dir, creating it if need be.
+func Open(cfg Config) (*Store, error) {
+	if cfg.SweepEvery == 0 {
+		cfg.SweepEvery = time.Minute
+	}
+	if cfg.Logger == nil {
+		cfg.Logger = slog.New(slog.DiscardHandler)
+	}
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
+	if cfg.fs == nil {
+		cfg.fs = vfs.Default
+	}
+	s := &Store{cfg: cfg}
+	if err := s.open(); err != nil {
+		_ = s.release()
+		return nil, explain(cfg.Dir, err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s.stop = stop
+	s.sweeper.Go(func() { s.sweepUntil(ctx) })
+	return s, nil
+}
+
+var errInUse = errors.New("in use")
+
+func (s *Store) open() (err error) {
+	// Pebble has a folder of its own because it removes files that look like its own.
+	dir := filepath.Join(s.cfg.Dir, "pebble")
+	if err := s.makeDir(dir); err != nil {
+		return err
+	}
+	if s.lock, err = pebble.LockDirectory(dir, s.cfg.fs); err != nil {
+		if _, opening := errors.AsType[*fs.PathError](err); opening {
+			return err
+		}
+		return errInUse
+	}
+	if s.disk, err = newDisk(s.cfg.fs, dir); err != nil {
+		return err
+	}
+	if err := s.disk.roomToOpen(); err != nil {
+		return err
+	}
+	if s.db, err = pebble.Open(dir, s.options()); err != nil {
+		return err
+	}
+	return s.loadMeta()
+}
+
+// makeDir creates dir for its owner alone, and syncs each folder that gains an entry.
+func (s *Store) makeDir(dir string) error {
+	_, err := s.cfg.fs.Stat(dir)
+	parent := filepath.Dir(dir)
+	if !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := s.makeDir(parent); err != nil {
+		return err
+	}
+	if err := s.cfg.fs.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	folder, err := s.cfg.fs.OpenDir(parent)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+func (s *Store) options() *pebble.Options {
+	log := &pebbleLog{logger: s.cfg.Logger, dir: s.cfg.Dir, exit: os.Exit}
+	opts := &pebble.Options{
+		FS:   s.cfg.fs,
+		Lock: s.lock,
+		// Named, so that a newer Pebble does not upgrade folders unasked.
+		FormatMajorVersion: pebble.FormatWALSyncChunks,
+		Comparer:           comparer(),
+		// Pebble takes its memtables out of the cache's budget.
+		CacheSize:     blockCacheBytes + 2*memTableBytes,
+		MemTableSize:  min(memTableBytes, s.disk.reserve/4),
+		Logger:        log,
+		EventListener: &pebble.EventListener{BackgroundError: log.background},
+	}
+	// Every create looks up a code and a URL that are not there.
+	for i := range opts.Levels {
+		opts.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
+	}
+	return opts
+}
+
+func explain(dir string, err error) error {
+	switch {
+	case errors.Is(err, errInUse):
+		return fmt.Errorf("the data folder %s is in use by another Ringlet: stop that one, or choose another --data-dir", dir)
+	case errors.Is(err, syscall.ENOSPC):
+		return fmt.Errorf("the disk that holds %s is full: free some space and start again; no link is lost", dir)
+	case errors.Is(err, syscall.ENOTDIR):
+		return fmt.Errorf("the data folder %s is a file, or inside one: choose another --data-dir", dir)
+	}
+	return fmt.Errorf("cannot open the data folder %s: %w", dir, err)
+}
+
+// Close stops the sweep and closes the database. No other call may be in progress.
+func (s *Store) Close() error {
+	s.stop()
+	s.sweeper.Wait()
+	return s.release()
+}
+
+func (s *Store) release() (err error) {
+	if s.db != nil {
+		err = s.db.Close()
+	}
+	if s.lock != nil {
+		err = errors.Join(err, s.lock.Close())
+	}
+	return err
+}
+
+// Health reports whether the store can be read. A full disk does not fail it,
+// since redirects go on.
+func (s *Store) Health(context.Context) error {
+	_, err := s.get(metaKey(metaFormat))
+	return err
+}

@@ -1,0 +1,122 @@
+package embedded
+
+import (
+	"bytes"
+	"context"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"ringlet/internal/link"
+)
+
+const (
+	sweepChunk = 256
+	// sweepRest is how many times longer the sweep rests than it works.
+	sweepRest = 9
+	// dueKeyLen is what precedes the row's own key in a due key.
+	dueKeyLen = 1 + 8
+)
+
+func (s *Store) sweepUntil(ctx context.Context) {
+	var garbage uint64
+	for pause(ctx, s.cfg.SweepEvery) {
+		freed, err := s.sweep(ctx)
+		if garbage += freed; err == nil && freed > 0 {
+			garbage, err = s.reclaim(ctx, garbage)
+		}
+		if err != nil && ctx.Err() == nil {
+			s.cfg.Logger.Error("cannot sweep ended links", "err", err)
+		}
+	}
+}
+
+// sweep removes the links and claims whose time is up, and returns their size.
+// It reads only the due list, so it costs nothing when nothing is due.
+func (s *Store) sweep(ctx context.Context) (freed uint64, err error) {
+	from, end := []byte{spaceDue}, dueKey(s.cfg.Now().Add(time.Millisecond), nil)
+	for {
+		began := time.Now()
+		var due [][]byte
+		err := s.each(from, end, func(key, _ []byte) bool {
+			due = append(due, bytes.Clone(key))
+			return len(due) < sweepChunk
+		})
+		if err != nil || len(due) == 0 {
+			return freed, err
+		}
+		size, err := s.remove(ctx, due)
+		if freed += size; err != nil || !pause(ctx, sweepRest*time.Since(began)) {
+			return freed, err
+		}
+		from = due[len(due)-1]
+	}
+}
+
+// remove judges each row again under its lock, since it may have been renewed.
+func (s *Store) remove(ctx context.Context, due [][]byte) (freed uint64, err error) {
+	rows := make([]string, len(due))
+	for i, key := range due {
+		rows[i] = string(key[dueKeyLen:])
+	}
+	unlock, err := s.rows.Lock(ctx, rows...)
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	b := batch{s.db.NewBatch()}
+	defer b.b.Close()
+	for _, key := range due {
+		row := key[dueKeyLen:]
+		stored, err := s.get(row)
+		if err != nil {
+			return 0, err
+		}
+		b.delete(key)
+		if stored != nil && s.removeRow(b, row, stored) {
+			b.delete(row)
+			freed += uint64(len(stored))
+		}
+	}
+	// The sweep may dip into the reserve, since it is the way out of a full
+	// disk. It needs no sync: what a crash undoes is swept again.
+	if err := s.disk.roomToOpen(); err != nil {
+		return 0, err
+	}
+	return freed + uint64(b.b.Len()), b.b.Commit(pebble.NoSync)
+}
+
+// removeRow reports whether a row's time is up, and if so drops what refers to it.
+func (s *Store) removeRow(b batch, row, stored []byte) bool {
+	if row[0] == spaceClaim {
+		return s.liveClaim(stored) == nil
+	}
+	r, err := link.Decode(link.Key{}, stored)
+	if err != nil || !r.Purged(s.cfg.Now()) {
+		return false
+	}
+	b.dropEntries(row, &r, r.Terms())
+	return true
+}
+
+// reclaim compacts the database once a quarter of it is garbage, and returns
+// the garbage left. Pebble compacts as it is written to, so an idle store would
+// otherwise never give the space back.
+func (s *Store) reclaim(ctx context.Context, garbage uint64) (uint64, error) {
+	first, last := []byte{0}, []byte{0xff}
+	size, err := s.db.EstimateDiskUsage(first, last)
+	if err != nil || garbage < max(size/4, 256<<10) {
+		return garbage, err
+	}
+	return 0, s.db.Compact(ctx, first, last, true)
+}
+
+// pause waits, and reports whether ctx is still live.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

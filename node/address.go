@@ -1,0 +1,67 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"ringlet/internal/destination"
+)
+
+func (n *Node) bind(flag, address string) (net.Listener, error) {
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		return nil, fmt.Errorf("%s %q is not HOST:PORT, as in 127.0.0.1:8080", flag, address)
+	}
+	port, err := net.Listen("tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("the address %s is already in use: stop what listens on that port, or choose another with %s", address, flag)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s %s: %w", flag, address, err)
+	}
+	n.closers = append(n.closers, func() error {
+		_ = port.Close() // its server has closed it already, if it ran
+		return nil
+	})
+	return port, nil
+}
+
+func localURL(scheme string, bound net.Addr) string {
+	if tcp := bound.(*net.TCPAddr); tcp.IP.IsUnspecified() {
+		return scheme + "://127.0.0.1:" + strconv.Itoa(tcp.Port)
+	}
+	return scheme + "://" + bound.String()
+}
+
+// site is the name under which a node's links are shown.
+type site struct {
+	baseURL, domain string
+	// destinations refuses links that lead back here.
+	destinations *destination.Policy
+}
+
+func (s *settings) site(bound net.Addr) (site, error) {
+	local := localURL(s.scheme(), bound)
+	base := strings.TrimRight(s.BaseURL, "/")
+	if base == "" {
+		base = local
+	}
+	parsed, err := url.Parse(base)
+	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" ||
+		!strings.EqualFold(base, parsed.Scheme+"://"+parsed.Host) {
+		return site{}, fmt.Errorf("--base-url %q must be http:// or https:// and a host, with no path, as in https://short.example", s.BaseURL)
+	}
+	own := []string{base, local}
+	if tcp := bound.(*net.TCPAddr); tcp.IP.IsLoopback() || tcp.IP.IsUnspecified() {
+		own = append(own, s.scheme()+"://localhost:"+strconv.Itoa(tcp.Port))
+	}
+	policy, err := destination.NewPolicy(s.Schemes, own)
+	if err != nil {
+		return site{}, fmt.Errorf("--schemes or --base-url: %w", err)
+	}
+	return site{baseURL: base, domain: strings.ToLower(parsed.Host), destinations: policy}, nil
+}

@@ -1,0 +1,78 @@
+package node
+
+import (
+	"net/http"
+	"net/http/pprof"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// metrics reads the parts' own counters when it is scraped, so they need not
+// know of Prometheus. No label value comes from a request.
+type metrics struct {
+	registry *prometheus.Registry
+	factory  promauto.Factory
+	calls    *prometheus.CounterVec
+	latency  *prometheus.HistogramVec
+}
+
+func (n *Node) newMetrics() *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m := &metrics{registry: registry, factory: promauto.With(registry)}
+
+	m.calls = m.factory.NewCounterVec(prometheus.CounterOpts{
+		Name: "ringlet_api_requests_total", Help: "API calls by operation and status.",
+	}, []string{"operation", "status"})
+	m.latency = m.factory.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "ringlet_api_request_seconds", Help: "Time taken by API calls.", Buckets: prometheus.ExponentialBuckets(0.0005, 2.5, 11),
+	}, []string{"operation"})
+	m.factory.NewGauge(prometheus.GaugeOpts{
+		Name: "ringlet_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": n.cfg.Version},
+	}).Set(1)
+
+	m.counter("ringlet_redirects_total", "Visits answered with a redirect.", nil, func() uint64 { return n.visits.Stats().Redirects })
+	for status, read := range map[string]func() uint64{
+		"404": func() uint64 { return n.visits.Stats().Unknown },
+		"410": func() uint64 { return n.visits.Stats().Gone },
+		"503": func() uint64 { return n.visits.Stats().Unavailable },
+	} {
+		m.counter("ringlet_visit_errors_total", "Visits answered with an error page.", prometheus.Labels{"status": status}, read)
+	}
+	m.counter("ringlet_store_link_reads_total", "Lookups of visited links that went to the store.", nil, func() uint64 { return n.resolver.Stats().Loads })
+	m.counter("ringlet_links_created_total", "Creates answered with 201.", nil, func() uint64 { return n.links.Stats().Created })
+	m.counter("ringlet_code_collisions_total", "Generated codes passed over because they were taken.", nil, func() uint64 { return n.links.Stats().Collisions })
+	m.gauge("ringlet_cache_links", "Links in the cache.", func() float64 { return float64(n.resolver.Stats().Links) })
+	m.gauge("ringlet_cache_bytes", "Estimated size of the cache.", func() float64 { return float64(n.resolver.Stats().Bytes) })
+	m.gauge("ringlet_cache_limit_bytes", "The cache's bound.", func() float64 { return float64(n.cfg.CacheSize) })
+	m.gauge("ringlet_worker_number", "The worker number inside this node's Snowflake codes.", func() float64 { return float64(n.codes.Worker()) })
+	return m
+}
+
+func (m *metrics) counter(name, help string, labels prometheus.Labels, read func() uint64) {
+	m.factory.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help, ConstLabels: labels}, func() float64 { return float64(read()) })
+}
+
+func (m *metrics) gauge(name, help string, read func() float64) {
+	m.factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+}
+
+func (m *metrics) observe(operation string, status int, took time.Duration) {
+	m.calls.WithLabelValues(operation, strconv.Itoa(status)).Inc()
+	m.latency.WithLabelValues(operation).Observe(took.Seconds())
+}
+
+// routes returns the internal listener's routes.
+func (m *metrics) routes() *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	return mux
+}

@@ -1,0 +1,189 @@
+// Package node is one running Ringlet server. It only wires the parts together,
+// and stops them in order.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"ringlet/idgen"
+	"ringlet/internal/access"
+	"ringlet/internal/api"
+	"ringlet/internal/listener"
+	"ringlet/internal/redirect"
+	"ringlet/internal/resolve"
+	"ringlet/internal/shorten"
+)
+
+// stopTimeout bounds the wait for requests in flight. It outlasts an API call.
+const stopTimeout = 30 * time.Second
+
+// Node is a server whose store is open and whose ports are bound.
+type Node struct {
+	cfg settings
+
+	publicPort, internalPort net.Listener
+	public                   *listener.Server
+	internal                 *http.Server
+
+	store    backend
+	codes    *idgen.Generator
+	resolver *resolve.Resolver
+	links    *shorten.Service
+	visits   *redirect.Handler
+
+	stopping atomic.Bool
+	// closers undo what New did, last first.
+	closers []func() error
+}
+
+// New checks cfg, binds the ports and opens the store. The caller must go on to
+// [Node.Run], which releases them.
+func New(ctx context.Context, cfg Config) (*Node, error) {
+	checked, err := newSettings(cfg)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{cfg: checked}
+	if err := n.open(ctx); err != nil {
+		_ = n.close()
+		return nil, err
+	}
+	return n, nil
+}
+
+func (n *Node) open(ctx context.Context) (err error) {
+	// Ports come first, so that a start that fails on one makes no admin key.
+	if n.publicPort, err = n.bind("--listen", n.cfg.Listen); err != nil {
+		return err
+	}
+	if n.internalPort, err = n.bind("--internal-listen", n.cfg.InternalListen); err != nil {
+		return err
+	}
+	site, err := n.cfg.site(n.publicPort.Addr())
+	if err != nil {
+		return err
+	}
+	if err := n.openStore(ctx); err != nil {
+		return err
+	}
+	if err := n.startCodes(ctx); err != nil {
+		return err
+	}
+	guard, err := access.Open(ctx, n.store, n.cfg.AdminKey, n.cfg.NewAdminKey)
+	if err != nil {
+		return err
+	}
+	n.resolver = resolve.New(n.store, n.cfg.CacheSize, n.cfg.Now)
+	n.links = shorten.New(shorten.Config{
+		Links: n.store, Index: n.store, Claims: n.store, Codes: n.codes, Cache: n.resolver,
+		Destinations: site.destinations, Domain: site.domain,
+		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, GoneFor: n.cfg.GoneFor, Now: n.cfg.Now,
+	})
+	n.visits = redirect.New(n.resolver, n.cfg.Logger)
+	n.buildServers(site, guard)
+	return nil
+}
+
+func (n *Node) startCodes(ctx context.Context) error {
+	region := n.store.Region()
+	codec, err := idgen.NewCodec(region.ShuffleKey)
+	if err != nil {
+		return err
+	}
+	n.codes, err = idgen.Start(ctx, idgen.Config{
+		Codec: codec, Leases: n.store, Datacenter: region.Number, Alone: true, Now: n.cfg.Now, Logger: n.cfg.Logger,
+	})
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+		defer cancel()
+		if err := n.codes.Close(ctx); err != nil {
+			n.cfg.Logger.Warn("the worker number stays taken until its lease lapses", "err", err)
+		}
+		return nil
+	})
+	return nil
+}
+
+func (n *Node) buildServers(site site, guard *access.Guard) {
+	metrics := n.newMetrics()
+	calls := api.New(api.Config{
+		Links: n.links, Guard: guard, Follow: n.visits.Follow, Observe: metrics.observe,
+		Health:  api.Health{Ready: n.ready, Region: n.store.Health},
+		BaseURL: site.baseURL, Domain: site.domain, Version: n.cfg.Version, Logger: n.cfg.Logger,
+	})
+	n.public = listener.New(listener.Config{
+		Handler: func(ctx *fasthttp.RequestCtx) {
+			if api.Owns(ctx.Path()) {
+				calls.Serve(ctx)
+			} else {
+				n.visits.Serve(ctx)
+			}
+		},
+		BodyLimit: calls.BodyLimit, Refuse: calls.Refuse, TLS: n.cfg.tls, Logger: n.cfg.Logger,
+	})
+	n.internal = &http.Server{Handler: metrics.routes(), ReadHeaderTimeout: 5 * time.Second}
+}
+
+func (n *Node) ready(context.Context) error {
+	if n.stopping.Load() {
+		return errors.New("this node is stopping")
+	}
+	return nil
+}
+
+// URL returns where the public listener is reached from this machine.
+func (n *Node) URL() string { return localURL(n.cfg.scheme(), n.publicPort.Addr()) }
+
+// InternalURL returns where the internal listener is reached from this machine.
+func (n *Node) InternalURL() string { return localURL("http", n.internalPort.Addr()) }
+
+// Run serves until ctx ends. It then fails readiness, waits DrainDelay, finishes
+// the requests in flight, and closes the store.
+func (n *Node) Run(ctx context.Context) error {
+	var servers sync.WaitGroup
+	ended := make(chan error, 2)
+	servers.Go(func() { ended <- n.public.Serve(n.publicPort) })
+	servers.Go(func() { ended <- n.internal.Serve(n.internalPort) })
+	n.cfg.Logger.Info("serving", "url", n.URL(), "internal", n.InternalURL(), "version", n.cfg.Version)
+
+	var failure error
+	select {
+	case <-ctx.Done():
+	case err := <-ended:
+		failure = fmt.Errorf("a listener failed: %w", err)
+	}
+	n.cfg.Logger.Info("stopping")
+	n.stopping.Store(true)
+	time.Sleep(n.cfg.DrainDelay)
+
+	stop, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	if err := n.public.Shutdown(stop); err != nil {
+		// What is left is clients that will not finish sending or reading.
+		n.cfg.Logger.Warn("stopping with connections still open", "err", err)
+	}
+	_ = n.publicPort.Close() // in case Serve had not begun
+	_ = n.internal.Close()
+	servers.Wait()
+	return errors.Join(failure, n.close())
+}
+
+func (n *Node) close() (err error) {
+	for _, closer := range slices.Backward(n.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
