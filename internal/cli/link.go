@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"ringlet/internal/client"
+)
+
+func newLink(env Env) *cobra.Command {
+	return group(&cobra.Command{
+		Use:        "link",
+		SuggestFor: []string{"url", "shorten"},
+		Short:      "Create, find, change and delete links",
+		Example: `  ringlet link create https://example.com/spring-sale --alias sale
+  ringlet link edit sale --url https://example.com/summer-sale
+  ringlet link list --search example.com`,
+	},
+		newLinkCreate(env),
+		newLinkGet(env),
+		newLinkList(env),
+		newLinkEdit(env),
+		newLinkDelete(env),
+	)
+}
+
+func newLinkGet(env Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:        "get CODE",
+		SuggestFor: []string{"show", "info"},
+		Short:      "Show a link",
+		Long:       "Show a link, given its code or its short URL.",
+		Example: `  ringlet link get sale
+  ringlet link get https://short.example/sale --json`,
+	}
+	target := targetArgument(cmd)
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		reply, err := s.api.GetLink(ctx, *target)
+		if err != nil {
+			return err
+		}
+		return s.printLink(reply)
+	})
+}
+
+func newLinkDelete(env Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:        "delete CODE",
+		SuggestFor: []string{"rm", "remove"},
+		Short:      "Delete a link",
+		Long: `Delete a link, given its code or its short URL. Visitors then get 410 Gone.
+
+This cannot be undone. To switch a link off for a while, use "ringlet link edit CODE --disable".`,
+		Example: `  ringlet link delete sale
+  ringlet link delete https://short.example/sale`,
+	}
+	target := targetArgument(cmd)
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		if err := s.api.DeleteLink(ctx, *target); err != nil {
+			return err
+		}
+		fmt.Fprintf(s.Stderr, "Deleted %s.\n", printable(target.Code))
+		return nil
+	})
+}
+
+func (s session) printLink(reply client.Reply[client.Link]) error {
+	if s.asJSON {
+		return printJSON(s.Stdout, reply.JSON)
+	}
+	return printDetails(s.Stdout, reply.Value, s.Now())
+}

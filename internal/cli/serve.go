@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"ringlet/node"
+)
+
+type serveOptions struct {
+	env      Env
+	node     node.Config
+	adminKey *secret
+	log      logOptions
+}
+
+func newServe(env Env) *cobra.Command {
+	o := &serveOptions{env: env, node: node.DefaultConfig()}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server",
+		Long: `Run the server: redirects and the API on --listen, metrics on --internal-listen.
+
+On a new data folder it makes an admin key, shows it once and saves it where the other
+commands find it. Ctrl-C or SIGTERM stops it gracefully; a second one stops it at once.`,
+		Example: `  ringlet serve
+  ringlet serve --code-style compact --default-ttl 30d
+  ringlet serve --listen :8080 --base-url https://short.example \
+      --data-dir /var/lib/ringlet --admin-key-file /etc/ringlet/admin-key`,
+		Args:              takes(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
+	}
+	o.addFlags(cmd)
+	return cmd
+}
+
+func (o *serveOptions) addFlags(cmd *cobra.Command) {
+	f, cfg := cmd.Flags(), &o.node
+	f.StringVar(&cfg.Listen, "listen", cfg.Listen, "public `ADDRESS`, for redirects and the API")
+	f.StringVar(&cfg.InternalListen, "internal-listen", cfg.InternalListen, "`ADDRESS` of /metrics and pprof; never expose it")
+	f.StringVar(&cfg.BaseURL, "base-url", "", "`URL` that short URLs start with, if not the public address")
+	f.StringVar(&cfg.TLSCert, "tls-cert", "", "serve HTTPS with this PEM `FILE`, read again when it changes")
+	f.StringVar(&cfg.TLSKey, "tls-key", "", "PEM `FILE` with the private key of --tls-cert")
+
+	dataDir, _ := userFolders(o.env).data()
+	f.StringVar(&cfg.DataDir, "data-dir", dataDir, "`FOLDER` that holds the links")
+	_ = cmd.MarkFlagDirname("data-dir") // fails only for a missing flag
+	o.adminKey = secretFlags(f, "admin-key", "replace the admin key with this `KEY` of 16 characters or more")
+
+	f.Var(parsed(&cfg.CacheSize, formatSize(cfg.CacheSize), parseSize), "cache-size", "`SIZE` of the link cache, such as 64MB or 1GiB")
+	f.Var(parsed(&cfg.DefaultTTL, never, durationOr(never)), "default-ttl", "`DURATION` of a link made without an expiry, such as 12h or 30d")
+	f.Var(parsed(&cfg.GoneFor, formatDuration(cfg.GoneFor), durationOr("0")), "gone-for",
+		"`DURATION` for which an expired or deleted link answers 410 and holds its alias")
+	choiceFlag(cmd, &cfg.CodeStyle, "code-style", "`STYLE` of generated codes, 9 or 7 characters long", codeStyles()...)
+	f.Var(listValue(&cfg.Schemes), "schemes", "allow only this `LIST` of destination schemes, such as https,mailto")
+	f.Var(parsed(&cfg.DrainDelay, formatDuration(cfg.DrainDelay), durationOr("0")), "drain-delay",
+		"`DURATION` for which a stopping server fails readiness but still serves")
+	o.log.addFlags(cmd)
+}
+
+func (o *serveOptions) run(ctx context.Context) error {
+	cfg := o.node
+	if cfg.DataDir == "" {
+		if _, err := userFolders(o.env).data(); err != nil {
+			return usagef("there is no default data folder, as %w; give --data-dir", err)
+		}
+		return usagef("--data-dir is empty; name a folder, or leave it out")
+	}
+	var err error
+	if cfg.AdminKey, err = o.adminKey.read(); err != nil {
+		return err
+	}
+	first := &firstStart{env: o.env, asJSON: o.log.format == "json"}
+	cfg.NewAdminKey = first.newAdminKey
+	cfg.Logger = o.log.logger(o.env.Stderr)
+	cfg.Version = currentBuild().Version
+	cfg.Now = o.env.Now
+
+	n, err := node.New(ctx, cfg)
+	if errors.Is(err, context.Canceled) {
+		return nil // told to stop while starting
+	}
+	if err != nil {
+		return err
+	}
+	first.suggest(n.URL())
+	return n.Run(ctx)
+}
+
+func codeStyles() []string { return []string{"snowflake", "compact"} }
+
+// logOptions are the flags of a command that keeps a log.
+type logOptions struct {
+	level  slog.Level
+	format string
+}
+
+func (o *logOptions) addFlags(cmd *cobra.Command) {
+	o.level, o.format = slog.LevelInfo, "text"
+	choiceFlag(cmd, &o.level, "log-level", "lowest `LEVEL` to log", slog.LevelDebug, slog.LevelInfo, slog.LevelWarn, slog.LevelError)
+	choiceFlag(cmd, &o.format, "log-format", "`FORMAT` of the log", "text", "json")
+}
+
+func (o *logOptions) logger(w io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: o.level}
+	if o.format == "json" {
+		return slog.New(slog.NewJSONHandler(w, options))
+	}
+	return slog.New(slog.NewTextHandler(w, options))
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestFirstStart(t *testing.T) {
+	u := newUser(t)
+	s := u.serve()
+	key := strings.TrimSpace(readFile(t, u.keyFile()))
+	if n := strings.Count(s.stderr.String(), key); n != 1 {
+		t.Errorf("the key is shown %d times:\n%s", n, s.stderr)
+	}
+	if info, err := os.Stat(u.keyFile()); err != nil || (runtime.GOOS != "windows" && info.Mode().Perm() != 0o600) {
+		t.Errorf("key file: %v, %v", info, err)
+	}
+	suggested := regexp.MustCompile(`ringlet (link create .*)`).FindStringSubmatch(s.stderr.String())
+	if suggested == nil {
+		t.Fatalf("no command to try:\n%s", s.stderr)
+	}
+	short := u.with("RINGLET_SERVER=not a server").ok(strings.Fields(suggested[1])...)
+	s.stop()
+
+	s = u.serve()
+	lacks(t, s.stderr.String(), key)
+	lacks(t, s.stderr.String(), "link create")
+	contains(t, u.ok("link", "get", short), "https://example.com/")
+}
+
+func TestSecondDataFolderSharesTheSavedKey(t *testing.T) {
+	u := newUser(t)
+	writeFile(t, u.keyFile(), testKey+"\r\n")
+	contains(t, u.serve("--data-dir", t.TempDir()).stderr.String(), testKey, "already saved")
+	if got := readFile(t, u.keyFile()); got != testKey+"\r\n" {
+		t.Errorf("the key file became %q", got)
+	}
+	u.ok("link", "list")
+}
+
+func TestUnsavedKeyIsShownWithAWarning(t *testing.T) {
+	u := newUser(t).with("XDG_CONFIG_HOME=" + tempFile(t, "a file, not a folder"))
+	shown := u.serve().stderr.String()
+	contains(t, shown, "Warning: the key could not be saved", "--key KEY")
+	_, after, _ := strings.Cut(shown, "admin key is")
+	u.ok("link", "list", "--key", strings.Fields(after)[0])
+}
+
+func TestAdminKeyIsTheWayBackIn(t *testing.T) {
+	u := newUser(t)
+	u.serve().stop()
+	saved := readFile(t, u.keyFile())
+
+	s := u.with().serve("--admin-key-file", tempFile(t, testKey+"\n"))
+	u = u.with("RINGLET_SERVER=" + s.url)
+	lacks(t, s.stderr.String(), testKey)
+	u.ok("link", "list", "--key", testKey)
+	contains(t, u.fails(ExitFailure, "link", "list"), "refused the key from "+u.keyFile(), "--key")
+	if readFile(t, u.keyFile()) != saved {
+		t.Error("the saved key changed")
+	}
+}
+
+func TestJSONLogHasNothingElse(t *testing.T) {
+	u := newUser(t).with("RINGLET_LOG_FORMAT=json", "RINGLET_KEY=for-clients", "RINGLET_KEY_FILE=missing")
+	s := u.serve()
+	s.stop()
+	for line := range strings.Lines(s.stderr.String()) {
+		decode[map[string]any](t, line)
+	}
+	contains(t, s.stderr.String(), strings.TrimSpace(readFile(t, u.keyFile())))
+}
+
+func TestServeFailures(t *testing.T) {
+	u := newUser(t)
+	taken := strings.TrimPrefix(u.serve().url, "http://")
+	contains(t, u.fails(ExitFailure, "serve"), "in use")
+
+	u = u.with("RINGLET_DATA_DIR=" + filepath.Join(t.TempDir(), "other"))
+	contains(t, u.with("RINGLET_LISTEN="+taken).fails(ExitFailure, "serve"), taken, "RINGLET_LISTEN")
+	contains(t, u.with("RINGLET_ADMIN_KEY=short").fails(ExitFailure, "serve"), "16", "RINGLET_ADMIN_KEY")
+	contains(t, u.fails(ExitFailure, "serve", "--admin-key-file", tempFile(t, "short")), "16", "--admin-key-file")
+	contains(t, u.with("HOME=", "LocalAppData=", "RINGLET_DATA_DIR=").fails(ExitUsage, "serve"), "give --data-dir")
+}

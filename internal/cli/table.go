@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// table aligns cells, and makes each of them [printable]. text/tabwriter would
+// count characters rather than columns, and misalign East Asian text and emoji.
+type table struct {
+	out     io.Writer
+	pending [][]string
+	widths  []int
+}
+
+func (t *table) row(cells ...string) {
+	shown := make([]string, len(cells))
+	for i, cell := range cells {
+		shown[i] = cmp.Or(printable(cell), "-")
+		if i == len(t.widths) {
+			t.widths = append(t.widths, 0)
+		}
+		t.widths[i] = max(t.widths[i], columns(shown[i]))
+	}
+	t.pending = append(t.pending, shown)
+}
+
+// flush prints the rows added since the last flush. Later rows keep these
+// columns, unless they need wider ones.
+func (t *table) flush() error {
+	const gap = 2
+	out := bufio.NewWriter(t.out)
+	for _, cells := range t.pending {
+		last := len(cells) - 1
+		for i, cell := range cells[:last] {
+			fmt.Fprint(out, cell, strings.Repeat(" ", t.widths[i]-columns(cell)+gap))
+		}
+		fmt.Fprintln(out, cells[last])
+	}
+	t.pending = nil
+	return out.Flush()
+}
+
+// columns returns how wide s is in a terminal.
+func columns(s string) (n int) {
+	for _, r := range s {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			n += 2
+		default:
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+func TestBadUsage(t *testing.T) {
+	for line, want := range map[string]string{
+		"lnik create x --json":     `unknown command "lnik"; did you mean "ringlet link"?`,
+		"create x":                 `did you mean "ringlet link create"?`,
+		"link ls":                  `did you mean "ringlet link list"?`,
+		"link bogus --help":        `unknown command "bogus"`,
+		"help link bogus":          `unknown command "bogus"`,
+		"--json":                   "flags go after the command",
+		"completion tcsh":          `unknown shell "tcsh"`,
+		"completion":               "missing the shell",
+		"version now":              `unexpected argument "now"`,
+		"serve --bogus":            "unknown flag: --bogus",
+		"serve --listen":           "needs an argument",
+		"serve --cache-size 1,5GB": `bad value "1,5GB" for --cache-size`,
+		"serve --cache-size 9EiB":  "--cache-size",
+		"serve --default-ttl 30":   `"never" is allowed too`,
+		"serve --gone-for never":   "--gone-for",
+		"serve --drain-delay -1s":  "--drain-delay",
+		"serve --code-style short": "use snowflake or compact",
+		"serve --log-level loud":   "use debug, info, warn or error",
+		"serve --admin-key=":       "--admin-key: it is empty",
+		"serve --data-dir=":        "--data-dir is empty",
+
+		"serve --admin-key k --admin-key-file f":    "give --admin-key or --admin-key-file, not both",
+		"link create":                               "missing the URL",
+		"link create a b":                           `unexpected argument "b"`,
+		"link create caf\xe9":                       "UTF-8",
+		"link create a --title caf\xe9":             "UTF-8",
+		"link create a --redirect 303":              "use 301, 302, 307 or 308",
+		"link create a --expires-at 2030-01-01":     "a time with its zone",
+		"link create a --ttl 1d --expires-at never": "not both",
+		"link create a --reuse=maybe":               "use true or false",
+		"link get https://short.test/":              "no code",
+		"link get ..":                               "no code",
+		"link edit a":                               "nothing to change",
+		"link edit a --disable --enable":            "not both",
+		"link edit a --tag x":                       "unknown flag: --tag",
+		"link list --limit 1001":                    "from 1 to 1000",
+		"link list --server ftp://short.test":       "--server",
+	} {
+		t.Run(line, func(t *testing.T) {
+			u := newUser(t)
+			u.stub(refuseCalls(t))
+			contains(t, u.fails(ExitUsage, strings.Fields(line)...), want, `--help" for usage`)
+		})
+	}
+}
+
+func TestSecretsStayOutOfMessages(t *testing.T) {
+	u := newUser(t)
+	lacks(t, u.with("RINGLET_ADMIN_KEY=hunter2").ok("serve", "--help"), "hunter2")
+	lacks(t, u.with("RINGLET_ADMIN_KEY=hunter2\nx").fails(ExitUsage, "serve"), "hunter2")
+	lacks(t, u.fails(ExitUsage, "link", "list", "--key", "hunter2\x01"), "hunter2")
+	lacks(t, u.fails(ExitUsage, "link", "list", "--server", "https://me:hunter2@short.test"), "hunter2")
+}
+
+func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
+	if cmd.Name() != "help" {
+		visit(cmd)
+	}
+	for _, sub := range cmd.Commands() {
+		eachCommand(sub, visit)
+	}
+}
+
+func TestHelpHasExamplesAndVariables(t *testing.T) {
+	u := newUser(t)
+	eachCommand(newRoot(u.env(nil, nil)), func(cmd *cobra.Command) {
+		path := strings.Fields(cmd.CommandPath())[1:]
+		help := u.ok(append([]string{"help"}, path...)...)
+		if byFlag := u.ok(append(path, "--help")...); byFlag != help {
+			t.Errorf("help and --help differ:\n%s\n%s", help, byFlag)
+		}
+		contains(t, help, "Examples:")
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { contains(t, help, "["+variable(f.Name)+"]") })
+	})
+}
+
+func TestEveryFlagIsDocumented(t *testing.T) {
+	eachCommand(newRoot(newUser(t).env(nil, nil)), func(cmd *cobra.Command) {
+		page := "../../docs/cli.md"
+		if cmd.Name() == "serve" {
+			page = "../../docs/configuration.md"
+		}
+		text := readFile(t, page)
+		wanted := []string{cmd.CommandPath()}
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			wanted = append(wanted, "`--"+f.Name+"`")
+			if cmd.Name() == "serve" {
+				wanted = append(wanted, "`"+variable(f.Name)+"`")
+			}
+		})
+		for _, want := range wanted {
+			if !strings.Contains(text, want) {
+				t.Errorf("%s does not mention %s", page, want)
+			}
+		}
+	})
+}
+
+func TestCompletion(t *testing.T) {
+	u := newUser(t)
+	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
+		contains(t, u.ok("completion", shell), "__complete")
+	}
+	contains(t, u.ok("__complete", "li"), "link")
+	contains(t, u.ok("__complete", "link", ""), "create", "delete")
+	contains(t, u.ok("__complete", "link", "create", "--al"), "--alias")
+	contains(t, u.ok("__complete", "serve", "--code-style", ""), "snowflake\ncompact")
+}
+
+func TestVersion(t *testing.T) {
+	u := newUser(t)
+	b := decode[build](t, u.ok("version", "--json"))
+	if b.Version == "" || b.Go == "" || b.Platform == "" {
+		t.Errorf("incomplete: %+v", b)
+	}
+	contains(t, u.ok("version"), "ringlet "+b.Version)
+	contains(t, u.ok("--version"), "ringlet "+b.Version)
+}
