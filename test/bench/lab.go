@@ -1,0 +1,100 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+
+	"ringlet/test/rig"
+)
+
+// lab holds what scenarios share: settings, tools, a scratch folder and the
+// servers that are running.
+type lab struct {
+	options
+	dir       string
+	nginxPath string
+	binaries  rig.Binaries
+	servers   []*rig.Process
+	// series counts the sets of destinations handed out, which keeps them distinct.
+	series int
+}
+
+func newLab(opts options) (*lab, error) {
+	if runtime.GOOS != "linux" {
+		return nil, errors.New("the benchmark needs Linux, to pin processes to cores and to read /proc")
+	}
+	l := &lab{options: opts}
+	var err error
+	if l.nginxPath, err = exec.LookPath("nginx"); err != nil {
+		l.nginxPath = "/usr/sbin/nginx" // Debian keeps it out of an ordinary user's PATH.
+	}
+	for _, tool := range []string{l.nginxPath, "wrk", "taskset"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			return nil, fmt.Errorf("%s is missing; on Debian or Ubuntu: sudo apt-get install nginx wrk util-linux", tool)
+		}
+	}
+	for _, cpu := range []int{opts.serverCPU, opts.loadCPU} {
+		if pinned(cpu, "true").Run() != nil {
+			return nil, fmt.Errorf("cannot use core %d; choose two with -server-cpu and -load-cpu", cpu)
+		}
+	}
+	if l.dir, err = os.MkdirTemp("", "ringlet-bench-"); err != nil {
+		return nil, err
+	}
+	if inMemory(l.dir) {
+		log.Printf("warning: %s is in memory, which flatters durable writes; set TMPDIR to a folder on a disk", l.dir)
+	}
+	return l, nil
+}
+
+func (l *lab) close() {
+	l.stopServers()
+	if err := errors.Join(l.binaries.Close(), os.RemoveAll(l.dir)); err != nil {
+		log.Print("clean up: ", err)
+	}
+}
+
+func (l *lab) stopServers() {
+	for _, server := range l.servers {
+		server.Kill()
+	}
+	l.servers = nil
+}
+
+// startRinglet starts a node with an empty store on the server's core.
+func (l *lab) startRinglet(flags ...string) (*rig.Node, error) {
+	binary, err := l.binaries.Path(rig.Ringlet)
+	if err != nil {
+		return nil, err
+	}
+	home, err := os.MkdirTemp(l.dir, "node-")
+	if err != nil {
+		return nil, err
+	}
+	node := rig.NewNode(binary, home, flags...)
+	node.Wrap = pinned(l.serverCPU).Args
+	if err := node.Start(); err != nil {
+		return nil, err
+	}
+	l.servers = append(l.servers, node.Process)
+	return node, nil
+}
+
+// writeFile stores text in the scratch folder and returns its path.
+func (l *lab) writeFile(text string) (string, error) {
+	file, err := os.CreateTemp(l.dir, "input-")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(text)
+	return file.Name(), errors.Join(err, file.Close())
+}
+
+func pinned(cpu int, argv ...string) *exec.Cmd {
+	return exec.Command("taskset", append([]string{"-c", strconv.Itoa(cpu)}, argv...)...)
+}

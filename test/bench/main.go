@@ -1,0 +1,140 @@
+// Bench measures Ringlet beside nginx and prints the figures as Markdown.
+//
+// Timings on shared machines drift, so CPU targets are ratios to nginx runs
+// that are interleaved with Ringlet's. The exit code is 1 if a target is
+// missed or a run goes wrong.
+//
+//	go run ./test/bench
+//	go run ./test/bench -scenarios redirect -duration 2s -runs 1 -cpuprofile /tmp/profiles
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// A scenario measures one kind of work. Servers that it starts through the
+// lab are stopped when it returns.
+type scenario struct {
+	name    string
+	measure func(context.Context, *lab) ([]figure, error)
+}
+
+func scenarios() []scenario {
+	return []scenario{
+		{"redirect", cachedRedirects},
+		{"create", singleCreates},
+		{"batch", batchCreates},
+		{"memory", peakMemory},
+	}
+}
+
+// method holds the settings that figures depend on.
+type method struct {
+	duration    time.Duration
+	runs        int
+	links       int
+	memoryLinks int
+}
+
+// fullMethod is the method that the targets are set for.
+func fullMethod() method {
+	return method{duration: 10 * time.Second, runs: 3, links: 100_000, memoryLinks: 1_000_000}
+}
+
+type options struct {
+	method
+	scenarios          []scenario
+	serverCPU, loadCPU int
+	profileDir         string
+}
+
+func main() {
+	log.SetFlags(0)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx)
+	stop()
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run(ctx context.Context) error {
+	opts, err := parseFlags()
+	if err != nil {
+		return err
+	}
+	l, err := newLab(opts)
+	if err != nil {
+		return err
+	}
+	defer l.close()
+
+	var figures []figure
+	var failures []error
+	for _, s := range opts.scenarios {
+		log.Printf("%s:", s.name)
+		measured, err := s.measure(ctx, l)
+		l.stopServers()
+		if ctx.Err() != nil {
+			return errors.New("interrupted")
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
+		}
+		figures = append(figures, measured...)
+	}
+	fmt.Print(report(figures, opts.method, l.nginxPath))
+	for _, f := range figures {
+		if f.missed {
+			failures = append(failures, fmt.Errorf("target missed: %s", f.name))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func parseFlags() (options, error) {
+	all := scenarios()
+	var names []string
+	for _, s := range all {
+		names = append(names, s.name)
+	}
+	opts := options{method: fullMethod()}
+	chosen := flag.String("scenarios", strings.Join(names, ","), "what to measure, separated by commas")
+	flag.DurationVar(&opts.duration, "duration", opts.duration, "length of a run, in whole seconds")
+	flag.IntVar(&opts.runs, "runs", opts.runs, "runs to take the median of")
+	flag.IntVar(&opts.links, "links", opts.links, "links stored before a timed scenario")
+	flag.IntVar(&opts.memoryLinks, "memory-links", opts.memoryLinks, "links stored for the memory scenario")
+	flag.IntVar(&opts.serverCPU, "server-cpu", 0, "core for the server")
+	flag.IntVar(&opts.loadCPU, "load-cpu", 1, "core for wrk")
+	flag.StringVar(&opts.profileDir, "cpuprofile", "", "`folder` for a CPU profile of each scenario, taken in an extra run")
+	flag.Parse()
+
+	switch {
+	case flag.NArg() > 0:
+		return opts, fmt.Errorf("unexpected argument %q; choose with -scenarios", flag.Arg(0))
+	case opts.duration < time.Second || opts.duration%time.Second != 0:
+		return opts, errors.New("-duration must be whole seconds, 1s or more")
+	case min(opts.runs, opts.links, opts.memoryLinks) < 1:
+		return opts, errors.New("-runs, -links and -memory-links must be 1 or more")
+	case opts.serverCPU == opts.loadCPU:
+		return opts, errors.New("-server-cpu and -load-cpu must differ")
+	}
+	for name := range strings.SplitSeq(*chosen, ",") {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return opts, fmt.Errorf("no scenario %q; there are %s", name, strings.Join(names, ", "))
+		}
+		opts.scenarios = append(opts.scenarios, all[i])
+	}
+	return opts, nil
+}

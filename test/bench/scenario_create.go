@@ -1,0 +1,25 @@
+package main
+
+import "context"
+
+// singleCreates measures durable creates, one to a request, against nginx's redirects.
+func singleCreates(ctx context.Context, l *lab) ([]figure, error) {
+	node, err := l.startRinglet()
+	if err != nil {
+		return nil, err
+	}
+	links, err := l.seed(ctx, node.Client, l.links)
+	if err != nil {
+		return nil, err
+	}
+	nginx, err := l.startNginx(ctx, links)
+	if err != nil {
+		return nil, err
+	}
+	work := l.creates("create.lua")
+	runs, err := l.interleave(ctx, nginx, ringletUnder(node, work))
+	if err != nil {
+		return nil, err
+	}
+	return []figure{runs.figure("CPU per durable create", 12)}, l.profile(ctx, "create", node, work)
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"fmt"
+)
+
+const (
+	allocationsMetric = "go_memstats_mallocs_total"
+	redirectsMetric   = "ringlet_redirects_total"
+	storeReadsMetric  = "ringlet_store_link_reads_total"
+)
+
+// cachedRedirects measures Zipf reads of links that are all in the cache.
+func cachedRedirects(ctx context.Context, l *lab) ([]figure, error) {
+	node, err := l.startRinglet()
+	if err != nil {
+		return nil, err
+	}
+	links, err := l.seed(ctx, node.Client, l.links)
+	if err != nil {
+		return nil, err
+	}
+	nginx, err := l.startNginx(ctx, links)
+	if err != nil {
+		return nil, err
+	}
+	if err := visitAll(ctx, node.Client, links); err != nil {
+		return nil, err
+	}
+
+	before, err := counters(node, redirectsMetric, storeReadsMetric, allocationsMetric)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := l.interleave(ctx, nginx, ringletUnder(node, nginx.load))
+	if err != nil {
+		return nil, err
+	}
+	after, err := counters(node, allocationsMetric, redirectsMetric, storeReadsMetric)
+	if err != nil {
+		return nil, err
+	}
+	grew := func(metric string) float64 { return after[metric] - before[metric] }
+
+	requests := 0.0
+	for _, run := range runs.subject {
+		requests += float64(run.requests)
+	}
+	if grew(redirectsMetric) < requests {
+		return nil, fmt.Errorf("wrk got %.0f answers, but the node counts %.0f redirects", requests, grew(redirectsMetric))
+	}
+
+	// The counter covers the whole process: new connections, timers and the
+	// scrape itself. Anything done for each redirect would give 1 or more.
+	const noise = 0.05
+	perRedirect := grew(allocationsMetric) / requests
+	return []figure{
+		runs.figure("CPU per cached redirect", 1.3),
+		{
+			name:   "Heap allocations per cached redirect",
+			value:  fmt.Sprintf("%.3f", perRedirect),
+			target: fmt.Sprintf("none (under %g)", noise),
+			missed: perRedirect >= noise,
+			detail: fmt.Sprintf("%s in the whole process over %s redirects, with %s store reads",
+				whole(grew(allocationsMetric)), whole(requests), whole(grew(storeReadsMetric))),
+		},
+	}, l.profile(ctx, "redirect", node, nginx.load)
+}

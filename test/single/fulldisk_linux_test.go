@@ -1,0 +1,178 @@
+package single
+
+import (
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"ringlet/test/rig"
+)
+
+const diskSize = 32 << 20
+
+func TestDiskFilledByRinglet(t *testing.T) {
+	t.Parallel()
+	binaries.WithTmpfs(t, diskSize, func(disk string) {
+		ballast := filepath.Join(disk, "ballast")
+		rig.Check(t, os.WriteFile(ballast, make([]byte, diskSize/2), 0o600))
+		node := serveOn(t, disk)
+
+		var links []rig.Link
+		var refusal error
+		for written := 0; refusal == nil; {
+			if written > diskSize {
+				t.Fatal("more was acknowledged than the disk can hold")
+			}
+			batch := make([]rig.Fields, 16)
+			for i := range batch {
+				longURL := bulkyURL()
+				batch[i], written = rig.Fields{"longUrl": longURL}, written+len(longURL)/2 // It may be compressed.
+			}
+			var made []rig.Link
+			made, refusal = node.Batch(batch)
+			links = append(links, made...)
+		}
+		wantDiskFull(t, refusal)
+		if len(links) == 0 {
+			t.Fatal("the disk was full from the start")
+		}
+		allRedirect(t, node, links)
+
+		rig.Check(t, os.Remove(ballast))
+		links = append(links, createOnceFreed(t, node)...)
+		node.Kill()
+		rig.Check(t, node.Start())
+		allRedirect(t, node, links)
+	})
+}
+
+func TestDiskFilledByAnotherFile(t *testing.T) {
+	t.Parallel()
+	binaries.WithTmpfs(t, diskSize, func(disk string) {
+		node := serveOn(t, disk)
+		links := []rig.Link{create(t, node, rig.Fields{"longUrl": "https://example.com/before"})}
+
+		free := fill(t, disk)
+		for _, fields := range []rig.Fields{
+			{"longUrl": "https://example.com/refused"},
+			{"longUrl": "https://example.com/refused", "style": "compact"}, // Its first code needs a new lease.
+			{"longUrl": "https://example.com/refused", "alias": "refused"},
+		} {
+			_, err := node.Create(fields)
+			wantDiskFull(t, err)
+			_, err = node.With("Idempotency-Key", rand.Text()).Batch([]rig.Fields{fields})
+			wantDiskFull(t, err)
+		}
+		allRedirect(t, node, links)
+		rig.Check(t, node.Answers("refused", http.StatusNotFound))
+		rig.Check(t, node.Call(http.MethodGet, "/-/readyz", nil, nil, http.StatusOK))
+		free()
+		links = append(links, createOnceFreed(t, node)...)
+
+		free = fill(t, disk)
+		rig.Check(t, node.Stop())
+		fill(t, disk) // Stopping may give back space that was set aside.
+		failsPlainly(t, node, node.DataDir, "disk", "full")
+		free()
+		rig.Check(t, node.Start())
+		allRedirect(t, node, links)
+	})
+}
+
+func TestDiskFillsAmidWriters(t *testing.T) {
+	t.Parallel()
+	binaries.WithTmpfs(t, diskSize, func(disk string) {
+		node := serveOn(t, disk)
+		writers := newCrowd(32)
+		var free func()
+		for _, err := range writers.writeUntil(t, node, func() { free = fill(t, disk) }) {
+			wantDiskFull(t, err)
+		}
+		writers.each(t, func(w *writer) error { return w.audit(node.Client) })
+
+		node.Kill()
+		fill(t, disk)
+		failsPlainly(t, node, node.DataDir, "disk", "full")
+		free()
+		rig.Check(t, node.Start())
+		writers.audit(t, node)
+	})
+}
+
+func TestFirstStartOnAFullDisk(t *testing.T) {
+	t.Parallel()
+	binaries.WithTmpfs(t, diskSize, func(disk string) {
+		node := binaries.Node(t, rig.Ringlet)
+		node.DataDir = filepath.Join(disk, "data")
+		free := fill(t, disk)
+		failsPlainly(t, node, node.DataDir, "disk", "full")
+		free()
+		rig.Check(t, node.Start())
+		allRedirect(t, node, createOnceFreed(t, node))
+	})
+}
+
+func serveOn(t *testing.T, disk string) *rig.Node {
+	t.Helper()
+	node := binaries.Node(t, rig.Ringlet)
+	node.DataDir = filepath.Join(disk, "data")
+	rig.Check(t, node.Start())
+	return node
+}
+
+// fill grows one file until it has the disk's last byte. The result removes it.
+func fill(t *testing.T, disk string) (free func()) {
+	t.Helper()
+	file, err := os.OpenFile(filepath.Join(disk, "filler"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	rig.Check(t, err)
+	defer file.Close()
+	if _, err := file.Write(make([]byte, diskSize+1)); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("filling the disk: %v, want no space left", err)
+	}
+	return func() { rig.Check(t, os.Remove(file.Name())) }
+}
+
+func wantDiskFull(t *testing.T, err error) {
+	t.Helper()
+	refusal, ok := errors.AsType[*rig.StatusError](err)
+	if !ok || refusal.Status != http.StatusInsufficientStorage || !strings.Contains(refusal.Detail, "disk is full") {
+		t.Fatalf("got %v, want 507 and that the disk is full", err)
+	}
+}
+
+// createOnceFreed waits until the running node makes links in both styles again.
+func createOnceFreed(t *testing.T, node *rig.Node) (made []rig.Link) {
+	t.Helper()
+	for _, style := range []string{"snowflake", "compact"} {
+		rig.Eventually(t, func() error {
+			link, err := node.Create(rig.Fields{"longUrl": "https://example.com/after", "style": style})
+			if err != nil {
+				wantDiskFull(t, err)
+				return err
+			}
+			made = append(made, link)
+			return nil
+		})
+	}
+	return made
+}
+
+func allRedirect(t *testing.T, node *rig.Node, links []rig.Link) {
+	t.Helper()
+	rig.Check(t, rig.Each(len(links), 8, func(i int) error { return node.Redirects(links[i].Code, links[i].LongURL) }))
+}
+
+// bulkyURL returns nearly 8 KiB of random text.
+func bulkyURL() string {
+	var url strings.Builder
+	url.WriteString("https://example.com/")
+	for url.Len() < 8000 {
+		url.WriteString(rand.Text())
+	}
+	return url.String()
+}
