@@ -109,11 +109,11 @@ func (s *Service) change(ctx context.Context, key link.Key, decide func(current 
 }
 
 func (s *Service) key(name Name) (link.Key, error) {
-	domain, err := s.domainID(name.Domain)
+	err := s.checkDomain(name.Domain)
 	if err == nil && !link.PossibleCode(name.Code) {
 		err = name.notFound()
 	}
-	return link.Key{Domain: domain, Code: name.Code}, err
+	return link.Key{Domain: link.DefaultDomain, Code: name.Code}, err
 }
 
 // usable refuses a link that is absent or deleted. Another workspace's is absent.

@@ -55,7 +55,7 @@ func (s *Service) draft(workspace string, req *Request, now time.Time) (draft, e
 	if err != nil {
 		return d, err
 	}
-	if d.record.Key.Domain, err = s.domainID(req.Domain); err != nil {
+	if err := s.checkDomain(req.Domain); err != nil {
 		return d, err
 	}
 	if req.Style != "" {
@@ -79,11 +79,11 @@ func (s *Service) isBare(req *Request) bool {
 		req.Alias == "" && req.Style == "" && req.Domain == "" && req.Title == "" && req.Ref == ""
 }
 
-func (s *Service) domainID(name string) (link.DomainID, error) {
+func (s *Service) checkDomain(name string) error {
 	if name != "" && !strings.EqualFold(name, s.cfg.Domain) {
-		return 0, link.Errorf(link.ErrInvalid, "domain: %.100q is not served here; leave it out or use %q", name, s.cfg.Domain)
+		return link.Errorf(link.ErrInvalid, "domain: %.100q is not served here; leave it out or use %q", name, s.cfg.Domain)
 	}
-	return link.DefaultDomain, nil
+	return nil
 }
 
 // Edit changes the fields that are not nil.

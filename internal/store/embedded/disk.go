@@ -18,27 +18,38 @@ type disk struct {
 	reserve uint64
 }
 
-func newDisk(fs vfs.FS, dir string) (disk, error) {
-	usage, err := fs.GetDiskUsage(dir)
+// newDisk sizes the reserve. A file system that reports no size is not guarded.
+func newDisk(fs vfs.FS, dir string) disk {
 	const least, most = 1 << 20, 128 << 20
-	return disk{fs: fs, dir: dir, reserve: min(max(usage.TotalBytes/4, least), most)}, err
+	usage, err := fs.GetDiskUsage(dir)
+	if err != nil || usage.TotalBytes == 0 {
+		return disk{reserve: most}
+	}
+	return disk{fs: fs, dir: dir, reserve: min(max(usage.TotalBytes/4, least), most)}
+}
+
+func (d disk) lacks(bytes uint64) bool {
+	if d.fs == nil {
+		return false
+	}
+	usage, err := d.fs.GetDiskUsage(d.dir)
+	return err == nil && usage.AvailBytes < bytes
 }
 
 // roomFor reports whether a write of size bytes leaves the reserve intact.
 func (d disk) roomFor(size int) error {
-	usage, err := d.fs.GetDiskUsage(d.dir)
-	if err == nil && usage.AvailBytes < d.reserve+uint64(size) {
+	if d.lacks(d.reserve + uint64(size)) {
 		return link.Errorf(link.ErrNoSpace, "the server's disk is full, so nothing was changed; links still redirect, and writes resume once more than %s is free",
 			humanize.IBytes(d.reserve))
 	}
-	return err
+	return nil
 }
 
-// roomToOpen reports whether Pebble has space to replay its log into a table.
-func (d disk) roomToOpen() error {
-	usage, err := d.fs.GetDiskUsage(d.dir)
-	if err == nil && usage.AvailBytes < d.reserve/4 {
+// roomToFlush reports whether Pebble has space to write a memtable out, as it
+// does on opening.
+func (d disk) roomToFlush() error {
+	if d.lacks(d.reserve / 4) {
 		return syscall.ENOSPC
 	}
-	return err
+	return nil
 }

@@ -92,10 +92,8 @@ func (s *Store) open() (err error) {
 		}
 		return errInUse
 	}
-	if s.disk, err = newDisk(s.cfg.fs, dir); err != nil {
-		return err
-	}
-	if err := s.disk.roomToOpen(); err != nil {
+	s.disk = newDisk(s.cfg.fs, dir)
+	if err := s.disk.roomToFlush(); err != nil {
 		return err
 	}
 	if s.db, err = pebble.Open(dir, s.options()); err != nil {

@@ -80,7 +80,7 @@ func (s *Store) remove(ctx context.Context, due [][]byte) (freed uint64, err err
 	}
 	// The sweep may dip into the reserve, since it is the way out of a full
 	// disk. It needs no sync: what a crash undoes is swept again.
-	if err := s.disk.roomToOpen(); err != nil {
+	if err := s.disk.roomToFlush(); err != nil {
 		return 0, err
 	}
 	return freed + uint64(b.b.Len()), b.b.Commit(pebble.NoSync)

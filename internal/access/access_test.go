@@ -1,0 +1,42 @@
+package access_test
+
+import (
+	"bytes"
+	"errors"
+	"testing"
+
+	"ringlet/internal/access"
+	"ringlet/internal/store/embedded"
+)
+
+func TestTheAdminKeyIsMadeOnceKeptHashedAndReplaceable(t *testing.T) {
+	store, err := embedded.Open(embedded.Config{Dir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	made, given := access.NewKey(), "a key of my own choosing"
+	start := func(given string, create func() (string, error), good, bad string) {
+		t.Helper()
+		guard, err := access.Open(t.Context(), store, given, create)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for key, want := range map[string]bool{good: true, bad: false, "": false, good + "x": false} {
+			if _, ok := guard.Authenticate(key); ok != want {
+				t.Errorf("Authenticate(%q) = %v", key, ok)
+			}
+		}
+		if hash, _ := store.AdminKey(t.Context()); bytes.Contains(hash, []byte(good)) {
+			t.Error("the key itself is stored")
+		}
+	}
+	unsaved := errors.New("cannot save")
+	if _, err := access.Open(t.Context(), store, "", func() (string, error) { return "", unsaved }); !errors.Is(err, unsaved) {
+		t.Fatalf("Open = %v", err)
+	}
+	start("", func() (string, error) { return made, nil }, made, given)
+	start("", nil, made, given)
+	start(given, nil, given, made)
+	start("", nil, given, made)
+}

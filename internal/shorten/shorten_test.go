@@ -1,0 +1,184 @@
+package shorten_test
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"ringlet/idgen"
+	"ringlet/internal/destination"
+	"ringlet/internal/link"
+	"ringlet/internal/resolve"
+	"ringlet/internal/shorten"
+	"ringlet/internal/store/embedded"
+)
+
+// fixture is the service on a real store, with codes that can be foreseen
+// (c1, c2, …), a clock that can be moved, and inserts that can be cut short.
+type fixture struct {
+	*embedded.Store
+	t         *testing.T
+	service   *shorten.Service
+	count     atomic.Int64
+	ahead     atomic.Int64
+	failAfter int
+}
+
+var errCut = errors.New("cut short")
+
+func (f *fixture) Next(context.Context, idgen.Style) (string, error) {
+	return "c" + strconv.FormatInt(f.count.Add(1), 10), nil
+}
+
+func (f *fixture) Insert(ctx context.Context, records []link.Record) []error {
+	n := min(f.failAfter, len(records))
+	f.failAfter -= n
+	errs := f.Store.Insert(ctx, records[:n])
+	for range records[n:] {
+		errs = append(errs, errCut)
+	}
+	return errs
+}
+
+func newFixture(t *testing.T) *fixture {
+	f := &fixture{t: t, failAfter: 1 << 30}
+	now := func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
+	var err error
+	if f.Store, err = embedded.Open(embedded.Config{Dir: t.TempDir(), Now: now}); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = f.Close() })
+	policy, _ := destination.NewPolicy(nil, nil)
+	f.service = shorten.New(shorten.Config{
+		Links: f, Index: f, Claims: f, Codes: f, Cache: resolve.New(f, 1<<20, now), Destinations: policy,
+		Style: idgen.Snowflake, GoneFor: time.Hour, Now: now,
+	})
+	return f
+}
+
+func (f *fixture) create(workspace string, retry *shorten.Idempotency, reqs ...shorten.Request) []shorten.Result {
+	f.t.Helper()
+	results, err := f.service.Create(f.t.Context(), workspace, reqs, retry)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return results
+}
+
+func (f *fixture) list(workspace string, q shorten.Query) shorten.Page {
+	f.t.Helper()
+	page, err := f.service.List(f.t.Context(), workspace, q)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return page
+}
+
+func TestARetryFinishesTheSameWritesEvenPastAnAlias(t *testing.T) {
+	f := newFixture(t)
+	f.create("other", nil, shorten.Request{LongURL: "alias.test", Alias: "c2"})
+	retry := &shorten.Idempotency{Key: "k"}
+	reqs := []shorten.Request{{LongURL: "a.test", Ref: "1"}, {LongURL: "b.test"}, {LongURL: "c.test", Ref: "3"}, {LongURL: "b.test"}}
+
+	f.failAfter = 2
+	for i, result := range f.create("w", retry, reqs...) {
+		if errors.Is(result.Err, errCut) != (i > 0) {
+			t.Fatalf("first attempt, link %d: %v", i, result.Err)
+		}
+	}
+	f.failAfter = 1 << 30
+	for range 2 {
+		for i, result := range f.create("w", retry, reqs...) {
+			if want := []string{"c1", "c4", "c3", "c4"}[i]; result.Err != nil || result.Link.Key.Code != want || result.Reused != (i == 3) {
+				t.Fatalf("retry, link %d: %+v, want %s", i, result, want)
+			}
+		}
+	}
+	if got := len(f.list("w", shorten.Query{Limit: 10}).Links); got != 3 {
+		t.Errorf("%d links were made", got)
+	}
+	if alias, _ := f.Get(t.Context(), link.Key{Code: "c2"}); alias.LongURL != "https://alias.test" {
+		t.Errorf("the alias became %+v", alias)
+	}
+}
+
+func TestARetryDoesNotBringADeletedLinkBack(t *testing.T) {
+	f := newFixture(t)
+	for _, req := range []shorten.Request{{LongURL: "a.test"}, {LongURL: "a.test", Alias: "docs"}} {
+		retry := &shorten.Idempotency{Key: "k" + req.Alias}
+		name := shorten.Name{Workspace: "w", Code: f.create("w", retry, req)[0].Link.Key.Code}
+		if err := f.service.Delete(t.Context(), name); err != nil {
+			t.Fatal(err)
+		}
+		again := f.create("w", retry, req)[0]
+		if _, err := f.service.Get(t.Context(), name); again.Link.Key.Code != name.Code || !errors.Is(err, link.ErrGone) {
+			t.Errorf("the retry gave %+v, and Get %v", again, err)
+		}
+	}
+}
+
+func TestAnEndedAliasStaysWithItsWorkspaceUntilPurged(t *testing.T) {
+	f := newFixture(t)
+	claim := func(workspace, alias string, expiry *shorten.Expiry) error {
+		return f.create(workspace, nil, shorten.Request{LongURL: "a.test", Alias: alias, Expiry: expiry})[0].Err
+	}
+	for _, suffix := range []string{"1", "2"} {
+		if err := errors.Join(
+			claim("w", "expired"+suffix, &shorten.Expiry{After: time.Minute}),
+			claim("w", "deleted"+suffix, nil),
+			f.service.Delete(t.Context(), shorten.Name{Workspace: "w", Code: "deleted" + suffix}),
+		); err != nil {
+			t.Fatal(err)
+		}
+	}
+	f.ahead.Store(int64(30 * time.Minute))
+	for _, alias := range []string{"expired1", "deleted1"} {
+		if theirs, ours := claim("other", alias, nil), claim("w", alias, nil); !errors.Is(theirs, link.ErrConflict) || ours != nil {
+			t.Errorf("%s: another workspace got %v, its own %v", alias, theirs, ours)
+		}
+	}
+	f.ahead.Store(int64(2 * time.Hour))
+	if err := errors.Join(claim("other", "expired2", nil), claim("other", "deleted2", nil)); err != nil {
+		t.Errorf("after the purge: %v", err)
+	}
+}
+
+func TestWorkspacesShareNothing(t *testing.T) {
+	f := newFixture(t)
+	retry, req := &shorten.Idempotency{Key: "k"}, shorten.Request{LongURL: "a.test"}
+	ours, theirs := f.create("w", retry, req)[0], f.create("other", retry, req)[0]
+	if ours.Link.Key == theirs.Link.Key {
+		t.Fatal("both got one link")
+	}
+	name := shorten.Name{Workspace: "other", Code: ours.Link.Key.Code}
+	_, getErr := f.service.Get(t.Context(), name)
+	_, editErr := f.service.Update(t.Context(), name, shorten.Edit{Title: new("mine")})
+	for _, err := range []error{getErr, editErr, f.service.Delete(t.Context(), name)} {
+		if !errors.Is(err, link.ErrNotFound) {
+			t.Errorf("reaching into another workspace: %v", err)
+		}
+	}
+	if found := f.list("other", shorten.Query{Text: name.Code, Limit: 10}); len(found.Links) > 0 {
+		t.Errorf("search found %+v", found.Links)
+	}
+}
+
+func TestASparseListingIsCutIntoBoundedPages(t *testing.T) {
+	f := newFixture(t)
+	reqs := make([]shorten.Request, 2500)
+	for i := range reqs {
+		reqs[i] = shorten.Request{LongURL: "a.test", Ref: "same"}
+	}
+	reqs[0].Tags = []string{"oldest"}
+	f.create("w", nil, reqs...)
+	q := shorten.Query{Ref: "same", Tag: "oldest", Limit: 10}
+	first := f.list("w", q)
+	q.Below = first.Next
+	second := f.list("w", q)
+	if len(first.Links) != 0 || len(second.Links) != 1 || second.Next != (link.ID{}) {
+		t.Fatalf("pages: %+v, then %+v", first, second)
+	}
+}

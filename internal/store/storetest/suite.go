@@ -1,0 +1,124 @@
+// Package storetest is the contract that every store passes. Each test makes
+// names of its own, so the suite can run on a store that holds other data.
+package storetest
+
+import (
+	"crypto/rand"
+	mathrand "math/rand/v2"
+	"reflect"
+	"sync"
+	"testing"
+	"time"
+
+	"ringlet/idgen"
+	"ringlet/internal/access"
+	"ringlet/internal/link"
+	"ringlet/internal/shorten"
+)
+
+// Store is a store under test, in all its roles.
+type Store interface {
+	shorten.Links
+	shorten.Index
+	shorten.Claims
+	idgen.Leases
+	access.AdminKeys
+}
+
+// Run checks a store that has no admin key yet, and that frees what is purged
+// within a few seconds.
+func Run(t *testing.T, s Store) {
+	for name, test := range map[string]func(*testing.T, Store){
+		"InsertKeepsEveryField":        insertKeepsEveryField,
+		"InsertNeverReplaces":          insertNeverReplaces,
+		"InsertRepeatedAfterAnEdit":    insertRepeatedAfterAnEdit,
+		"KeysAreExact":                 keysAreExact,
+		"SwapNeedsTheCurrentRevision":  swapNeedsTheCurrentRevision,
+		"OneOfManySwapsWins":           oneOfManySwapsWins,
+		"PurgedRecordsGo":              purgedRecordsGo,
+		"PurgeFollowsAChangedExpiry":   purgeFollowsAChangedExpiry,
+		"DistantExpiry":                distantExpiry,
+		"PostingsPageNewestFirst":      postingsPageNewestFirst,
+		"PostingsFollowChanges":        postingsFollowChanges,
+		"FirstClaimHolds":              firstClaimHolds,
+		"ClaimsLapse":                  claimsLapse,
+		"LeasesSwapOnTheirWholeValue":  leasesSwapOnTheirWholeValue,
+		"OneOfManyLeaseSwapsWins":      oneOfManyLeaseSwapsWins,
+		"AdminKeyIsSetOnceOrOverruled": adminKeyIsSetOnceOrOverruled,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, s)
+		})
+	}
+}
+
+// NewRecord returns a generated link with a code and a workspace of its own.
+func NewRecord() link.Record {
+	return link.Record{
+		Key: link.Key{Code: rand.Text()}, ID: link.NewID(time.Now(), mathrand.Uint64()), Revision: link.FirstRevision,
+		Workspace: rand.Text(), LongURL: "https://example.com/" + rand.Text(), Host: "example.com", Redirect: 302,
+	}
+}
+
+// Revise returns a record's next revision.
+func Revise(r link.Record, change func(*link.Record)) link.Record {
+	r.Revision, r.Token = link.NextRevision(r.Revision, time.Now()), mathrand.Uint64()
+	change(&r)
+	return r
+}
+
+// newAlias returns a record fit to be swapped into a free key.
+func newAlias(key link.Key) link.Record {
+	return Revise(NewRecord(), func(r *link.Record) { r.Key = key })
+}
+
+func in(d time.Duration) time.Time { return time.Now().Add(d).Truncate(time.Millisecond).UTC() }
+
+func must(t *testing.T, errs ...error) {
+	t.Helper()
+	for _, err := range errs {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func insert(t *testing.T, s Store, records ...link.Record) {
+	t.Helper()
+	must(t, s.Insert(t.Context(), records)...)
+}
+
+func swap(t *testing.T, s Store, old *link.Record, next link.Record) link.Record {
+	t.Helper()
+	must(t, s.Swap(t.Context(), old, &next))
+	return next
+}
+
+func wantStored(t *testing.T, s Store, want link.Record) {
+	t.Helper()
+	got, err := s.Get(t.Context(), want.Key)
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("Get = %+v, %v\nwant  %+v", got, err, want)
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// rivals is how many callers race for one row.
+const rivals = 6
+
+func race(do func(i int)) {
+	var all sync.WaitGroup
+	for i := range rivals {
+		all.Go(func() { do(i) })
+	}
+	all.Wait()
+}
