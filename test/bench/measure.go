@@ -30,6 +30,8 @@ func ringletUnder(node *rig.Node, work load) subject {
 type sample struct {
 	requests     int
 	elapsed, cpu time.Duration
+	// tail is how long after the run the server was seen to be idle.
+	tail time.Duration
 }
 
 func (s sample) perSecond() float64 { return float64(s.requests) / s.elapsed.Seconds() }
@@ -47,20 +49,23 @@ func (l *lab) measure(ctx context.Context, s subject) (sample, error) {
 	if err != nil {
 		return sample{}, fmt.Errorf("%s: %w\n%.4000s", s.name, err, s.server.Stderr())
 	}
+	ended := time.Now()
 	after, err := cpuOnceIdle(s.server)
 	if err != nil {
 		return sample{}, err
 	}
-	taken := sample{requests: result.Requests, elapsed: result.elapsed(), cpu: after - before}
+	taken := sample{requests: result.Requests, elapsed: result.elapsed(), cpu: after - before, tail: time.Since(ended) - idleWindow}
 	log.Printf("  %-8s %9.0f requests/s %10.1f µs of CPU each", s.name, taken.perSecond(), taken.cpuMicros())
 	return taken, nil
 }
 
+// idleWindow is how long a server must use next to no CPU to count as idle.
+const idleWindow = 300 * time.Millisecond
+
 // cpuOnceIdle waits until the server has stopped working, and returns its CPU time.
 func cpuOnceIdle(server *rig.Process) (time.Duration, error) {
-	const window = 300 * time.Millisecond
-	last := -window
-	for deadline := time.Now().Add(rig.Patience); time.Now().Before(deadline); time.Sleep(window) {
+	last := -idleWindow
+	for deadline := time.Now().Add(rig.Patience); time.Now().Before(deadline); time.Sleep(idleWindow) {
 		used, err := cpuTime(server.PID())
 		if err != nil || used-last <= tick {
 			return used, err

@@ -6,8 +6,12 @@ import (
 	"slices"
 )
 
-// batchCreates measures full batches into one growing store. Batches still in
-// flight when a run ends are not counted, so the rate is a lower bound.
+const createdMetric = "ringlet_links_created_total"
+
+// batchCreates measures full batches into one growing store.
+//
+// wrk leaves 64 batches in flight, which is seconds of work. So the node counts
+// the links, and the clock runs until it has finished them and their compactions.
 func batchCreates(ctx context.Context, l *lab) ([]figure, error) {
 	node, err := l.startRinglet()
 	if err != nil {
@@ -19,11 +23,19 @@ func batchCreates(ctx context.Context, l *lab) ([]figure, error) {
 	work := l.creates("batch.lua")
 	var rates []float64
 	for range l.runs {
+		before, err := node.Metric(createdMetric)
+		if err != nil {
+			return nil, err
+		}
 		run, err := l.measure(ctx, ringletUnder(node, work))
 		if err != nil {
 			return nil, err
 		}
-		rates = append(rates, run.perSecond()*batchSize)
+		after, err := node.Metric(createdMetric)
+		if err != nil {
+			return nil, err
+		}
+		rates = append(rates, (after-before)/(run.elapsed+run.tail).Seconds())
 	}
 	const least = 10_000
 	return []figure{{
@@ -31,6 +43,6 @@ func batchCreates(ctx context.Context, l *lab) ([]figure, error) {
 		value:  whole(median(rates)) + "/s",
 		target: "at least " + whole(least) + "/s",
 		missed: median(rates) < least,
-		detail: fmt.Sprintf("runs %s–%s/s", whole(slices.Min(rates)), whole(slices.Max(rates))),
+		detail: fmt.Sprintf("until the server is idle again; runs %s–%s/s", whole(slices.Min(rates)), whole(slices.Max(rates))),
 	}}, l.profile(ctx, "batch", node, work)
 }
