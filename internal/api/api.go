@@ -145,9 +145,13 @@ func (a *API) BodyLimit(head *fasthttp.RequestHeader) int {
 
 // Refuse answers a request that could not be read.
 func (a *API) Refuse(ctx *fasthttp.RequestCtx, status int, detail string) {
-	if head := &ctx.Request.Header; status == http.StatusRequestEntityTooLarge && isBatch(head) && a.BodyLimit(head) < maxBatchBytes {
-		a.refuseKey(ctx)
-		return
+	if status == http.StatusRequestEntityTooLarge {
+		if head := &ctx.Request.Header; isBatch(head) && a.BodyLimit(head) < maxBatchBytes {
+			a.refuseKey(ctx)
+			return
+		}
+		// Both limits are named, because the head is lost when chunks overflow.
+		detail += fmt.Sprintf(" of %d KiB, or %d MiB for a batch sent with a valid key", maxBodyBytes>>10, maxBatchBytes>>20)
 	}
 	writeProblem(ctx, status, detail)
 }

@@ -28,6 +28,9 @@ func (s *strict[T]) UnmarshalJSON(data []byte) error {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if err := json.Unmarshal(data, &s.value, json.RejectUnknownMembers(true)); err != nil {
 		s.err = explainJSON(err, reflect.TypeFor[T]())
+	} else if jsontext.Value(data).Kind() == 'n' {
+		// The decoder reads null as an empty object.
+		s.err = notAnObject(reflect.TypeFor[T]())
 	}
 	return nil
 }
@@ -89,9 +92,13 @@ func explainJSON(err error, target reflect.Type) error {
 	case errors.Is(err, json.ErrUnknownName):
 		return link.Errorf(link.ErrInvalid, "unknown field %.64q; the fields are %s", field, fieldNames(target))
 	case field == "":
-		return link.Errorf(link.ErrInvalid, "expected a JSON object with the fields %s", fieldNames(target))
+		return notAnObject(target)
 	}
 	return link.Errorf(link.ErrInvalid, "%s: must be %s", field, describe(semantic.GoType))
+}
+
+func notAnObject(target reflect.Type) error {
+	return link.Errorf(link.ErrInvalid, "expected a JSON object with the fields %s", fieldNames(target))
 }
 
 func fieldNames(t reflect.Type) string {

@@ -32,7 +32,8 @@ type Config struct {
 	Handler fasthttp.RequestHandler
 	// BodyLimit returns the most bytes that a request's body may have.
 	BodyLimit func(head *fasthttp.RequestHeader) int
-	// Refuse writes the answer to a request that could not be read.
+	// Refuse writes the answer to a request that could not be read, of which ctx
+	// may hold nothing. For a 413 it should add what BodyLimit allows.
 	Refuse func(ctx *fasthttp.RequestCtx, status int, detail string)
 	TLS    *tls.Config
 	Logger *slog.Logger
@@ -50,6 +51,7 @@ func New(cfg Config) *Server {
 	s.server = &fasthttp.Server{
 		Handler:                      cfg.Handler,
 		HeaderReceived:               s.admit,
+		ExpectHandler:                s.expect,
 		ErrorHandler:                 s.refuse,
 		Logger:                       debugLog{cfg.Logger},
 		ReadBufferSize:               maxHeaderBytes,
@@ -92,6 +94,15 @@ func (s *Server) admit(head *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	return fasthttp.RequestConfig{MaxRequestBodySize: limit, ReadTimeout: readTimeout + time.Duration(size/minBodyRate)*time.Second}
 }
 
+// expect answers "Expect: 100-continue", and does not ask for a body that it would refuse.
+func (s *Server) expect(ctx *fasthttp.RequestCtx) (status int) {
+	if head := &ctx.Request.Header; head.ContentLength() <= s.cfg.BodyLimit(head) {
+		return http.StatusContinue
+	}
+	s.refuse(ctx, fasthttp.ErrBodyTooLarge)
+	return ctx.Response.StatusCode()
+}
+
 func (s *Server) refuse(ctx *fasthttp.RequestCtx, err error) {
 	lingerOnClose(ctx.Conn())
 	_, headTooLarge := errors.AsType[*fasthttp.ErrSmallBuffer](err)
@@ -100,8 +111,7 @@ func (s *Server) refuse(ctx *fasthttp.RequestCtx, err error) {
 	case headTooLarge:
 		s.cfg.Refuse(ctx, http.StatusRequestHeaderFieldsTooLarge, "the request headers are larger than the limit of "+humanize.IBytes(maxHeaderBytes))
 	case errors.Is(err, fasthttp.ErrBodyTooLarge):
-		limit := humanize.IBytes(uint64(s.cfg.BodyLimit(&ctx.Request.Header)))
-		s.cfg.Refuse(ctx, http.StatusRequestEntityTooLarge, "the request body is larger than the limit of "+limit)
+		s.cfg.Refuse(ctx, http.StatusRequestEntityTooLarge, "the request body is larger than the limit")
 	case isNetErr && netErr.Timeout():
 		s.cfg.Refuse(ctx, http.StatusRequestTimeout, fmt.Sprintf("the request timed out: it arrived too slowly; send it within %s", readTimeout))
 	default:
