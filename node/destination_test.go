@@ -1,0 +1,62 @@
+package node_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"ringlet/node"
+)
+
+func TestDestinationsEndToEnd(t *testing.T) {
+	t.Parallel()
+	cases, err := os.ReadFile("../internal/destination/testdata/destinations.jsonl")
+	if err != nil || len(cases) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	s, stored := start(t), 0
+	for line := range bytes.Lines(cases) {
+		var c struct{ ID, Input, Expect, Location string }
+		if err := json.Unmarshal(line, &c); err != nil {
+			t.Fatal(err)
+		}
+		t.Run(c.ID, func(t *testing.T) {
+			s, body := s.on(t), object{"longUrl": c.Input, "reuse": false}
+			if c.Expect == "reject" {
+				s.post(body).refused(422, "longUrl: ")
+				return
+			}
+			made := s.create(body)
+			stored++
+			equal(t, "longUrl", made.LongURL, c.Location)
+			s.visit(made.Code).leadsTo(c.Location) // from the store
+			s.visit(made.Code).leadsTo(c.Location) // from the cache
+		})
+	}
+	s.holds(stored)
+}
+
+func TestLinksBackToTheNodeAreRefused(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	made := s.create(object{"longUrl": page})
+	for _, own := range []string{made.ShortURL, s.node.URL() + "/x", strings.Replace(s.node.URL(), "127.0.0.1", "localhost", 1)} {
+		s.post(object{"longUrl": own}).refused(422, "longUrl")
+		s.edit(made.Code, object{"longUrl": own}).refused(422, "longUrl")
+	}
+	s.visit(made.Code).leadsTo(page)
+	s.holds(1)
+}
+
+func TestSchemesNarrowCreatesAndEdits(t *testing.T) {
+	t.Parallel()
+	s := start(t, func(c *node.Config) { c.Schemes = []string{"https", "tel"} })
+	made := s.create(object{"longUrl": "tel:+15550100"})
+	s.create(object{"longUrl": "example.com"})
+	s.post(object{"longUrl": "http://example.com"}).refused(422, `"http"`, "https, tel")
+	s.edit(made.Code, object{"longUrl": "mailto:a@example.com"}).refused(422, `"mailto"`)
+	s.visit(made.Code).leadsTo("tel:+15550100")
+	s.holds(2)
+}
