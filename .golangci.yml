@@ -33,6 +33,7 @@ linters:
             - "**/internal/link/*.go"
             - "**/internal/destination/*.go"
             - "**/internal/keylock/*.go"
+            - "**/internal/fanout/*.go"
             - "!$test"
           deny:
             - {pkg: ringlet/, desc: a leaf imports nothing of ours}

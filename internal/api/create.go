@@ -85,7 +85,7 @@ func (a *API) registerCreate() {
 		{"createLinkAtDataShorten", "/api/v1/data/shorten", "Create a link (textbook spelling)"},
 		{"createLinkAtURLsShorten", "/api/urls/shorten", "Create a link (textbook spelling)"},
 	} {
-		op := a.operation(spelling[0], http.MethodPost, spelling[1], spelling[2], 400, 409, 413, 422, 507)
+		op := a.operation(spelling[0], http.MethodPost, spelling[1], spelling[2], 400, 409, 410, 413, 422, 507)
 		op.DefaultStatus = http.StatusCreated
 		op.Responses["200"] = a.response("An existing link to the same URL", "application/json", Link{})
 		huma.Register(a.huma, op, a.create)

@@ -5,11 +5,16 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"ringlet/node"
 )
+
+// gcPercent is below Go's default because most of the heap is caches, which
+// would otherwise cost twice their size.
+const gcPercent = 70
 
 type serveOptions struct {
 	env      Env
@@ -81,6 +86,9 @@ func (o *serveOptions) run(ctx context.Context) error {
 	cfg.Version = currentBuild().Version
 	cfg.Now = o.env.Now
 
+	if o.env.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	n, err := node.New(ctx, cfg)
 	if errors.Is(err, context.Canceled) {
 		return nil // told to stop while starting

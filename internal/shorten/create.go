@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"ringlet/internal/fanout"
 	"ringlet/internal/link"
 )
 
@@ -42,9 +43,13 @@ func (s *Service) Create(ctx context.Context, workspace string, reqs []Request, 
 		}
 	}
 	followers := j.followers()
-	// Aliases go first: a generated code can give way to one, but not the reverse.
-	s.claimAliases(ctx, j)
-	s.insertGenerated(ctx, j)
+	if j.replay && s.cfg.Now().Sub(j.at) >= s.cfg.GoneFor {
+		s.confirm(ctx, j)
+	} else {
+		// Aliases go first: a generated code can give way to one, but not the reverse.
+		s.claimAliases(ctx, j)
+		s.insertGenerated(ctx, j)
+	}
 	s.answerReused(ctx, j, followers)
 	return j.results, nil
 }
@@ -125,17 +130,37 @@ func (s *Service) claimAliases(ctx context.Context, j *job) {
 		seen[key] = true
 		todo = append(todo, i)
 	}
-	forEach(len(todo), func(n int) {
-		i := todo[n]
+	j.each(todo, func(i int) error {
 		want := j.record(i)
-		if j.results[i].Err = s.claimAlias(ctx, &want); j.results[i].Err == nil {
+		err := s.claimAlias(ctx, &want, j.replay)
+		if err == nil {
 			j.results[i].Link = want
 			s.created.Add(1)
 		}
+		return err
 	})
 }
 
-func (s *Service) claimAlias(ctx context.Context, want *link.Record) error {
+// each makes do's error the result of each request. Once the store itself has
+// failed, the requests not yet begun fail with it.
+func (j *job) each(requests []int, do func(i int) error) {
+	done := make([]bool, len(requests))
+	failure := fanout.Each(len(requests), parallelism, func(n int) error {
+		err := do(requests[n])
+		j.results[requests[n]].Err, done[n] = err, true
+		if errors.Is(err, link.ErrConflict) || errors.Is(err, link.ErrGone) {
+			return nil
+		}
+		return err
+	})
+	for n, i := range requests {
+		if !done[n] {
+			j.results[i].Err = failure
+		}
+	}
+}
+
+func (s *Service) claimAlias(ctx context.Context, want *link.Record, replay bool) error {
 	_, err := s.change(ctx, want.Key, func(current *link.Record, now time.Time) (link.Record, error) {
 		switch {
 		case current == nil:
@@ -143,7 +168,8 @@ func (s *Service) claimAlias(ctx context.Context, want *link.Record) error {
 		case current.ID == want.ID:
 			// A retry. Writing the record again finishes whatever the first attempt left undone.
 			return *current, nil
-		case current.Workspace == want.Workspace && current.Ended(now):
+		case current.Workspace == want.Workspace && current.Ended(now) && (!replay || current.ID.Compare(want.ID) < 0):
+			// But a retry does not replace a link that was made after its own.
 			return *want, nil
 		}
 		return link.Record{}, link.Errorf(link.ErrConflict, "alias: %q is taken; choose another", want.Key.Code)
@@ -152,9 +178,7 @@ func (s *Service) claimAlias(ctx context.Context, want *link.Record) error {
 }
 
 func (s *Service) answerReused(ctx context.Context, j *job, followers map[int]int) {
-	reused := j.pending(reuse)
-	forEach(len(reused), func(n int) {
-		i := reused[n]
+	j.each(j.pending(reuse), func(i int) error {
 		result := &j.results[i]
 		if maker, ok := followers[i]; ok {
 			*result = j.results[maker]
@@ -166,5 +190,6 @@ func (s *Service) answerReused(ctx context.Context, j *job, followers map[int]in
 			}
 		}
 		result.Reused = true
+		return result.Err
 	})
 }

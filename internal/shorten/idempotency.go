@@ -3,6 +3,7 @@ package shorten
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -48,10 +49,23 @@ func (s *Service) settle(ctx context.Context, j *job, workspace string, reqs []R
 		return link.Errorf(link.ErrInvalid, "Idempotency-Key: was used with a different body in the last 24 hours; send the same body or a new key")
 	}
 	if !slices.Equal(first.steps, j.steps) {
-		j.plan = first
+		j.plan, j.replay = first, true
 		s.check(j, workspace, reqs)
 	}
 	return nil
+}
+
+// confirm answers a retry without writing. It is for a plan so old that a link
+// may have been made, deleted and purged since, and must not come back.
+func (s *Service) confirm(ctx context.Context, j *job) {
+	j.each(append(j.pending(claim), j.pending(generate)...), func(i int) error {
+		j.results[i].Link = j.record(i)
+		stored, err := s.cfg.Links.Get(ctx, j.results[i].Link.Key)
+		if errors.Is(err, link.ErrNotFound) || err == nil && (stored.ID != j.steps[i].id || stored.Purged(s.cfg.Now())) {
+			return link.Errorf(link.ErrGone, "Idempotency-Key: its link has ended, or was never stored; send a new key to make another")
+		}
+		return err
+	})
 }
 
 // replacement returns the step to take because an alias holds a step's code.

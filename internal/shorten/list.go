@@ -1,11 +1,11 @@
 package shorten
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 
+	"ringlet/internal/fanout"
 	"ringlet/internal/link"
 )
 
@@ -68,9 +68,12 @@ func (s *Service) List(ctx context.Context, workspace string, q Query) (Page, er
 // candidates merges the filter's lists into their newest limit postings below an ID.
 func (s *Service) candidates(ctx context.Context, f *filter, below link.ID, limit int) ([]link.Posting, error) {
 	terms := f.terms()
-	lists, errs := make([][]link.Posting, len(terms)), make([]error, len(terms))
-	forEach(len(terms), func(i int) { lists[i], errs[i] = s.cfg.Index.Postings(ctx, terms[i], below, limit) })
-	if err := cmp.Or(errs...); err != nil {
+	lists := make([][]link.Posting, len(terms))
+	err := fanout.Each(len(terms), parallelism, func(i int) (err error) {
+		lists[i], err = s.cfg.Index.Postings(ctx, terms[i], below, limit)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	merged := slices.Concat(lists...)
@@ -88,11 +91,11 @@ func (s *Service) candidates(ctx context.Context, f *filter, below link.ID, limi
 
 // load returns the record under each posting's key, or a zero one.
 func (s *Service) load(ctx context.Context, postings []link.Posting) ([]link.Record, error) {
-	records, errs := make([]link.Record, len(postings)), make([]error, len(postings))
-	forEach(len(postings), func(i int) {
-		if records[i], errs[i] = s.cfg.Links.Get(ctx, postings[i].Key); errors.Is(errs[i], link.ErrNotFound) {
-			errs[i] = nil
+	records := make([]link.Record, len(postings))
+	return records, fanout.Each(len(postings), parallelism, func(i int) (err error) {
+		if records[i], err = s.cfg.Links.Get(ctx, postings[i].Key); errors.Is(err, link.ErrNotFound) {
+			return nil
 		}
+		return err
 	})
-	return records, cmp.Or(errs...)
 }

@@ -36,7 +36,9 @@ type plan struct {
 // job is one call of Create on its way. The slices run parallel to the requests.
 type job struct {
 	plan
-	retry   *Idempotency
+	retry *Idempotency
+	// replay says that the plan is an earlier attempt's.
+	replay  bool
 	drafts  []draft
 	results []Result
 }

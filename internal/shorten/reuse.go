@@ -1,10 +1,10 @@
 package shorten
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
+	"ringlet/internal/fanout"
 	"ringlet/internal/link"
 )
 
@@ -14,16 +14,15 @@ const reuseCandidates = 8
 
 // findAllShared gives a reuse step to each request whose link already exists.
 func (s *Service) findAllShared(ctx context.Context, j *job, terms []link.Term, requests []int) error {
-	errs := make([]error, len(terms))
-	forEach(len(terms), func(n int) {
+	return fanout.Each(len(terms), parallelism, func(n int) error {
 		i := requests[n]
 		found, err := s.findShared(ctx, terms[n], &j.drafts[i].record)
-		if errs[n] = err; found != nil {
+		if found != nil {
 			j.steps[i] = step{reuse, found.Key.Code, found.ID}
 			j.results[i].Link = *found
 		}
+		return err
 	})
-	return cmp.Or(errs...)
 }
 
 // findShared returns a live shared link to the same URL, or nil. The index

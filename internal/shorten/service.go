@@ -15,6 +15,9 @@ import (
 	"ringlet/internal/link"
 )
 
+// parallelism bounds the store calls that one request has in flight.
+const parallelism = 32
+
 // Codes hands out generated codes, none of them twice.
 type Codes interface {
 	Next(ctx context.Context, style idgen.Style) (string, error)
@@ -85,23 +88,4 @@ func (s *Service) newID() link.ID {
 	}
 	s.lastID = now
 	return link.NewID(now, rand.Uint64())
-}
-
-// parallelism bounds the store calls that one request has in flight.
-const parallelism = 32
-
-// forEach calls do with every index below n, several at a time.
-func forEach(n int, do func(i int)) {
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			do(i)
-		}
-	}
-	var others sync.WaitGroup
-	for range min(n, parallelism) - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
 }

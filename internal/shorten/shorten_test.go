@@ -117,6 +117,24 @@ func TestARetryDoesNotBringADeletedLinkBack(t *testing.T) {
 		if _, err := f.service.Get(t.Context(), name); again.Link.Key.Code != name.Code || !errors.Is(err, link.ErrGone) {
 			t.Errorf("the retry gave %+v, and Get %v", again, err)
 		}
+		f.ahead.Add(int64(2 * time.Hour))
+		again = f.create("w", retry, req)[0]
+		if _, err := f.service.Get(t.Context(), name); !errors.Is(again.Err, link.ErrGone) || !errors.Is(err, link.ErrNotFound) {
+			t.Errorf("after the purge, the retry gave %+v, and Get %v", again, err)
+		}
+	}
+}
+
+func TestARetryDoesNotReplaceALaterLinkUnderItsAlias(t *testing.T) {
+	f := newFixture(t)
+	retry, req := &shorten.Idempotency{Key: "k"}, shorten.Request{LongURL: "a.test", Alias: "docs"}
+	for _, key := range []*shorten.Idempotency{retry, nil} {
+		if err := errors.Join(f.create("w", key, req)[0].Err, f.service.Delete(t.Context(), shorten.Name{Workspace: "w", Code: "docs"})); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if again := f.create("w", retry, req)[0]; !errors.Is(again.Err, link.ErrConflict) {
+		t.Fatalf("the retry gave %+v", again)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/cockroachdb/pebble/v2"
+
 	"ringlet/internal/link"
 )
 
@@ -29,10 +31,14 @@ func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
 	if err == nil {
 		defer unlock()
 		err = s.write(func(b batch) error {
-			for i := range records {
-				errs[i] = s.insert(b, []byte(rows[i]), &records[i])
+			it, err := s.probe()
+			if err != nil {
+				return err
 			}
-			return nil
+			for i := range records {
+				errs[i] = insert(b, it, []byte(rows[i]), &records[i])
+			}
+			return it.Close()
 		})
 	}
 	for i := range errs {
@@ -43,16 +49,14 @@ func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
 	return errs
 }
 
-func (s *Store) insert(b batch, row []byte, r *link.Record) error {
-	stored, err := s.get(row)
-	if err != nil {
-		return err
+func insert(b batch, it *pebble.Iterator, row []byte, r *link.Record) error {
+	if !it.SeekPrefixGE(row) {
+		if it.Error() == nil {
+			b.putLink(row, r)
+		}
+		return it.Error()
 	}
-	if stored == nil {
-		b.putLink(row, r)
-		return nil
-	}
-	holder, err := link.Decode(r.Key, stored)
+	holder, err := link.Decode(r.Key, it.Value())
 	if err == nil && holder.ID != r.ID {
 		return link.ErrConflict
 	}
@@ -108,7 +112,7 @@ func (s *Store) Postings(_ context.Context, term link.Term, below link.ID, limit
 	} else {
 		start = append(start, 0)
 	}
-	it, err := s.db.NewIter(nil)
+	it, err := s.probe()
 	if err != nil {
 		return nil, err
 	}

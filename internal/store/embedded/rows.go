@@ -19,8 +19,14 @@ func (s *Store) get(key []byte) ([]byte, error) {
 	return append([]byte{}, value...), closer.Close()
 }
 
+// probe returns an iterator for keys that are probably absent. Unlike get, it
+// asks the Bloom filters of the lowest level too.
+func (s *Store) probe() (*pebble.Iterator, error) {
+	return s.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+}
+
 // write applies what fill puts in a batch, all or nothing, and waits for the
-// disk. Pebble shares one sync among concurrent writers.
+// disk.
 func (s *Store) write(fill func(b batch) error) error {
 	b := s.db.NewBatch()
 	defer b.Close()
@@ -30,7 +36,10 @@ func (s *Store) write(fill func(b batch) error) error {
 	if err := s.disk.roomFor(b.Len()); err != nil {
 		return err
 	}
-	return b.Commit(pebble.Sync)
+	if err := b.Commit(pebble.NoSync); err != nil {
+		return err
+	}
+	return s.log.wait()
 }
 
 // update writes what change makes of one row, with no other writer in between.

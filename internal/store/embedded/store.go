@@ -45,6 +45,7 @@ type Store struct {
 	db     *pebble.DB
 	lock   *pebble.Lock
 	disk   disk
+	log    syncer
 	region store.Region
 	// rows is held from a read until the write that depends on it is on disk.
 	rows keylock.Set[string]
@@ -99,6 +100,7 @@ func (s *Store) open() (err error) {
 	if s.db, err = pebble.Open(dir, s.options()); err != nil {
 		return err
 	}
+	s.log.sync = func() error { return s.db.LogData(nil, pebble.Sync) }
 	return s.loadMeta()
 }
 
