@@ -69,6 +69,10 @@ linters:
           files: ["$all", "!**/internal/store/embedded/*.go"]
           deny:
             - {pkg: github.com/cockroachdb/pebble, desc: Pebble stays inside its adapter}
+        gocql:
+          files: ["$all", "!**/internal/store/cassandra/*.go", "!**/test/**"]
+          deny:
+            - {pkg: github.com/gocql/gocql, desc: the driver stays inside its adapter}
   exclusions:
     presets: [std-error-handling]
 

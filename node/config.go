@@ -3,7 +3,12 @@ package node
 import (
 	"log/slog"
 	"time"
+
+	"ringlet/internal/store/cassandra"
 )
+
+// Cassandra says where Cassandra is and how to get in.
+type Cassandra = cassandra.Access
 
 // Config describes one server. Start from [DefaultConfig]; [New] refuses a
 // bad value with an error that names the matching flag of `ringlet serve`.
@@ -22,6 +27,13 @@ type Config struct {
 
 	// DataDir is the folder of the embedded store. One process uses it at a time.
 	DataDir string
+	// Cassandra, if it has hosts, is the store instead. It needs [Migrate] first.
+	Cassandra Cassandra
+	// Region is this node's Cassandra datacenter. One that Cassandra does not know is refused.
+	Region string
+	// WriteConsistency is LOCAL_QUORUM, QUORUM, EACH_QUORUM or ALL. Beyond the
+	// first, creates wait for other regions, and fail while those are cut off.
+	WriteConsistency string
 
 	// AdminKey, of 16 characters or more, replaces the stored admin key.
 	// Empty keeps the stored one, or asks NewAdminKey if the store has none.
@@ -60,11 +72,13 @@ type Config struct {
 // and the admin key, which the caller must choose.
 func DefaultConfig() Config {
 	return Config{
-		Listen:         "127.0.0.1:8080",
-		InternalListen: "127.0.0.1:8081",
-		CacheSize:      256 << 20,
-		GoneFor:        90 * 24 * time.Hour,
-		CodeStyle:      "snowflake",
-		Version:        "dev",
+		Listen:           "127.0.0.1:8080",
+		InternalListen:   "127.0.0.1:8081",
+		Cassandra:        Cassandra{Keyspace: "ringlet"},
+		WriteConsistency: "LOCAL_QUORUM",
+		CacheSize:        256 << 20,
+		GoneFor:          90 * 24 * time.Hour,
+		CodeStyle:        "snowflake",
+		Version:          "dev",
 	}
 }

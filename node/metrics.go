@@ -10,6 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"ringlet/internal/store/cassandra"
 )
 
 // metrics reads the parts' own counters when it is scraped, so they need not
@@ -51,7 +53,25 @@ func (n *Node) newMetrics() *metrics {
 	m.gauge("ringlet_cache_bytes", "Estimated size of the cache.", func() float64 { return float64(n.resolver.Stats().Bytes) })
 	m.gauge("ringlet_cache_limit_bytes", "The cache's bound.", func() float64 { return float64(n.cfg.CacheSize) })
 	m.gauge("ringlet_worker_number", "The worker number inside this node's Snowflake codes.", func() float64 { return float64(n.codes.Worker()) })
+	if n.shared != nil {
+		m.addCassandra(n.shared)
+	}
 	return m
+}
+
+func (m *metrics) addCassandra(store *cassandra.Store) {
+	m.counter("ringlet_store_home_reads_total", "Local misses looked up in another region.", nil, func() uint64 { return store.Stats().HomeReads })
+	m.counter("ringlet_store_replays_total", "Changes brought in from another region's log.", nil, func() uint64 { return store.Stats().Replays })
+	connected := prometheus.NewDesc("ringlet_store_connected", "Whether a region's Cassandra answers this node.", []string{"region"}, nil)
+	m.registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+		for region, answers := range store.Stats().Connected {
+			value := 0.0
+			if answers {
+				value = 1
+			}
+			out <- prometheus.MustNewConstMetric(connected, prometheus.GaugeValue, value, region)
+		}
+	}))
 }
 
 func (m *metrics) counter(name, help string, labels prometheus.Labels, read func() uint64) {

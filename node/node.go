@@ -22,6 +22,7 @@ import (
 	"ringlet/internal/redirect"
 	"ringlet/internal/resolve"
 	"ringlet/internal/shorten"
+	"ringlet/internal/store/cassandra"
 )
 
 // stopTimeout bounds the wait for requests in flight. It outlasts an API call.
@@ -35,7 +36,9 @@ type Node struct {
 	public                   *listener.Server
 	internal                 *http.Server
 
-	store    backend
+	store backend
+	// shared is the store if it is Cassandra, and else nil.
+	shared   *cassandra.Store
 	codes    *idgen.Generator
 	resolver *resolve.Resolver
 	links    *shorten.Service
@@ -79,11 +82,12 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.startCodes(ctx); err != nil {
 		return err
 	}
-	guard, err := access.Open(ctx, n.store, n.cfg.AdminKey, n.cfg.NewAdminKey)
+	guard, err := access.Open(ctx, n.store, n.cfg.AdminKey, n.cfg.NewAdminKey, n.cfg.Logger)
 	if err != nil {
 		return err
 	}
 	n.resolver = resolve.New(n.store, n.cfg.CacheSize, n.cfg.Now)
+	n.followStore()
 	n.links = shorten.New(shorten.Config{
 		Links: n.store, Index: n.store, Claims: n.store, Codes: n.codes, Cache: n.resolver,
 		Destinations: site.destinations, Domain: site.domain,
@@ -101,7 +105,7 @@ func (n *Node) startCodes(ctx context.Context) error {
 		return err
 	}
 	n.codes, err = idgen.Start(ctx, idgen.Config{
-		Codec: codec, Leases: n.store, Datacenter: region.Number, Alone: true, Now: n.cfg.Now, Logger: n.cfg.Logger,
+		Codec: codec, Leases: n.store, Datacenter: region.Number, Alone: n.shared == nil, Now: n.cfg.Now, Logger: n.cfg.Logger,
 	})
 	if err != nil {
 		return err
@@ -179,6 +183,18 @@ func (n *Node) Run(ctx context.Context) error {
 	_ = n.internal.Close()
 	servers.Wait()
 	return errors.Join(failure, n.close())
+}
+
+// background runs work until the node closes.
+func (n *Node) background(work func(ctx context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	n.closers = append(n.closers, func() error {
+		cancel()
+		running.Wait()
+		return nil
+	})
 }
 
 func (n *Node) close() (err error) {

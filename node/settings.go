@@ -4,7 +4,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"ringlet/idgen"
@@ -23,14 +22,12 @@ type settings struct {
 
 func newSettings(cfg Config) (s settings, err error) {
 	s.Config = cfg
-	if s.Logger == nil {
-		s.Logger = slog.New(slog.DiscardHandler)
-	}
+	s.Logger = orDiscard(s.Logger)
 	if s.Now == nil {
 		s.Now = time.Now
 	}
 	switch {
-	case s.DataDir == "":
+	case s.DataDir == "" && len(s.Cassandra.Hosts) == 0:
 		return s, errors.New("--data-dir is empty: name the folder for the links")
 	case s.CacheSize < minCacheSize:
 		return s, errors.New("--cache-size must be at least 16KiB, as in 256MiB")

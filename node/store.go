@@ -2,14 +2,20 @@ package node
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"ringlet/idgen"
 	"ringlet/internal/access"
 	"ringlet/internal/shorten"
 	"ringlet/internal/store"
+	"ringlet/internal/store/cassandra"
 	"ringlet/internal/store/embedded"
 )
+
+// refreshAfter is the age at which a cached link that is still opened is read
+// again. The change log makes that needless, except after a writer has crashed.
+const refreshAfter = 5 * time.Minute
 
 // backend gathers the roles for wiring. No service sees more than its own.
 type backend interface {
@@ -22,16 +28,51 @@ type backend interface {
 	Health(ctx context.Context) error
 }
 
-func (n *Node) openStore(context.Context) error {
+func (n *Node) openStore(ctx context.Context) (err error) {
+	if len(n.cfg.Cassandra.Hosts) > 0 {
+		n.shared, err = cassandra.Open(ctx, cassandra.Config{
+			Access: n.cfg.Cassandra, Region: n.cfg.Region, WriteConsistency: n.cfg.WriteConsistency, Logger: n.cfg.Logger,
+		})
+		if err == nil {
+			n.store, n.closers = n.shared, append(n.closers, n.shared.Close)
+		}
+		return err
+	}
 	s, err := embedded.Open(embedded.Config{
 		Dir:        n.cfg.DataDir,
 		SweepEvery: min(max(n.cfg.GoneFor, time.Second), time.Minute),
 		Logger:     n.cfg.Logger,
 		Now:        n.cfg.Now,
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		n.store, n.closers = s, append(n.closers, s.Close)
 	}
-	n.store, n.closers = s, append(n.closers, s.Close)
-	return nil
+	return err
+}
+
+// followStore keeps the cache in step with what other nodes write.
+func (n *Node) followStore() {
+	if n.shared != nil {
+		n.shared.Follow(n.resolver.Changed)
+		n.background(func(ctx context.Context) { n.resolver.Refresh(ctx, refreshAfter) })
+	}
+}
+
+// Migration says what [Migrate] should bring about.
+type Migration = cassandra.Migration
+
+// MigrationReport describes a keyspace after [Migrate].
+type MigrationReport = cassandra.Report
+
+// Migrate creates or updates the Cassandra keyspace, as `ringlet migrate` does.
+// It is safe to repeat. A nil logger discards the progress.
+func Migrate(ctx context.Context, access Cassandra, want Migration, logger *slog.Logger) (MigrationReport, error) {
+	return cassandra.Migrate(ctx, access, want, orDiscard(logger))
+}
+
+func orDiscard(logger *slog.Logger) *slog.Logger {
+	if logger == nil {
+		return slog.New(slog.DiscardHandler)
+	}
+	return logger
 }

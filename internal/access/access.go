@@ -9,6 +9,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -58,7 +59,7 @@ func CheckKey(key string) error {
 
 // Open returns a guard for the admin key. A given key replaces the stored one.
 // Otherwise the stored one holds, and create supplies the first.
-func Open(ctx context.Context, store AdminKeys, given string, create func() (string, error)) (*Guard, error) {
+func Open(ctx context.Context, store AdminKeys, given string, create func() (string, error), logger *slog.Logger) (*Guard, error) {
 	stored, err := store.AdminKey(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the admin key: %w", err)
@@ -68,7 +69,7 @@ func Open(ctx context.Context, store AdminKeys, given string, create func() (str
 		stored = newHash(given)
 		err = store.SetAdminKey(ctx, stored)
 	case stored == nil:
-		stored, err = firstKey(ctx, store, create)
+		stored, err = firstKey(ctx, store, create, logger)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("set the admin key: %w", err)
@@ -76,7 +77,7 @@ func Open(ctx context.Context, store AdminKeys, given string, create func() (str
 	return &Guard{admin: stored}, nil
 }
 
-func firstKey(ctx context.Context, store AdminKeys, create func() (string, error)) ([]byte, error) {
+func firstKey(ctx context.Context, store AdminKeys, create func() (string, error), logger *slog.Logger) ([]byte, error) {
 	if create == nil {
 		return nil, errors.New("the store has none yet: give one with --admin-key")
 	}
@@ -87,7 +88,11 @@ func firstKey(ctx context.Context, store AdminKeys, create func() (string, error
 	if err := CheckKey(key); err != nil {
 		return nil, fmt.Errorf("the key %w", err)
 	}
-	return store.InitAdminKey(ctx, newHash(key))
+	stored, err := store.InitAdminKey(ctx, newHash(key))
+	if err == nil && !matches(stored, key) {
+		logger.Warn("another node set the admin key first, so the key just shown is void: use that node's, or give every node --admin-key")
+	}
+	return stored, err
 }
 
 // Authenticate returns the caller that a key stands for.

@@ -3,6 +3,7 @@ package access_test
 import (
 	"bytes"
 	"errors"
+	"log/slog"
 	"testing"
 
 	"ringlet/internal/access"
@@ -18,7 +19,7 @@ func TestTheAdminKeyIsMadeOnceKeptHashedAndReplaceable(t *testing.T) {
 	made, given := access.NewKey(), "a key of my own choosing"
 	start := func(given string, create func() (string, error), good, bad string) {
 		t.Helper()
-		guard, err := access.Open(t.Context(), store, given, create)
+		guard, err := access.Open(t.Context(), store, given, create, slog.Default())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -32,7 +33,7 @@ func TestTheAdminKeyIsMadeOnceKeptHashedAndReplaceable(t *testing.T) {
 		}
 	}
 	unsaved := errors.New("cannot save")
-	if _, err := access.Open(t.Context(), store, "", func() (string, error) { return "", unsaved }); !errors.Is(err, unsaved) {
+	if _, err := access.Open(t.Context(), store, "", func() (string, error) { return "", unsaved }, slog.Default()); !errors.Is(err, unsaved) {
 		t.Fatalf("Open = %v", err)
 	}
 	start("", func() (string, error) { return made, nil }, made, given)

@@ -34,7 +34,7 @@ func (f *firstStart) newAdminKey() (string, error) {
 		note = fmt.Sprintf("Warning: the key could not be saved (%v). Copy it now: it is not shown again.", err)
 	case kept != key:
 		key = kept
-		note = fmt.Sprintf("It was already saved in %s, so this data folder shares it.", path)
+		note = fmt.Sprintf("It was already saved in %s, so this store shares it.", path)
 	default:
 		note = fmt.Sprintf("It is not shown again. Commands on this machine find it in %s.", path)
 	}

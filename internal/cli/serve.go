@@ -17,10 +17,11 @@ import (
 const gcPercent = 70
 
 type serveOptions struct {
-	env      Env
-	node     node.Config
-	adminKey *secret
-	log      logOptions
+	env       Env
+	node      node.Config
+	adminKey  *secret
+	cassandra cassandraOptions
+	log       logOptions
 }
 
 func newServe(env Env) *cobra.Command {
@@ -35,7 +36,8 @@ commands find it. Ctrl-C or SIGTERM stops it gracefully; a second one stops it a
 		Example: `  ringlet serve
   ringlet serve --code-style compact --default-ttl 30d
   ringlet serve --listen :8080 --base-url https://short.example \
-      --data-dir /var/lib/ringlet --admin-key-file /etc/ringlet/admin-key`,
+      --data-dir /var/lib/ringlet --admin-key-file /etc/ringlet/admin-key
+  ringlet serve --cassandra 127.0.1.1 --region us`,
 		Args:              takes(),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
@@ -55,6 +57,10 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	dataDir, _ := userFolders(o.env).data()
 	f.StringVar(&cfg.DataDir, "data-dir", dataDir, "`FOLDER` that holds the links")
 	_ = cmd.MarkFlagDirname("data-dir") // fails only for a missing flag
+	o.cassandra.addFlags(f)
+	f.StringVar(&cfg.Region, "region", "", "`NAME` of this node's region, which is its Cassandra datacenter")
+	f.StringVar(&cfg.WriteConsistency, "write-consistency", cfg.WriteConsistency,
+		"`LEVEL` of replicas that have a link before it is acknowledged: LOCAL_QUORUM, QUORUM, EACH_QUORUM or ALL")
 	o.adminKey = secretFlags(f, "admin-key", "replace the admin key with this `KEY` of 16 characters or more")
 
 	f.Var(parsed(&cfg.CacheSize, formatSize(cfg.CacheSize), parseSize), "cache-size", "`SIZE` of the link cache, such as 64MB or 1GiB")
@@ -70,13 +76,16 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 
 func (o *serveOptions) run(ctx context.Context) error {
 	cfg := o.node
-	if cfg.DataDir == "" {
+	var err error
+	if cfg.Cassandra, err = o.cassandra.read(); err != nil {
+		return err
+	}
+	if cfg.DataDir == "" && len(cfg.Cassandra.Hosts) == 0 {
 		if _, err := userFolders(o.env).data(); err != nil {
 			return usagef("there is no default data folder, as %w; give --data-dir", err)
 		}
 		return usagef("--data-dir is empty; name a folder, or leave it out")
 	}
-	var err error
 	if cfg.AdminKey, err = o.adminKey.read(); err != nil {
 		return err
 	}

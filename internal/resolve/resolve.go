@@ -32,6 +32,10 @@ type Resolver struct {
 	cache  *otter.Cache[link.Key, *target]
 	misses *misses
 	loads  atomic.Uint64
+
+	// ticks and stale belong to Refresh. Without it, ticks stays zero.
+	ticks atomic.Uint32
+	stale chan link.Key
 }
 
 // New returns a resolver whose cache holds at most cacheBytes.
@@ -41,6 +45,7 @@ func New(links Links, cacheBytes int64, now func() time.Time) *Resolver {
 		now:    now,
 		cache:  otter.Must(&otter.Options[link.Key, *target]{MaximumWeight: uint64(cacheBytes), Weigher: weigh}),
 		misses: newMisses(),
+		stale:  make(chan link.Key, refreshQueue),
 	}
 }
 
@@ -50,6 +55,7 @@ func New(links Links, cacheBytes int64, now func() time.Time) *Resolver {
 func (r *Resolver) Resolve(key link.Key) (Answer, error) {
 	if t, ok := r.cache.GetIfPresent(key); ok {
 		if answer := t.answer(r.now); answer.Outcome != Unknown {
+			r.noteHit(key, t)
 			return answer, nil
 		}
 		// The record is purged, so the key may belong to a new link.
@@ -83,7 +89,7 @@ func (r *Resolver) load(ctx context.Context, key link.Key) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newTarget(&record), nil
+	return newTarget(&record, r.ticks.Load()), nil
 }
 
 // Changed tells the cache of a record that the store now holds. Calls may come
@@ -99,7 +105,7 @@ func (r *Resolver) Changed(record *link.Record) {
 		case cached.revision > record.Revision:
 			return nil, otter.CancelOp
 		}
-		return newTarget(record), otter.WriteOp
+		return newTarget(record, r.ticks.Load()), otter.WriteOp
 	})
 }
 

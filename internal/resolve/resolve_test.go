@@ -159,3 +159,26 @@ func TestTheCacheStaysWithinItsSize(t *testing.T) {
 		}
 	})
 }
+
+func TestRefreshMendsAMissedChangeAndOutlivesTheStore(t *testing.T) {
+	inBubble(t, func(t *testing.T, links *slowLinks, r *Resolver) {
+		go r.Refresh(t.Context(), time.Minute)
+		visitFor := func(d time.Duration) {
+			for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(time.Second) {
+				_, _ = r.Resolve(key)
+			}
+		}
+		links.set(revision(1), nil)
+		want(t, r, Redirect, "1")
+		links.set(nil, errors.New("down"))
+		visitFor(90 * time.Second)
+		want(t, r, Redirect, "1")
+		wantLoads(t, r, 2)
+
+		links.set(revision(2), nil)
+		visitFor(time.Minute)
+		want(t, r, Redirect, "2")
+		time.Sleep(time.Hour) // a link that nobody opens is left alone
+		wantLoads(t, r, 3)
+	})
+}

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"sync/atomic"
 	"time"
 
 	"ringlet/internal/link"
@@ -27,13 +28,15 @@ type Answer struct {
 	Remaining time.Duration
 }
 
-// target is the part of a record that a redirect needs. It never changes.
+// target is the part of a record that a redirect needs. Only readAt changes.
 type target struct {
 	location           string
 	revision           int64
 	expiresAt, purgeAt int64 // Unix milliseconds; 0 is never
 	status             uint16
 	outcome            Outcome
+	// readAt is the resolver's tick when the link was last read, or queued to be.
+	readAt atomic.Uint32
 }
 
 // entryOverhead is what a cached link costs beyond its code and destination:
@@ -44,8 +47,9 @@ func weigh(key link.Key, t *target) uint32 {
 	return uint32(entryOverhead + len(key.Code) + len(t.location))
 }
 
-func newTarget(r *link.Record) *target {
+func newTarget(r *link.Record, tick uint32) *target {
 	t := &target{revision: r.Revision, expiresAt: link.Millis(r.ExpiresAt), purgeAt: link.Millis(r.PurgeAt)}
+	t.readAt.Store(tick)
 	switch {
 	case r.Deleted:
 		t.outcome = Deleted

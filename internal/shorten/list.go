@@ -79,7 +79,7 @@ func (s *Service) candidates(ctx context.Context, f *filter, below link.ID, limi
 	merged := slices.Concat(lists...)
 	if link.PossibleCode(f.Text) {
 		r, err := s.cfg.Links.Get(ctx, link.Key{Code: f.Text})
-		if err != nil && !errors.Is(err, link.ErrNotFound) {
+		if err != nil && !notHere(err) {
 			return nil, err
 		}
 		if err == nil && f.matches(&r) && (below == link.ID{} || r.ID.Compare(below) < 0) {
@@ -89,11 +89,17 @@ func (s *Service) candidates(ctx context.Context, f *filter, below link.ID, limi
 	return link.Newest(merged, limit), nil
 }
 
+// notHere reports whether a link is absent, or only in a region that is cut
+// off. Lists and reuse make do with what this region has.
+func notHere(err error) bool {
+	return errors.Is(err, link.ErrNotFound) || errors.Is(err, link.ErrUnavailable)
+}
+
 // load returns the record under each posting's key, or a zero one.
 func (s *Service) load(ctx context.Context, postings []link.Posting) ([]link.Record, error) {
 	records := make([]link.Record, len(postings))
 	return records, fanout.Each(len(postings), parallelism, func(i int) (err error) {
-		if records[i], err = s.cfg.Links.Get(ctx, postings[i].Key); errors.Is(err, link.ErrNotFound) {
+		if records[i], err = s.cfg.Links.Get(ctx, postings[i].Key); notHere(err) {
 			return nil
 		}
 		return err

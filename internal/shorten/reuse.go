@@ -2,7 +2,6 @@ package shorten
 
 import (
 	"context"
-	"errors"
 
 	"ringlet/internal/fanout"
 	"ringlet/internal/link"
@@ -34,8 +33,7 @@ func (s *Service) findShared(ctx context.Context, term link.Term, want *link.Rec
 	}
 	for _, p := range postings {
 		r, err := s.cfg.Links.Get(ctx, p.Key)
-		if errors.Is(err, link.ErrNotFound) || errors.Is(err, link.ErrUnavailable) {
-			// The link's home region may be cut off; a second link is better than none.
+		if notHere(err) {
 			continue
 		}
 		if err != nil {

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"github.com/spf13/pflag"
+
+	"ringlet/node"
+)
+
+// cassandraOptions are the flags that say how to reach Cassandra.
+type cassandraOptions struct {
+	access   node.Cassandra
+	password *secret
+}
+
+func (o *cassandraOptions) addFlags(f *pflag.FlagSet) {
+	a := &o.access
+	f.Var(listValue(&a.Hosts), "cassandra", "`HOSTS` of Cassandra, each HOST or HOST:PORT, separated by commas")
+	f.StringVar(&a.Keyspace, "keyspace", node.DefaultConfig().Cassandra.Keyspace, "`NAME` of the keyspace")
+	f.StringVar(&a.Username, "cassandra-user", "", "sign in to Cassandra as this `USER`")
+	o.password = secretFlags(f, "cassandra-password", "`PASSWORD` of --cassandra-user")
+	f.BoolVar(&a.TLS, "cassandra-tls", false, "reach Cassandra over TLS; each flag about certificates implies it")
+	f.StringVar(&a.CAFile, "cassandra-ca", "", "trust only the authorities in this PEM `FILE`")
+	f.StringVar(&a.CertFile, "cassandra-cert", "", "PEM `FILE` with a client certificate")
+	f.StringVar(&a.KeyFile, "cassandra-key", "", "PEM `FILE` with the private key of --cassandra-cert")
+	f.StringVar(&a.ServerName, "cassandra-server-name", "", "`NAME` in Cassandra's certificates, if they do not hold each node's address")
+}
+
+func (o *cassandraOptions) read() (access node.Cassandra, err error) {
+	access = o.access
+	access.Password, err = o.password.read()
+	return access, err
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ringlet/node"
+)
+
+type migrateOptions struct {
+	env       Env
+	cassandra cassandraOptions
+	want      node.Migration
+	asJSON    bool
+	log       logOptions
+}
+
+func newMigrate(env Env) *cobra.Command {
+	o := &migrateOptions{env: env}
+	cmd := &cobra.Command{
+		Use:   "migrate",
+		Short: "Create or update the Cassandra keyspace",
+		Long: `Create or update the Cassandra keyspace: its tables, its regions and their numbers, and the key that shuffles codes.
+
+It is safe to repeat. A region is a Cassandra datacenter; one left out of --regions stays as it is.`,
+		Example: `  ringlet migrate --cassandra 127.0.1.1 --regions us=1
+  ringlet migrate --cassandra cassandra.internal --regions us=3,eu=3,ap=3
+  ringlet migrate --cassandra cassandra.internal --remove-region ap`,
+		Args:              takes(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
+	}
+	f := cmd.Flags()
+	o.cassandra.addFlags(f)
+	f.Var(parsed(&o.want.Regions, "", o.parseRegions), "regions", "`LIST` of datacenters with their replicas, such as us=3,eu=3")
+	f.Var(listValue(&o.want.Remove), "remove-region", "stop keeping links in this `REGION`")
+	f.Var(parsed(&o.want.RestoredAge, "", parseDuration), "after-restore", "skip the codes issued since a restored backup of this `AGE`, such as 2d")
+	f.BoolVar(&o.asJSON, "json", false, "print JSON")
+	o.log.addFlags(cmd)
+	return cmd
+}
+
+func (o *migrateOptions) parseRegions(text string) (map[string]int, error) {
+	regions := o.want.Regions
+	if regions == nil {
+		regions = map[string]int{}
+	}
+	for item := range strings.SplitSeq(text, ",") {
+		name, count, _ := strings.Cut(item, "=")
+		name = strings.TrimSpace(name)
+		replicas, err := strconv.Atoi(strings.TrimSpace(count))
+		if name == "" || err != nil || replicas < 1 {
+			return nil, errors.New("give each region with its number of replicas, as in us=3,eu=3")
+		}
+		if regions[name] != 0 {
+			return nil, fmt.Errorf("name %s only once", name)
+		}
+		regions[name] = replicas
+	}
+	return regions, nil
+}
+
+func (o *migrateOptions) run(ctx context.Context) error {
+	access, err := o.cassandra.read()
+	if err != nil {
+		return err
+	}
+	if len(access.Hosts) == 0 {
+		return usagef("missing --cassandra; the embedded store needs no migration")
+	}
+	report, err := node.Migrate(ctx, access, o.want, o.log.logger(o.env.Stderr))
+	if err != nil {
+		return err
+	}
+	if o.asJSON {
+		return json.NewEncoder(o.env.Stdout).Encode(report)
+	}
+	fmt.Fprintf(o.env.Stdout, "The keyspace %s is at schema version %d.\n\n", report.Keyspace, report.SchemaVersion)
+	t := &table{out: o.env.Stdout}
+	t.row("REGION", "NUMBER", "REPLICAS", "STATE")
+	for _, r := range report.Regions {
+		state := "ready"
+		if !r.Filled {
+			state = "not yet filled: run `nodetool rebuild` on each of its nodes"
+		}
+		t.row(r.Name, strconv.Itoa(r.Number), strconv.Itoa(r.Replicas), state)
+	}
+	return t.flush()
+}

@@ -1,0 +1,200 @@
+package cassandra
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gocql/gocql"
+)
+
+// The rows of the meta table.
+const (
+	metaSchema     = "schema"
+	metaShuffleKey = "shuffle-key"
+	metaRegions    = "regions"
+	metaAdminKey   = "admin-key"
+)
+
+// enrolment is an entry in the list of regions, which only grows. Its index is
+// its number. If a name is there twice, the later entry holds.
+type enrolment struct {
+	Name string `json:"name"`
+	// Since is when the region was enrolled, in Unix microseconds.
+	Since int64 `json:"since"`
+	// Founding says that the region was there before any data, so needs no filling.
+	Founding bool `json:"founding,omitzero"`
+}
+
+// catalog is what Cassandra says about itself and about the keyspace.
+type catalog struct {
+	// nodes has the CQL addresses in each datacenter, up or not.
+	nodes map[string][]string
+	// replicas is nil if the keyspace does not exist.
+	replicas map[string]int
+
+	// The rest is zero until a migration has written it.
+	version    int
+	shuffleKey []byte
+	regions    []enrolment
+	// storedRegions is regions as stored, to swap on.
+	storedRegions []byte
+}
+
+// number returns a region's number, or -1.
+func (c *catalog) number(region string) int {
+	for number, entry := range slices.Backward(c.regions) {
+		if entry.Name == region {
+			return number
+		}
+	}
+	return -1
+}
+
+func listed[V any](byName map[string]V) string {
+	return strings.Join(slices.Sorted(maps.Keys(byName)), ", ")
+}
+
+// readCatalog reads the meta table at the first of the levels that answers.
+func readCatalog(ctx context.Context, s *session, keyspace string, levels ...gocql.Consistency) (*catalog, error) {
+	c := &catalog{}
+	if err := c.readNodes(ctx, s); err != nil {
+		return nil, err
+	}
+	if err := c.readReplicas(ctx, s, keyspace); err != nil || c.replicas == nil {
+		return c, err
+	}
+	var name string
+	exists, err := s.one(ctx, system("SELECT table_name FROM system_schema.tables WHERE keyspace_name = ? AND table_name = 'meta'", keyspace), &name)
+	if !exists {
+		return c, err
+	}
+	for _, level := range levels {
+		if err = c.readMeta(ctx, s, keyspace, level); err == nil {
+			break
+		}
+	}
+	return c, err
+}
+
+func system(text string, values ...any) statement { return cql(text, values...).at(gocql.One) }
+
+func (c *catalog) readNodes(ctx context.Context, s *session) error {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	c.nodes = map[string][]string{}
+	// A node's peers leave itself out, so the two answers must come from one
+	// node for the list to be whole. With several to choose from, ask again.
+	for range 32 {
+		self := s.query(ctx, system("SELECT data_center, rpc_address, rpc_port FROM system.local")).Iter()
+		peers := s.query(ctx, system("SELECT data_center, native_address, native_port FROM system.peers_v2")).Iter()
+		if err := cmp.Or(c.addNodes(self), c.addNodes(peers)); err != nil {
+			return err
+		}
+		if known := len(slices.Concat(slices.Collect(maps.Values(c.nodes))...)); known > peers.NumRows() {
+			break
+		}
+	}
+	return nil
+}
+
+func (c *catalog) addNodes(rows *gocql.Iter) error {
+	var datacenter string
+	var ip net.IP
+	var port int
+	for rows.Scan(&datacenter, &ip, &port) {
+		if ip.IsUnspecified() {
+			ip = rows.Host().ConnectAddress()
+		}
+		if address := net.JoinHostPort(ip.String(), strconv.Itoa(port)); ip != nil && !slices.Contains(c.nodes[datacenter], address) {
+			c.nodes[datacenter] = append(c.nodes[datacenter], address)
+		}
+	}
+	return rows.Close()
+}
+
+func (c *catalog) readReplicas(ctx context.Context, s *session, keyspace string) error {
+	var replication map[string]string
+	exists, err := s.one(ctx, system("SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = ?", keyspace), &replication)
+	if !exists {
+		return err
+	}
+	if class := replication["class"]; !strings.HasSuffix(class, "NetworkTopologyStrategy") {
+		return refusef("the keyspace %s uses %s, and Ringlet needs NetworkTopologyStrategy: alter it, or choose another --keyspace", keyspace, class)
+	}
+	c.replicas = map[string]int{}
+	for datacenter, text := range replication {
+		if count, _ := strconv.Atoi(text); count > 0 {
+			c.replicas[datacenter] = count
+		}
+	}
+	return nil
+}
+
+type metaRow struct {
+	name  string
+	value []byte
+}
+
+func (c *catalog) readMeta(ctx context.Context, s *session, keyspace string, level gocql.Consistency) error {
+	rows, err := all(ctx, s,
+		cql(fmt.Sprintf("SELECT name, value FROM %q.meta WHERE name IN (?, ?, ?)", keyspace), metaSchema, metaShuffleKey, metaRegions).at(level),
+		func(r *metaRow) []any { return []any{&r.name, &r.value} })
+	for _, row := range rows {
+		var damage error
+		switch row.name {
+		case metaSchema:
+			c.version, damage = strconv.Atoi(string(row.value))
+		case metaShuffleKey:
+			c.shuffleKey = row.value
+		case metaRegions:
+			c.storedRegions, damage = row.value, json.Unmarshal(row.value, &c.regions)
+		}
+		if damage != nil {
+			return refusef("the row %q of %s.meta cannot be read: %v", row.name, keyspace, damage)
+		}
+	}
+	return err
+}
+
+// refusal is a fault that waiting will not mend.
+type refusal struct{ error }
+
+func refusef(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+func (c *catalog) checkNotNewer(keyspace string) error {
+	if c.version > schemaVersion() {
+		return refusef("the keyspace %s has schema version %d, which is newer than this Ringlet's %d: upgrade Ringlet", keyspace, c.version, schemaVersion())
+	}
+	return nil
+}
+
+func (c *catalog) checkDatacenter(region string) error {
+	if c.nodes[region] == nil {
+		return refusef("the region %q is not a datacenter that Cassandra knows; it has %s (names are case-sensitive)", region, listed(c.nodes))
+	}
+	return nil
+}
+
+// checkServable refuses a keyspace that a node of the region cannot serve from.
+func (c *catalog) checkServable(keyspace, region string) error {
+	if err := cmp.Or(c.checkDatacenter(region), c.checkNotNewer(keyspace)); err != nil {
+		return err
+	}
+	switch {
+	case c.version == 0 || c.shuffleKey == nil:
+		return refusef("the keyspace %s has no Ringlet schema: run `ringlet migrate --regions %s=%d` first, with the same --cassandra and --keyspace",
+			keyspace, region, min(len(c.nodes[region]), 3))
+	case c.version < schemaVersion():
+		return refusef("the keyspace %s has schema version %d, and this Ringlet needs %d: run `ringlet migrate`", keyspace, c.version, schemaVersion())
+	case c.replicas[region] == 0 || c.number(region) < 0:
+		return refusef("the keyspace %s is not set up for the region %q, only for %s: add it with `ringlet migrate --regions`", keyspace, region, listed(c.replicas))
+	}
+	return nil
+}

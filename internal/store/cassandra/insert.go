@@ -1,0 +1,68 @@
+package cassandra
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"ringlet/internal/fanout"
+	"ringlet/internal/link"
+)
+
+// parallelism bounds the statements that one call has in flight.
+const parallelism = 64
+
+// Insert implements [shorten.Links], with no Paxos. Each link is written with a
+// timestamp that loses to whatever is there, and read back to see who won.
+func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
+	var posting sync.WaitGroup
+	var postErr error
+	posting.Go(func() { postErr = s.post(ctx, records) })
+
+	errs, stored := make([]error, len(records)), make([]bool, len(records))
+	failure := fanout.Each(len(records), parallelism, func(i int) error {
+		err := s.insert(ctx, &records[i])
+		if stored[i] = err == nil; errors.Is(err, link.ErrConflict) {
+			errs[i], err = err, nil
+		}
+		return err
+	})
+	posting.Wait()
+	for i := range errs {
+		if stored[i] {
+			errs[i] = postErr
+		} else {
+			errs[i] = cmp.Or(errs[i], failure)
+		}
+	}
+	return errs
+}
+
+// insertTimestamp is far below any clock's microseconds, so that conditional
+// writes outrank it. It falls with time, so that if a code were ever issued
+// twice, the first link would keep it.
+func insertTimestamp(id link.ID) int64 { return max(1e13-id.Time().UnixMilli(), 1) }
+
+func (s *Store) insert(ctx context.Context, r *link.Record) error {
+	session := s.local.session()
+	write := cql("UPDATE links USING TIMESTAMP ? AND TTL ? SET record = ? WHERE domain = ? AND code = ?",
+		insertTimestamp(r.ID), s.ttl(r.PurgeAt), r.Append(nil), int32(r.Key.Domain), r.Key.Code)
+	if err := session.exec(ctx, write.at(s.writeLevel)); err != nil {
+		return err
+	}
+	stored, err := readRecord(ctx, session, r.Key)
+	if errors.Is(err, link.ErrNotFound) || err == nil && stored.ID != r.ID {
+		// Nothing at all is read back where a purged link's tombstone still lies.
+		return link.ErrConflict
+	}
+	if err != nil {
+		return err
+	}
+	// A retry may finish here what began in another region. Third regions look
+	// for the link in the one that minted its code.
+	if home := s.home(r.Key.Code); home != nil && home.connected() {
+		_ = home.session().exec(ctx, write) // replication is on its way in any case
+	}
+	return nil
+}

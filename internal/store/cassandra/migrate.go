@@ -1,0 +1,294 @@
+package cassandra
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gocql/gocql"
+
+	"ringlet/idgen"
+	"ringlet/internal/store"
+)
+
+// Migration says what [Migrate] should bring about, beside the current schema.
+type Migration struct {
+	// Regions maps datacenters to their number of replicas. A region that the
+	// keyspace has and this leaves out stays as it is.
+	Regions map[string]int
+	// Remove names regions that the keyspace must no longer replicate to.
+	Remove []string
+	// RestoredAge, if set, is the age of the backup that the keyspace was just
+	// restored from. Codes that may have been issued since are skipped.
+	RestoredAge time.Duration
+}
+
+// RegionState is a region as a migration left it.
+type RegionState struct {
+	Name     string `json:"name"`
+	Number   int    `json:"number"`
+	Replicas int    `json:"replicas"`
+	// Filled is false for an added region until a node there has seen its data.
+	Filled bool `json:"filled"`
+}
+
+// Report describes the keyspace after a migration.
+type Report struct {
+	Keyspace      string        `json:"keyspace"`
+	SchemaVersion int           `json:"schemaVersion"`
+	Regions       []RegionState `json:"regions"`
+}
+
+// migrator works on a catalog that it keeps in step with what it writes. Each
+// step is safe to repeat, so a migration that was cut short can be run again.
+type migrator struct {
+	*catalog
+	access  *Access
+	session *session
+	logger  *slog.Logger
+}
+
+// Migrate creates or updates the keyspace. With nothing to change it succeeds
+// even while regions are down.
+func Migrate(ctx context.Context, access Access, want Migration, logger *slog.Logger) (Report, error) {
+	s, c, err := contact(ctx, &access, logger, gocql.Quorum, gocql.LocalQuorum, gocql.One)
+	if err != nil {
+		return Report{}, err
+	}
+	defer s.close()
+	m := &migrator{catalog: c, access: &access, session: s, logger: logger}
+	if err := m.check(want); err != nil {
+		return Report{}, err
+	}
+	for _, step := range []struct {
+		name string
+		run  func(context.Context, Migration) error
+	}{
+		{"remove regions", m.removeRegions},
+		{"create the keyspace", m.createKeyspace},
+		{"create the tables", m.createTables},
+		{"add regions", m.addRegions},
+		{"record the schema version", m.recordVersion},
+		{"skip the codes issued since the backup", m.advanceLeases},
+	} {
+		if err := step.run(ctx, want); err != nil {
+			return Report{}, fmt.Errorf("cannot %s: %w; it is safe to run this again once every Cassandra node is up", step.name, err)
+		}
+	}
+	return m.report(ctx), nil
+}
+
+func (m *migrator) check(want Migration) error {
+	if err := m.checkNotNewer(m.access.Keyspace); err != nil {
+		return err
+	}
+	if len(m.replicas) == 0 && len(want.Regions) == 0 {
+		return fmt.Errorf("a new keyspace needs --regions, as in us=3,eu=3; Cassandra's datacenters are %s", listed(m.nodes))
+	}
+	for region, replicas := range want.Regions {
+		if err := m.checkDatacenter(region); err != nil {
+			return err
+		}
+		switch has := m.replicas[region]; {
+		case slices.Contains(want.Remove, region):
+			return fmt.Errorf("the region %s is in both --regions and --remove-region", region)
+		case has != 0 && has != replicas:
+			return fmt.Errorf("the region %s has %d replicas, not %d: new replicas would answer before they have any links, so change the number by hand, one at a time with a repair after each", region, has, replicas)
+		case has == 0 && (replicas < 1 || replicas > len(m.nodes[region])):
+			return fmt.Errorf("the region %s cannot have %d replicas: its datacenter has %d nodes", region, replicas, len(m.nodes[region]))
+		}
+	}
+	for _, region := range want.Remove {
+		if m.replicas[region] == 0 && m.number(region) < 0 {
+			return fmt.Errorf("cannot remove the region %q: the keyspace has %s", region, listed(m.replicas))
+		}
+	}
+	return nil
+}
+
+func replication(replicas map[string]int) string {
+	options := []string{"'class': 'NetworkTopologyStrategy'"}
+	for _, region := range slices.Sorted(maps.Keys(replicas)) {
+		options = append(options, fmt.Sprintf("'%s': %d", strings.ReplaceAll(region, "'", "''"), replicas[region]))
+	}
+	return "{" + strings.Join(options, ", ") + "}"
+}
+
+func (m *migrator) setReplicas(ctx context.Context, replicas map[string]int) error {
+	if maps.Equal(replicas, m.replicas) {
+		return nil
+	}
+	m.logger.Info("changing the keyspace's regions", "from", listed(m.replicas), "to", listed(replicas))
+	m.replicas = replicas
+	return m.session.alter(ctx, fmt.Sprintf("ALTER KEYSPACE %q WITH replication = %s", m.access.Keyspace, replication(replicas)))
+}
+
+// removeRegions needs no majority, since it is how one is regained.
+func (m *migrator) removeRegions(ctx context.Context, want Migration) error {
+	kept := maps.Clone(m.replicas)
+	maps.DeleteFunc(kept, func(region string, _ int) bool { return slices.Contains(want.Remove, region) })
+	if len(want.Remove) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(kept)), func(region string) bool { return m.filled(ctx, region) }) {
+		return errors.New("no filled region would be left to hold the links")
+	}
+	return m.setReplicas(ctx, kept)
+}
+
+func (m *migrator) createKeyspace(ctx context.Context, want Migration) error {
+	if m.replicas != nil {
+		return nil
+	}
+	m.logger.Info("creating the keyspace", "keyspace", m.access.Keyspace, "regions", listed(want.Regions))
+	err := m.session.alter(ctx, fmt.Sprintf("CREATE KEYSPACE IF NOT EXISTS %q WITH replication = %s", m.access.Keyspace, replication(want.Regions)))
+	if err != nil {
+		return err
+	}
+	return m.readReplicas(ctx, m.session, m.access.Keyspace) // another migration may have come first
+}
+
+func (m *migrator) createTables(ctx context.Context, _ Migration) error {
+	for _, t := range slices.Concat(versions()[m.version:]...) {
+		m.logger.Debug("creating a table", "table", t.name)
+		if err := m.session.alter(ctx, t.create(m.access.Keyspace)); err != nil {
+			return err
+		}
+	}
+	if m.shuffleKey != nil {
+		return nil
+	}
+	key := make([]byte, idgen.KeySize)
+	_, _ = rand.Read(key) // never fails
+	_, err := swapMeta(ctx, m.session, m.access.Keyspace, metaShuffleKey, nil, key)
+	return err
+}
+
+func (m *migrator) addRegions(ctx context.Context, want Migration) error {
+	replicas := maps.Clone(m.replicas)
+	maps.Copy(replicas, want.Regions)
+	for _, region := range slices.Sorted(maps.Keys(replicas)) {
+		if err := m.enrol(ctx, region); err != nil {
+			return err
+		}
+		if number := m.number(region); m.replicas[region] == 0 && !m.regions[number].Founding {
+			if err := writeFillMarkers(ctx, m.session, m.access.Keyspace, number); err != nil {
+				return err
+			}
+		}
+	}
+	return m.setReplicas(ctx, replicas)
+}
+
+// enrol gives a region a number, unless it has one that it can keep. One that
+// comes back after its removal cannot: its leases may have been lost with it.
+func (m *migrator) enrol(ctx context.Context, region string) error {
+	for {
+		if number := m.number(region); number >= 0 {
+			if m.replicas[region] > 0 {
+				return nil
+			}
+			var lease string
+			used, err := m.session.one(ctx, cql(fmt.Sprintf("SELECT name FROM %q.leases WHERE region = ? LIMIT 1", m.access.Keyspace), number).at(gocql.Quorum), &lease)
+			if err != nil || !used && (m.version == 0 || !m.regions[number].Founding) {
+				return err
+			}
+		}
+		if len(m.regions) == idgen.Datacenters {
+			return fmt.Errorf("all %d region numbers have been given out", idgen.Datacenters)
+		}
+		entry := enrolment{Name: region, Founding: m.version == 0}
+		if _, err := m.session.one(ctx, system("SELECT toUnixTimestamp(now()) FROM system.local"), &entry.Since); err != nil {
+			return err
+		}
+		entry.Since *= 1000
+		next, err := json.Marshal(append(m.regions, entry))
+		if err != nil {
+			return err
+		}
+		if m.storedRegions, err = swapMeta(ctx, m.session, m.access.Keyspace, metaRegions, m.storedRegions, next); err != nil {
+			return err
+		}
+		m.regions = nil
+		if err := json.Unmarshal(m.storedRegions, &m.regions); err != nil {
+			return err
+		}
+	}
+}
+
+// recordVersion comes last, and reaches each region last, so that a node which
+// sees the version sees the rest.
+func (m *migrator) recordVersion(ctx context.Context, _ Migration) error {
+	for _, name := range []string{metaShuffleKey, metaRegions, metaAdminKey} {
+		m.spread(ctx, name)
+	}
+	if m.version < schemaVersion() {
+		var old []byte
+		if m.version > 0 {
+			old = []byte(strconv.Itoa(m.version))
+		}
+		m.version = schemaVersion()
+		if _, err := swapMeta(ctx, m.session, m.access.Keyspace, metaSchema, old, []byte(strconv.Itoa(m.version))); err != nil {
+			return err
+		}
+	}
+	m.spread(ctx, metaSchema)
+	return nil
+}
+
+// spread writes a meta row again, as it is, so that added regions have it too.
+func (m *migrator) spread(ctx context.Context, name string) {
+	var value []byte
+	var written int64
+	found, err := m.session.one(ctx, cql(fmt.Sprintf("SELECT value, WRITETIME(value) FROM %q.meta WHERE name = ?", m.access.Keyspace), name).at(gocql.EachQuorum), &value, &written)
+	if found {
+		err = m.session.exec(ctx, cql(fmt.Sprintf("UPDATE %q.meta USING TIMESTAMP ? SET value = ? WHERE name = ?", m.access.Keyspace), written, value, name).at(gocql.EachQuorum))
+	}
+	if err != nil && name == metaSchema {
+		m.logger.Warn("not every region answered; if this migration changed anything, run it again when they are back", "err", err)
+	}
+}
+
+func (m *migrator) advanceLeases(ctx context.Context, want Migration) error {
+	if want.RestoredAge == 0 {
+		return nil
+	}
+	for region := range m.replicas {
+		s, err := dial(m.access, m.nodes[region], region, m.logger)
+		if err != nil {
+			return err
+		}
+		err = store.SkipIssuedCodes(ctx, leaseRows{s.patient(), m.number(region)}, want.RestoredAge, time.Now())
+		s.close()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *migrator) filled(ctx context.Context, region string) bool {
+	number := m.number(region)
+	if number < 0 || m.regions[number].Founding {
+		return true
+	}
+	for _, level := range []gocql.Consistency{gocql.Quorum, gocql.One} {
+		if value, err := readMeta(ctx, m.session, m.access.Keyspace, metaFilled(number), level); err == nil {
+			return value != nil
+		}
+	}
+	return false
+}
+
+func (m *migrator) report(ctx context.Context) Report {
+	report := Report{Keyspace: m.access.Keyspace, SchemaVersion: m.version}
+	for _, region := range slices.Sorted(maps.Keys(m.replicas)) {
+		report.Regions = append(report.Regions, RegionState{region, m.number(region), m.replicas[region], m.filled(ctx, region)})
+	}
+	return report
+}

@@ -1,0 +1,107 @@
+package cassandra
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"ringlet/internal/fanout"
+	"ringlet/internal/link"
+)
+
+// indexRow is a posting, or in a head, with no link, a pointer.
+type indexRow struct{ id, link []byte }
+
+func (s *Store) readPartition(ctx context.Context, p partition, below link.ID, limit int) ([]indexRow, error) {
+	return all(ctx, s.local.session(),
+		cql("SELECT id, link FROM postings WHERE term = ? AND part = ? AND id < ? LIMIT ?", p.term[:], p.part, below[:], limit),
+		func(r *indexRow) []any { return []any{&r.id, &r.link} })
+}
+
+// listing walks a term's head from the newest hour down.
+type listing struct {
+	store *Store
+	term  link.Term
+	below link.ID
+	limit int
+
+	found []link.Posting
+	// shards have been pointed to, and not yet read.
+	shards []int64
+}
+
+// Postings implements [shorten.Index].
+func (s *Store) Postings(ctx context.Context, term link.Term, below link.ID, limit int) ([]link.Posting, error) {
+	if below == (link.ID{}) || below.Time().Year() > 9999 || below[0] > 0x7f {
+		below = link.NewID(time.UnixMicro(math.MaxInt64/2), 0)
+	}
+	l := &listing{store: s, term: term, below: below, limit: limit}
+	// The pointers of below's own hour sort above it.
+	hour := hourOf(below)
+	from, pageRows := link.NewID(time.UnixMicro((hour+1)*microsPerHour), 0), limit+2*shards
+	for {
+		rows, err := s.readPartition(ctx, partition{term, headPart}, from, pageRows)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			// Only between hours is everything unread older than everything read.
+			if from = link.ID(row.id); hourOf(from) != hour {
+				hour = hourOf(from)
+				if done, err := l.enough(ctx); done || err != nil {
+					return l.found, err
+				}
+			}
+			if err := l.take(row); err != nil {
+				return nil, err
+			}
+		}
+		if len(rows) < pageRows {
+			err := l.readShards(ctx)
+			return l.found, err
+		}
+	}
+}
+
+func (l *listing) take(row indexRow) error {
+	id := link.ID(row.id)
+	if len(row.link) == 0 {
+		l.shards = append(l.shards, shardPart(id))
+		return nil
+	}
+	key, err := link.ParseKey(row.link)
+	if err == nil && id.Compare(l.below) < 0 {
+		l.found = append(l.found, link.Posting{ID: id, Key: key})
+	}
+	return err
+}
+
+// enough reads the waiting shards once they may complete the page, or once
+// there are an hour's worth. So quiet hours are read together, a busy one alone.
+func (l *listing) enough(ctx context.Context) (bool, error) {
+	if len(l.found)+len(l.shards) < l.limit && len(l.shards) < shards {
+		return false, nil
+	}
+	err := l.readShards(ctx)
+	return len(l.found) == l.limit, err
+}
+
+func (l *listing) readShards(ctx context.Context) error {
+	pages := make([][]indexRow, len(l.shards))
+	err := fanout.Each(len(pages), parallelism, func(i int) (err error) {
+		pages[i], err = l.store.readPartition(ctx, partition{l.term, l.shards[i]}, l.below, l.limit)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	l.shards = nil
+	for _, row := range slices.Concat(pages...) {
+		if err := l.take(row); err != nil {
+			return err
+		}
+	}
+	l.found = link.Newest(l.found, l.limit)
+	return nil
+}

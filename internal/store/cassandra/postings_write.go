@@ -1,0 +1,159 @@
+package cassandra
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"ringlet/internal/fanout"
+	"ringlet/internal/link"
+)
+
+// A term has a head partition, and for each busy hour up to 16 shards. A node
+// writes the first posting that it sees for a term and hour to the head, and the
+// rest to the shard that the link's ID names, with a pointer to it in the head.
+// So a term used once, as most URLs and refs are, costs one row and one read,
+// and one used 100 million times a day still has small partitions.
+const (
+	headPart      = 0
+	shards        = 16
+	microsPerHour = 60 * microsPerMinute
+	// batchRows bounds a batch, which always stays within one partition.
+	batchRows = 100
+)
+
+type partition struct {
+	term link.Term
+	part int64
+}
+
+func hourOf(id link.ID) int64 { return id.Time().UnixMicro() / microsPerHour }
+
+func shardPart(id link.ID) int64 { return 1 + hourOf(id)*shards + int64(id[15]%shards) }
+
+// pointerID sorts above every link of its hour, and gives back its shardPart.
+func pointerID(hour int64, shard byte) link.ID {
+	return link.NewID(time.UnixMicro((hour+1)*microsPerHour-1), math.MaxUint64-(shards-1)+uint64(shard))
+}
+
+// pointer is a head's row for a shard, kept until an hour: 0 is for ever.
+type pointer struct {
+	partition
+	untilHour int64
+}
+
+// indexMemory saves writes. Forgetting costs a row, never a posting.
+type indexMemory struct {
+	// recent has a fingerprint of the last term and hour to fall in each slot.
+	recent   []atomic.Uint32
+	pointers *otter.Cache[pointer, struct{}]
+}
+
+func newIndexMemory() *indexMemory {
+	return &indexMemory{
+		recent:   make([]atomic.Uint32, 1<<20),
+		pointers: otter.Must(&otter.Options[pointer, struct{}]{MaximumSize: 1 << 15}),
+	}
+}
+
+func (m *indexMemory) place(term link.Term, id link.ID) partition {
+	slot := binary.BigEndian.Uint32(term[:]) % uint32(len(m.recent))
+	fingerprint := binary.BigEndian.Uint32(term[4:]) + uint32(hourOf(id))
+	if m.recent[slot].Swap(fingerprint) == fingerprint {
+		return partition{term, shardPart(id)}
+	}
+	return partition{term, headPart}
+}
+
+// indexWrite gathers statements by partition. Each carries its record's revision
+// as its timestamp, so they may arrive in any order.
+type indexWrite struct {
+	store    *Store
+	rows     map[partition][]statement
+	pointers map[pointer]bool
+}
+
+func (s *Store) newIndexWrite() *indexWrite {
+	return &indexWrite{store: s, rows: map[partition][]statement{}, pointers: map[pointer]bool{}}
+}
+
+func (w *indexWrite) put(p partition, id link.ID, key []byte, timestamp int64, purgeAt time.Time) {
+	w.rows[p] = append(w.rows[p], cql("UPDATE postings USING TIMESTAMP ? AND TTL ? SET link = ? WHERE term = ? AND part = ? AND id = ?",
+		timestamp, w.store.ttl(purgeAt), key, p.term[:], p.part, id[:]))
+}
+
+func (w *indexWrite) add(term link.Term, r *link.Record) partition {
+	p := w.store.index.place(term, r.ID)
+	w.put(p, r.ID, r.Key.Append(nil), r.Revision, r.PurgeAt)
+	if p.part == headPart {
+		return p
+	}
+	// The pointer's timestamp is its end, so the longest-lived one holds.
+	ptr, timestamp, until := pointer{partition: p}, int64(math.MaxInt64), time.Time{}
+	if w.store.ttl(r.PurgeAt) != 0 {
+		ptr.untilHour = r.PurgeAt.Unix()/3600 + 1
+		timestamp, until = ptr.untilHour, time.Unix(ptr.untilHour*3600, 0)
+	}
+	if _, written := w.store.index.pointers.GetIfPresent(ptr); !written && !w.pointers[ptr] {
+		w.pointers[ptr] = true
+		w.put(partition{term, headPart}, pointerID(hourOf(r.ID), r.ID[15]%shards), []byte{}, timestamp, until)
+	}
+	return p
+}
+
+// remove deletes a posting from both places where it may be, but for one.
+func (w *indexWrite) remove(term link.Term, id link.ID, timestamp int64, except partition) {
+	for _, p := range []partition{{term, headPart}, {term, shardPart(id)}} {
+		if p != except {
+			w.rows[p] = append(w.rows[p], cql("DELETE FROM postings USING TIMESTAMP ? WHERE term = ? AND part = ? AND id = ?", timestamp, term[:], p.part, id[:]))
+		}
+	}
+}
+
+func (w *indexWrite) flush(ctx context.Context) error {
+	batches := make([][]statement, 0, len(w.rows))
+	for _, rows := range w.rows {
+		batches = slices.AppendSeq(batches, slices.Chunk(rows, batchRows))
+	}
+	session := w.store.local.session()
+	if err := fanout.Each(len(batches), parallelism, func(i int) error { return session.execBatch(ctx, batches[i]) }); err != nil {
+		return err
+	}
+	for ptr := range w.pointers {
+		w.store.index.pointers.Set(ptr, struct{}{})
+	}
+	return nil
+}
+
+func (s *Store) post(ctx context.Context, records []link.Record) error {
+	w := s.newIndexWrite()
+	for i := range records {
+		for _, term := range records[i].Terms() {
+			w.add(term, &records[i])
+		}
+	}
+	return w.flush(ctx)
+}
+
+// repost writes all of next's postings, not only the new ones, so that
+// repeating a change that failed half way mends the index.
+func (s *Store) repost(ctx context.Context, old, next *link.Record) error {
+	w := s.newIndexWrite()
+	for _, term := range next.Terms() {
+		placed := w.add(term, next)
+		if old != nil && old.ID == next.ID && !old.PurgeAt.Equal(next.PurgeAt) {
+			w.remove(term, next.ID, next.Revision, placed) // that copy has the old TTL
+		}
+	}
+	if old != nil {
+		for _, term := range link.DroppedTerms(old, next) {
+			w.remove(term, old.ID, next.Revision, partition{})
+		}
+	}
+	return w.flush(ctx)
+}

@@ -1,0 +1,114 @@
+package cassandra
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"ringlet/idgen"
+	"ringlet/internal/link"
+)
+
+// A region that is cut off goes on minting beyond the leases last seen here.
+// These allow for ten days of that at full load, and for any sane clock.
+const (
+	timeSlack  = 10 * 24 * time.Hour
+	countSlack = 1 << 30
+)
+
+// doubtTimeout bounds a read in a region that has not been answering.
+const doubtTimeout = 700 * time.Millisecond
+
+// Get implements [shorten.Links]. On a local miss it asks the region where the
+// link may be, and fails with [link.ErrUnavailable] if that one is cut off.
+func (s *Store) Get(ctx context.Context, key link.Key) (link.Record, error) {
+	record, err := readRecord(ctx, s.local.session(), key)
+	if !errors.Is(err, link.ErrNotFound) {
+		return record, err
+	}
+	if home := s.home(key.Code); home != nil {
+		if record, err = s.readIn(ctx, home, key); !errors.Is(err, link.ErrNotFound) || home.filled.Load() {
+			return record, err
+		}
+	}
+	if !s.local.filled.Load() {
+		if source := s.filledRegion(); source != nil {
+			return s.readIn(ctx, source, key)
+		}
+	}
+	return link.Record{}, link.ErrNotFound
+}
+
+func readRecord(ctx context.Context, s *session, key link.Key) (link.Record, error) {
+	var stored []byte
+	if _, err := s.one(ctx, cql("SELECT record FROM links WHERE domain = ? AND code = ?", int32(key.Domain), key.Code), &stored); err != nil {
+		return link.Record{}, err
+	}
+	if stored == nil {
+		return link.Record{}, link.ErrNotFound
+	}
+	return link.Decode(key, stored)
+}
+
+func (s *Store) readIn(ctx context.Context, r *region, key link.Key) (link.Record, error) {
+	s.homeReads.Add(1)
+	if !r.connected() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, doubtTimeout)
+		defer cancel()
+	}
+	if session := r.session(); session != nil {
+		if record, err := readRecord(ctx, session, key); err == nil || errors.Is(err, link.ErrNotFound) {
+			return record, err
+		}
+	}
+	return link.Record{}, link.Errorf(link.ErrUnavailable, "%q may be a link of the region %s, which does not answer; try again later", key.Code, r.Name)
+}
+
+// home returns the other region that may have minted a code, if any. Nearly all
+// of a scanner's guesses have none, and so cost one local read.
+func (s *Store) home(code string) *region {
+	others := *s.others.Load()
+	if len(others) == 0 {
+		return nil
+	}
+	id, ok := s.codec.Decode(code)
+	i := slices.IndexFunc(others, func(r *region) bool { return r.number == id.Datacenter })
+	if !ok || i < 0 {
+		return nil
+	}
+	facts := others[i].facts.Load()
+	latest := time.UnixMilli(max(facts.timeCeiling, s.now().UnixMilli())).Add(timeSlack)
+	if id.Style == idgen.Compact && id.Sequence < facts.countCeiling+countSlack || id.Style == idgen.Snowflake && id.Time.Before(latest) {
+		return others[i]
+	}
+	return nil
+}
+
+// filledRegion returns another region that has every old link, a connected one if it can.
+func (s *Store) filledRegion() (found *region) {
+	for _, r := range *s.others.Load() {
+		if r.filled.Load() && (found == nil || r.connected()) {
+			found = r
+		}
+	}
+	return found
+}
+
+// now is the time by the clock of this region's Cassandra.
+func (s *Store) now() time.Time { return time.UnixMicro(s.local.heard.Load().atLeast()) }
+
+// lastTTLDate is shortly before Cassandra's default storage format runs out.
+const lastTTLDate = 2_145_916_800 // 2038-01-01
+
+// ttl returns the seconds until a purge time, at least one. It is zero, for
+// ever, if there is none or Cassandra cannot count that far: the record's own
+// times decide what is served, and the TTL only frees the space.
+func (s *Store) ttl(purgeAt time.Time) int {
+	if purgeAt.IsZero() || purgeAt.Unix() >= lastTTLDate {
+		return 0
+	}
+	// Cassandra counts from the start of the current second.
+	return int(max(purgeAt.Unix()-s.now().Unix()+2, 1))
+}

@@ -1,0 +1,126 @@
+package cassandra
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	pingEvery = 500 * time.Millisecond
+	// silence is how long a region may go unheard before it counts as cut off.
+	silence = 2 * time.Second
+	// redialAfter is how many failed pings lead to a new session. The driver
+	// can stay without hosts for good after all addresses have changed.
+	redialAfter = 3
+)
+
+var errNoSession = errors.New("not connected")
+
+// region is the connection to one datacenter, and what is known of it.
+type region struct {
+	enrolment
+	number int
+	access *Access
+	logger *slog.Logger
+	// seeds are dialled beside the addresses in facts.
+	seeds []string
+
+	facts   atomic.Pointer[regionFacts]
+	filled  atomic.Bool
+	current atomic.Pointer[session]
+	heard   atomic.Pointer[reading]
+
+	// ctx ends when the region is removed or the store is closed.
+	ctx      context.Context
+	stop     context.CancelFunc
+	followed bool
+}
+
+// regionFacts is what the latest survey found.
+type regionFacts struct {
+	nodes    []string
+	replicas int
+	// The highest leases seen: Unix milliseconds, and compact codes.
+	timeCeiling, countCeiling int64
+}
+
+// reading is a look at the region's own clock. The change log and TTLs go by
+// it, so this machine's clock may be wrong by any amount.
+type reading struct {
+	micros         int64
+	asked, arrived time.Time
+}
+
+// atLeast and atMost bound the region's time now, in Unix microseconds.
+func (r *reading) atLeast() int64 { return r.micros + time.Since(r.arrived).Microseconds() }
+func (r *reading) atMost() int64  { return r.micros + 1000 + time.Since(r.asked).Microseconds() }
+
+// session is nil until the region has been reached. The local one always has been.
+func (r *region) session() *session { return r.current.Load() }
+
+func (r *region) connected() bool {
+	heard := r.heard.Load()
+	return heard != nil && time.Since(heard.arrived) < silence
+}
+
+// ping asks a quorum of the region's replicas, and reads its clock.
+func (r *region) ping(ctx context.Context, s *session) error {
+	if s == nil {
+		return errNoSession
+	}
+	now := reading{asked: time.Now()}
+	var rows int64
+	// With COUNT there is an answer even if the row has not arrived.
+	if _, err := s.one(ctx, cql("SELECT toUnixTimestamp(now()), COUNT(*) FROM meta WHERE name = ?", metaSchema), &now.micros, &rows); err != nil {
+		return err
+	}
+	now.micros, now.arrived = now.micros*1000, time.Now()
+	r.heard.Store(&now)
+	return nil
+}
+
+// connect replaces the session with a new one, if that one works.
+func (r *region) connect(ctx context.Context) error {
+	facts := r.facts.Load()
+	s, err := dial(r.access, slices.Concat(facts.nodes, r.seeds), r.Name, r.logger)
+	if err != nil {
+		return err
+	}
+	s.hedge = facts.replicas > 1
+	if err := r.ping(ctx, s); err != nil {
+		s.close()
+		return err
+	}
+	if old := r.current.Swap(s); old != nil {
+		old.close()
+	}
+	return nil
+}
+
+// watch keeps the session alive until the region's context ends, then closes it.
+func (r *region) watch() {
+	for failures := 0; pause(r.ctx, pingEvery); {
+		err := r.ping(r.ctx, r.session())
+		if err != nil && (failures+1)%redialAfter == 0 {
+			err = r.connect(r.ctx)
+		}
+		switch {
+		case err != nil:
+			if failures++; failures == redialAfter && r.ctx.Err() == nil {
+				r.logger.Warn("Cassandra does not answer", "region", r.Name, "err", err)
+			}
+		case failures >= redialAfter:
+			r.logger.Info("Cassandra answers again", "region", r.Name)
+			fallthrough
+		default:
+			failures = 0
+		}
+	}
+	if s := r.session(); s != nil {
+		s.close()
+	}
+}

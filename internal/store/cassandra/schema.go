@@ -1,0 +1,49 @@
+package cassandra
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/gocql/gocql"
+)
+
+type table struct{ name, definition, options string }
+
+const leveled = "compaction = {'class': 'LeveledCompactionStrategy'}"
+
+// versions lists the tables that each schema version adds. A released version
+// is never edited. docs/data-model.md explains each table.
+func versions() [][]table {
+	return [][]table{{
+		{"meta", "name text PRIMARY KEY, value blob", leveled},
+		{"links", "domain int, code text, record blob, revision bigint, PRIMARY KEY ((domain, code))",
+			leveled + " AND bloom_filter_fp_chance = 0.01 AND compression = {'class': 'LZ4Compressor', 'chunk_length_in_kb': 4}"},
+		// A posting that comes back is only a wrong hint, so tombstones need
+		// outlive only the hint window, and do not pile up in front of a list.
+		{"postings", "term blob, part bigint, id blob, link blob, PRIMARY KEY ((term, part), id)",
+			"CLUSTERING ORDER BY (id DESC) AND gc_grace_seconds = 10800 AND bloom_filter_fp_chance = 0.01 AND " + leveled},
+		{"claims", "name blob PRIMARY KEY, value blob", "gc_grace_seconds = 10800"},
+		{"leases", "region int, name text, holder text, ceiling bigint, PRIMARY KEY (region, name)", leveled},
+		{"changes", "region int, minute bigint, at bigint, nonce bigint, link blob, record blob, written bigint, copied int, PRIMARY KEY ((region, minute), at, nonce)",
+			"gc_grace_seconds = 10800 AND compaction = {'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'HOURS', 'compaction_window_size': 12}"},
+		{"cursors", "reader int, origin int, at bigint, PRIMARY KEY (reader, origin)", leveled},
+	}}
+}
+
+func schemaVersion() int { return len(versions()) }
+
+// create makes a table with an ID that follows from its name. Two migrations at
+// once then make the same table, where random IDs would lose one's data.
+func (t table) create(keyspace string) string {
+	sum := sha256.Sum256([]byte("ringlet " + keyspace + "." + t.name))
+	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %q.%s (%s) WITH ID = %s AND %s", keyspace, t.name, t.definition, gocql.UUID(sum[:16]), t.options)
+}
+
+// alter changes the schema, and waits until the nodes that are up agree on it.
+func (s *session) alter(ctx context.Context, ddl string) error {
+	if err := s.exec(ctx, cql(ddl)); err != nil {
+		return err
+	}
+	return s.driver.AwaitSchemaAgreement(ctx)
+}

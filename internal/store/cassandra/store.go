@@ -1,0 +1,140 @@
+package cassandra
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gocql/gocql"
+
+	"ringlet/idgen"
+	"ringlet/internal/link"
+	"ringlet/internal/store"
+)
+
+// Config describes one node's use of Cassandra.
+type Config struct {
+	Access
+	// Region is the datacenter that this node belongs to.
+	Region string
+	// WriteConsistency is who must have a link before it is acknowledged.
+	// Empty means LOCAL_QUORUM.
+	WriteConsistency string
+	Logger           *slog.Logger
+}
+
+// Store plays every role that the services ask of a store.
+type Store struct {
+	access     Access
+	logger     *slog.Logger
+	writeLevel gocql.Consistency
+	shuffleKey []byte
+	codec      *idgen.Codec
+
+	local *region
+	// others has the keyspace's other regions. The slice never changes.
+	others atomic.Pointer[[]*region]
+	index  *indexMemory
+
+	homeReads, replays atomic.Uint64
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Open connects to the node's region, and to the others if they answer. It
+// refuses a keyspace that has not been migrated for this version and region.
+func Open(ctx context.Context, cfg Config) (*Store, error) {
+	if cfg.Region == "" {
+		return nil, errors.New("--cassandra needs --region: the name of this node's Cassandra datacenter")
+	}
+	level, err := parseConsistency(cfg.WriteConsistency)
+	if err != nil {
+		return nil, err
+	}
+	first, c, err := contact(ctx, &cfg.Access, cfg.Logger, gocql.LocalQuorum, gocql.Quorum)
+	if err != nil {
+		return nil, err
+	}
+	first.close()
+	if err := c.checkServable(cfg.Keyspace, cfg.Region); err != nil {
+		return nil, err
+	}
+	s := &Store{access: cfg.Access, logger: cfg.Logger, writeLevel: level, shuffleKey: c.shuffleKey, index: newIndexMemory()}
+	if s.codec, err = idgen.NewCodec(c.shuffleKey); err != nil {
+		return nil, err
+	}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.local = s.newRegion(c, cfg.Region)
+	s.local.seeds = cfg.Hosts
+	s.others.Store(&[]*region{})
+	if err := persist(ctx, func() error { return s.local.connect(ctx) }); err != nil {
+		s.stop()
+		return nil, fmt.Errorf("cannot reach a quorum of Cassandra's nodes in the region %s: %w", cfg.Region, err)
+	}
+	s.running.Go(s.local.watch)
+	s.survey(ctx, c)
+	return s, nil
+}
+
+// Follow passes changed every record that any node of any region claims, edits
+// or deletes from now on, at least once and in any order. It returns at once,
+// and is called once, before anything read from the store is cached.
+func (s *Store) Follow(changed func(*link.Record)) {
+	s.startFollowers(changed)
+	s.running.Go(func() {
+		for pause(s.ctx, surveyEvery) {
+			if c, err := readCatalog(s.ctx, s.local.session(), s.access.Keyspace, gocql.LocalQuorum); err == nil {
+				s.survey(s.ctx, c)
+				s.startFollowers(changed)
+			}
+		}
+	})
+}
+
+// Close stops the background work and disconnects.
+func (s *Store) Close() error {
+	s.stop()
+	s.running.Wait()
+	return nil
+}
+
+// Region returns the number and key of this node's codes.
+func (s *Store) Region() store.Region {
+	return store.Region{Number: s.local.number, ShuffleKey: s.shuffleKey}
+}
+
+// Health fails when this region's replicas do not answer or are not yet filled.
+// The error says no more than a stranger may know.
+func (s *Store) Health(ctx context.Context) error {
+	if !s.local.filled.Load() {
+		return errors.New("this region is not yet filled with the links of the others")
+	}
+	if s.local.ping(ctx, s.local.session()) != nil {
+		return errors.New("this region's store does not answer")
+	}
+	return nil
+}
+
+// Stats describes the store's dealings with other regions.
+type Stats struct {
+	// Connected says of each region whether its Cassandra answers.
+	Connected map[string]bool
+	// HomeReads counts local misses that were looked up in another region.
+	HomeReads uint64
+	// Replays counts changes that this node brought in from another region's log.
+	Replays uint64
+}
+
+// Stats returns the current figures.
+func (s *Store) Stats() Stats {
+	stats := Stats{Connected: map[string]bool{}, HomeReads: s.homeReads.Load(), Replays: s.replays.Load()}
+	for _, r := range s.regions() {
+		stats.Connected[r.Name] = r.connected()
+	}
+	return stats
+}

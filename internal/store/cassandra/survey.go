@@ -1,0 +1,95 @@
+package cassandra
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"ringlet/idgen"
+	"ringlet/internal/fanout"
+)
+
+// surveyEvery is how soon a running node learns of an added or removed region.
+const surveyEvery = 3 * time.Second
+
+// regions returns the local region, then the others.
+func (s *Store) regions() []*region { return append([]*region{s.local}, *s.others.Load()...) }
+
+func (s *Store) newRegion(c *catalog, name string) *region {
+	r := &region{enrolment: c.regions[c.number(name)], number: c.number(name), access: &s.access, logger: s.logger}
+	r.ctx, r.stop = context.WithCancel(s.ctx)
+	r.facts.Store(&regionFacts{nodes: c.nodes[name], replicas: c.replicas[name]})
+	r.filled.Store(r.Founding)
+	return r
+}
+
+// survey brings the regions in line with a catalog. One goroutine at a time calls it.
+func (s *Store) survey(ctx context.Context, c *catalog) {
+	var others, added []*region
+	before := *s.others.Load()
+	for name := range c.replicas {
+		i := slices.IndexFunc(before, func(r *region) bool { return r.number == c.number(name) })
+		switch {
+		case i >= 0:
+			others = append(others, before[i])
+		case name != s.local.Name && c.number(name) >= 0:
+			added = append(added, s.newRegion(c, name))
+		}
+	}
+	_ = fanout.Each(len(added), idgen.Datacenters, func(i int) error {
+		_ = added[i].connect(ctx) // watch keeps trying
+		s.running.Go(added[i].watch)
+		return nil
+	})
+	others = append(others, added...)
+	s.others.Store(&others)
+	for _, r := range before {
+		if !slices.Contains(others, r) {
+			s.logger.Info("a region was removed from the keyspace", "region", r.Name)
+			r.stop()
+		}
+	}
+
+	for _, r := range s.regions() {
+		s.refresh(ctx, r, c)
+	}
+	if !s.local.filled.Load() {
+		if err := s.checkFill(ctx); err != nil {
+			s.logger.Debug("cannot tell whether this region is filled", "err", err)
+		}
+	}
+}
+
+func (s *Store) refresh(ctx context.Context, r *region, c *catalog) {
+	facts := *r.facts.Load()
+	if facts.replicas = c.replicas[r.Name]; len(c.nodes[r.Name]) > 0 {
+		facts.nodes = c.nodes[r.Name]
+	}
+	if r != s.local {
+		leases, _ := leaseRows{s.local.session(), r.number}.Leases(ctx) // the old ceilings serve meanwhile
+		for name, lease := range leases {
+			if name == idgen.CompactLease {
+				facts.countCeiling = max(facts.countCeiling, lease.Ceiling)
+			} else {
+				facts.timeCeiling = max(facts.timeCeiling, lease.Ceiling)
+			}
+		}
+	}
+	r.facts.Store(&facts)
+	if !r.filled.Load() && s.isFilled(ctx, r.number) {
+		r.filled.Store(true)
+	}
+}
+
+// majorityConnected reports whether the regions that answer hold most replicas.
+func (s *Store) majorityConnected() bool {
+	lead := 0
+	for _, r := range s.regions() {
+		if replicas := r.facts.Load().replicas; r.connected() {
+			lead += replicas
+		} else {
+			lead -= replicas
+		}
+	}
+	return lead > 0
+}
