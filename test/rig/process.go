@@ -22,10 +22,21 @@ type Process struct {
 
 // Launch starts cmd and takes over its standard output and error.
 func Launch(cmd *exec.Cmd) (*Process, error) {
+	dieWithParent(cmd)
+	return launch(cmd)
+}
+
+// LaunchDetached is [Launch] for a child that outlives this program and its
+// terminal. The child must send its output elsewhere before this program ends.
+func LaunchDetached(cmd *exec.Cmd) (*Process, error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return launch(cmd)
+}
+
+func launch(cmd *exec.Cmd) (*Process, error) {
 	p := &Process{cmd: cmd, done: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
 	cmd.WaitDelay = time.Second // A grandchild may hold the pipes open.
-	dieWithParent(cmd)
 
 	started := make(chan error)
 	go func() {

@@ -1,0 +1,110 @@
+package cassandra
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"ringlet/test/rig"
+)
+
+// The variables that give [Shared.ForTests] a Cassandra that is already running.
+const (
+	// HostsVar holds HOST[:PORT],…
+	HostsVar = "RINGLET_TEST_CASSANDRA"
+	// RegionVar names those hosts' datacenter. The default is "us".
+	RegionVar = "RINGLET_TEST_REGION"
+)
+
+// StartForTest is [Start] for one test. The cluster ends with the test, and
+// its logs are shown on failure. On a machine that cannot run it, the test is
+// [rig.Unavailable].
+func StartForTest(t testing.TB, options Options) *Cluster {
+	t.Helper()
+	awaitTurn()
+	c, err := Start(options)
+	require(t, err)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(c.Logs())
+		}
+		rig.Check(t, c.Close())
+	})
+	return c
+}
+
+// Shared is a cluster for all tests of a package, started when the first asks
+// for it. The zero value is ready, and safe for concurrent use. TestMain closes it.
+type Shared struct {
+	Options Options
+
+	once    sync.Once
+	cluster *Cluster
+	err     error
+}
+
+// Cluster returns the cluster, or ends the test as [StartForTest] does.
+func (s *Shared) Cluster(t testing.TB) *Cluster {
+	t.Helper()
+	s.once.Do(func() {
+		awaitTurn()
+		s.cluster, s.err = Start(s.Options)
+	})
+	require(t, s.err)
+	return s.cluster
+}
+
+// ForTests returns the hosts and the name of one region, for tests that any
+// Cassandra will do for. It starts nothing if [HostsVar] is set.
+func (s *Shared) ForTests(t testing.TB) (hosts []string, region string) {
+	t.Helper()
+	if named := os.Getenv(HostsVar); named != "" {
+		if region = os.Getenv(RegionVar); region == "" {
+			region = "us"
+		}
+		return strings.Split(named, ","), region
+	}
+	c := s.Cluster(t)
+	return c.Hosts(c.Nodes[0].Region), c.Nodes[0].Region
+}
+
+// Close ends the cluster if it was started.
+func (s *Shared) Close() error {
+	if s.cluster == nil {
+		return nil
+	}
+	return s.cluster.Close()
+}
+
+// NewKeyspace returns a keyspace name that no other test has.
+func NewKeyspace() string { return "test_" + strings.ToLower(rand.Text()[:12]) }
+
+func require(t testing.TB, err error) {
+	t.Helper()
+	if errors.Is(err, ErrUnavailable) {
+		rig.Unavailable(t, "NOT TESTED: "+err.Error())
+	}
+	rig.Check(t, err)
+}
+
+// awaitTurn lets the packages of one `go test` run their clusters one after
+// the other. It locks that run's work folder until this process ends. Taking
+// turns only saves CPU, so it gives up on any failure, and well before the
+// default timeout of ten minutes.
+var awaitTurn = sync.OnceFunc(func() {
+	work := filepath.Dir(filepath.Dir(os.Args[0]))
+	if !strings.HasPrefix(filepath.Base(work), "go-build") {
+		return
+	}
+	// Unlike an os.File, a bare descriptor is not closed by the garbage collector.
+	fd, err := syscall.Open(work, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err == nil {
+		_ = rig.Poll(4*time.Minute, func() error { return syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) })
+	}
+})
