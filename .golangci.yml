@@ -30,6 +30,7 @@ linters:
         leaves:
           files:
             - "**/idgen/*.go"
+            - "**/ring/*.go"
             - "**/internal/link/*.go"
             - "**/internal/destination/*.go"
             - "**/internal/keylock/*.go"
@@ -45,12 +46,13 @@ linters:
             - "!$test"
           deny:
             - {pkg: ringlet/internal/store, desc: a service declares the store role it needs}
+            - {pkg: ringlet/internal/cluster, desc: a service declares the role it needs}
             - {pkg: ringlet/internal/api, desc: edges sit above services}
             - {pkg: ringlet/internal/redirect, desc: edges sit above services}
             - {pkg: ringlet/internal/listener, desc: edges sit above services}
             - {pkg: ringlet/internal/client, desc: edges sit above services}
         adapters:
-          files: ["**/internal/store/**", "!$test"]
+          files: ["**/internal/store/**", "**/internal/cluster/*.go", "!$test"]
           deny:
             - {pkg: ringlet/internal/api, desc: edges sit above adapters}
             - {pkg: ringlet/internal/redirect, desc: edges sit above adapters}

@@ -56,6 +56,9 @@ func (s *settings) site(bound net.Addr) (site, error) {
 		return site{}, fmt.Errorf("--base-url %q must be http:// or https:// and a host, with no path, as in https://short.example", s.BaseURL)
 	}
 	own := []string{base, local}
+	if s.RegionURL != "" {
+		own = append(own, s.RegionURL)
+	}
 	if tcp := bound.(*net.TCPAddr); tcp.IP.IsLoopback() || tcp.IP.IsUnspecified() {
 		own = append(own, s.scheme()+"://localhost:"+strconv.Itoa(tcp.Port))
 	}

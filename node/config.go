@@ -15,8 +15,8 @@ type Cassandra = cassandra.Access
 type Config struct {
 	// Listen is the public address, for redirects and the API. Port 0 picks a free port.
 	Listen string
-	// InternalListen is the address of /metrics and pprof. It has no access
-	// control, so it must not be reachable from outside.
+	// InternalListen is the address of /metrics, pprof and the peers' calls. The
+	// first two have no access control, so it must not be reachable from outside.
 	InternalListen string
 	// BaseURL is what short URLs start with. Empty means the public address.
 	// It is not stored, so changing it strands no link.
@@ -34,6 +34,28 @@ type Config struct {
 	// WriteConsistency is LOCAL_QUORUM, QUORUM, EACH_QUORUM or ALL. Beyond the
 	// first, creates wait for other regions, and fail while those are cut off.
 	WriteConsistency string
+
+	// RegionURL is where this region alone is reached. It is only shown.
+	RegionURL string
+
+	// GossipListen, a TCP and UDP address, makes this node share its cache with
+	// the others of its region. It needs Cassandra and ClusterSecret, and they
+	// must be able to reach InternalListen.
+	GossipListen string
+	// Advertise is the IP address that others reach this node at. Empty means
+	// that of GossipListen or, if that is every interface, a private one.
+	Advertise string
+	// Join has the gossip addresses, or DNS names, of some other nodes. One that
+	// does not answer is tried again for ever.
+	Join []string
+	// NodeName is this node's place on the ring. Two nodes with one name share a
+	// share. Empty means the host name and GossipListen.
+	NodeName string
+	// ClusterSecret, of 16 characters or more, authenticates and encrypts all that
+	// nodes send each other. With a wrong one, a node serves alone.
+	ClusterSecret string
+	// ClusterSecretAlso is accepted too, during a rotation.
+	ClusterSecretAlso string
 
 	// AdminKey, of 16 characters or more, replaces the stored admin key.
 	// Empty keeps the stored one, or asks NewAdminKey if the store has none.

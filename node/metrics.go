@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"ringlet/internal/cluster"
 	"ringlet/internal/store/cassandra"
 )
 
@@ -53,10 +54,21 @@ func (n *Node) newMetrics() *metrics {
 	m.gauge("ringlet_cache_bytes", "Estimated size of the cache.", func() float64 { return float64(n.resolver.Stats().Bytes) })
 	m.gauge("ringlet_cache_limit_bytes", "The cache's bound.", func() float64 { return float64(n.cfg.CacheSize) })
 	m.gauge("ringlet_worker_number", "The worker number inside this node's Snowflake codes.", func() float64 { return float64(n.codes.Worker()) })
+	m.counter("ringlet_cache_hits_total", "Visits answered from this node's cache.", nil, func() uint64 { return n.resolver.Stats().Hits })
+	m.counter("ringlet_cache_misses_total", "Visits that this node's cache could not answer.", nil, func() uint64 { return n.resolver.Stats().Misses })
+	m.addCluster(n.cluster)
 	if n.shared != nil {
 		m.addCassandra(n.shared)
 	}
 	return m
+}
+
+func (m *metrics) addCluster(c *cluster.Cluster) {
+	m.gauge("ringlet_ring_nodes", "Nodes on the ring as this one sees it.", func() float64 { return float64(c.Stats().Members) })
+	m.counter("ringlet_peer_lookups_total", "Lookups answered by the link's owner.", nil, func() uint64 { return c.Stats().Hops })
+	m.counter("ringlet_peer_warmed_total", "Links taken over from their former owner's cache.", nil, func() uint64 { return c.Stats().Warmed })
+	m.counter("ringlet_peer_failures_total", "Calls to peers that got no answer.", nil, func() uint64 { return c.Stats().Failures })
+	m.counter("ringlet_peer_changes_dropped_total", "Changes that a peer was left to find in the change log.", nil, func() uint64 { return c.Stats().Dropped })
 }
 
 func (m *metrics) addCassandra(store *cassandra.Store) {

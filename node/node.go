@@ -18,6 +18,7 @@ import (
 	"ringlet/idgen"
 	"ringlet/internal/access"
 	"ringlet/internal/api"
+	"ringlet/internal/cluster"
 	"ringlet/internal/listener"
 	"ringlet/internal/redirect"
 	"ringlet/internal/resolve"
@@ -33,13 +34,16 @@ type Node struct {
 	cfg settings
 
 	publicPort, internalPort net.Listener
-	public                   *listener.Server
-	internal                 *http.Server
+	// internalSides parts the peers' TLS from the plain HTTP of metrics.
+	internalSides *listener.Splitter
+	public        *listener.Server
+	internal      *http.Server
 
 	store backend
 	// shared is the store if it is Cassandra, and else nil.
 	shared   *cassandra.Store
 	codes    *idgen.Generator
+	cluster  *cluster.Cluster
 	resolver *resolve.Resolver
 	links    *shorten.Service
 	visits   *redirect.Handler
@@ -86,10 +90,12 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	n.resolver = resolve.New(n.store, n.cfg.CacheSize, n.cfg.Now)
-	n.followStore()
+	if err := n.openCluster(); err != nil {
+		return err
+	}
 	n.links = shorten.New(shorten.Config{
-		Links: n.store, Index: n.store, Claims: n.store, Codes: n.codes, Cache: n.resolver,
+		Links: n.store, Index: n.store, Claims: n.store, Codes: n.codes,
+		Cache: regionCaches{n.resolver, n.cluster}, Sharing: n.cluster,
 		Destinations: site.destinations, Domain: site.domain,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, GoneFor: n.cfg.GoneFor, Now: n.cfg.Now,
 	})
@@ -124,7 +130,7 @@ func (n *Node) startCodes(ctx context.Context) error {
 func (n *Node) buildServers(site site, guard *access.Guard) {
 	metrics := n.newMetrics()
 	calls := api.New(api.Config{
-		Links: n.links, Guard: guard, Follow: n.visits.Follow, Observe: metrics.observe,
+		Links: n.links, Guard: guard, Follow: n.visits.Follow, Observe: metrics.observe, Cluster: n.cluster, Minted: n.minted,
 		Health:  api.Health{Ready: n.ready, Region: n.store.Health},
 		BaseURL: site.baseURL, Domain: site.domain, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})
@@ -154,14 +160,19 @@ func (n *Node) URL() string { return localURL(n.cfg.scheme(), n.publicPort.Addr(
 // InternalURL returns where the internal listener is reached from this machine.
 func (n *Node) InternalURL() string { return localURL("http", n.internalPort.Addr()) }
 
-// Run serves until ctx ends. It then fails readiness, waits DrainDelay, finishes
-// the requests in flight, and closes the store.
+// GossipAddress returns what other nodes give as [Config.Join] to join this one,
+// or "" if it does not gossip.
+func (n *Node) GossipAddress() string { return n.cluster.GossipAddress() }
+
+// Run joins the cluster and serves until ctx ends. It then fails readiness,
+// leaves the ring, waits DrainDelay, finishes the requests in flight, and closes.
 func (n *Node) Run(ctx context.Context) error {
+	n.cluster.Join()
 	var servers sync.WaitGroup
 	ended := make(chan error, 2)
 	servers.Go(func() { ended <- n.public.Serve(n.publicPort) })
-	servers.Go(func() { ended <- n.internal.Serve(n.internalPort) })
-	n.cfg.Logger.Info("serving", "url", n.URL(), "internal", n.InternalURL(), "version", n.cfg.Version)
+	servers.Go(func() { ended <- n.internal.Serve(n.internalSides.Plain) })
+	n.cfg.Logger.Info("serving", "url", n.URL(), "internal", n.InternalURL(), "gossip", n.GossipAddress(), "version", n.cfg.Version)
 
 	var failure error
 	select {
@@ -171,6 +182,7 @@ func (n *Node) Run(ctx context.Context) error {
 	}
 	n.cfg.Logger.Info("stopping")
 	n.stopping.Store(true)
+	n.cluster.Leave()
 	time.Sleep(n.cfg.DrainDelay)
 
 	stop, cancel := context.WithTimeout(context.Background(), stopTimeout)

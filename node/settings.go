@@ -4,6 +4,10 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"strings"
 	"time"
 
 	"ringlet/idgen"
@@ -39,15 +43,42 @@ func newSettings(cfg Config) (s settings, err error) {
 	if s.style, err = idgen.ParseStyle(s.CodeStyle); err != nil {
 		return s, fmt.Errorf("--code-style: %w", err)
 	}
-	if s.AdminKey != "" {
-		if err := access.CheckKey(s.AdminKey); err != nil {
-			return s, fmt.Errorf("--admin-key %w", err)
+	for flag, secret := range map[string]string{"--admin-key": s.AdminKey, "--cluster-secret": s.ClusterSecret, "--cluster-secret-also": s.ClusterSecretAlso} {
+		if err := access.CheckKey(secret); secret != "" && err != nil {
+			return s, fmt.Errorf("%s %w", flag, err)
 		}
+	}
+	if err := s.checkCluster(); err != nil {
+		return s, err
+	}
+	if len(s.Cassandra.Hosts) == 0 && s.Region == "" {
+		s.Region = "local"
 	}
 	if s.TLSCert != "" {
 		s.tls, err = listener.NewTLS(s.TLSCert, s.TLSKey, s.Logger)
 	}
 	return s, err
+}
+
+var nodeName = regexp.MustCompile(`^[!-~]{0,200}$`)
+
+func (s *settings) checkCluster() error {
+	switch gossips := s.GossipListen != ""; {
+	case !gossips && len(s.Join) > 0:
+		return errors.New("--join needs --gossip-listen, as in :7946")
+	case gossips && len(s.Cassandra.Hosts) == 0:
+		return errors.New("--gossip-listen needs --cassandra: the embedded store serves one node")
+	case gossips && s.ClusterSecret == "":
+		return errors.New("--gossip-listen needs --cluster-secret: 16 characters or more, the same on every node of the region")
+	case s.Advertise != "" && net.ParseIP(s.Advertise) == nil:
+		return fmt.Errorf("--advertise %q is not an IP address", s.Advertise)
+	case !nodeName.MatchString(s.NodeName):
+		return errors.New("--node-name must be up to 200 ASCII characters, without spaces")
+	}
+	if parsed, err := url.Parse(s.RegionURL); s.RegionURL != "" && (err != nil || parsed.Host == "" || !strings.HasPrefix(parsed.Scheme, "http")) {
+		return fmt.Errorf("--region-url %q must be http:// or https:// and a host, as in https://eu.short.example", s.RegionURL)
+	}
+	return nil
 }
 
 func (s *settings) scheme() string {

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -25,6 +26,7 @@ type backend interface {
 	idgen.Leases
 	access.AdminKeys
 	Region() store.Region
+	Minted(code string) (id idgen.ID, region string, ok bool)
 	Health(ctx context.Context) error
 }
 
@@ -48,6 +50,11 @@ func (n *Node) openStore(ctx context.Context) (err error) {
 		n.store, n.closers = s, append(n.closers, s.Close)
 	}
 	return err
+}
+
+func (n *Node) minted(code string) (idgen.ID, string, bool) {
+	id, region, ok := n.store.Minted(code)
+	return id, cmp.Or(region, n.cfg.Region), ok
 }
 
 // followStore keeps the cache in step with what other nodes write.

@@ -17,7 +17,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/valyala/fasthttp"
 
+	"ringlet/idgen"
 	"ringlet/internal/access"
+	"ringlet/internal/cluster"
 	"ringlet/internal/shorten"
 )
 
@@ -29,9 +31,12 @@ const (
 
 // Config holds the API's collaborators. All are required.
 type Config struct {
-	Links  *shorten.Service
-	Guard  *access.Guard
-	Health Health
+	Links   *shorten.Service
+	Guard   *access.Guard
+	Health  Health
+	Cluster *cluster.Cluster
+	// Minted returns what a code holds, and the region that may have minted it.
+	Minted func(code string) (id idgen.ID, region string, ok bool)
 	// Follow answers a visit, for the textbook spellings of a short link.
 	Follow func(ctx *fasthttp.RequestCtx, code string)
 	// Observe is told of each finished call of an operation.
@@ -64,6 +69,7 @@ func New(cfg Config) *API {
 	}, a.router)
 	a.registerCreate()
 	a.registerLinks()
+	a.registerRing()
 	a.registerHealth()
 	a.registerDocument()
 	return a

@@ -32,6 +32,8 @@ func (a *API) operation(id, method, path, summary string, failures ...int) huma.
 		Responses: map[string]*huma.Response{},
 		// The strict type and the services check bodies, with better messages.
 		SkipValidateBody: true,
+		// A mistyped filter must not list everything.
+		RejectUnknownQueryParameters: true,
 	}
 	for _, status := range append(failures, http.StatusUnauthorized, http.StatusServiceUnavailable) {
 		op.Responses[strconv.Itoa(status)] = a.response(http.StatusText(status), problemType, Problem{})
@@ -41,7 +43,7 @@ func (a *API) operation(id, method, path, summary string, failures ...int) huma.
 
 // public opens an operation to callers without a key.
 func public(op huma.Operation, tag string) huma.Operation {
-	op.Security, op.Tags = nil, []string{tag}
+	op.Security, op.Tags, op.RejectUnknownQueryParameters = nil, []string{tag}, false
 	delete(op.Responses, strconv.Itoa(http.StatusUnauthorized))
 	return op
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"log/slog"
+	"os"
+	"strings"
 
 	"ringlet/internal/access"
 	"ringlet/internal/client"
@@ -47,12 +49,20 @@ func (f *firstStart) newAdminKey() (string, error) {
 	return key, nil
 }
 
+// invocation returns how the user runs this program.
+func invocation() string {
+	if strings.Contains(os.Args[0], "go-build") {
+		return "go run ./cmd/ringlet"
+	}
+	return os.Args[0]
+}
+
 // suggest prints a command that works against the server at url, if a key was just shown.
 func (f *firstStart) suggest(url string) {
 	if !f.shown || f.asJSON {
 		return
 	}
-	command := "ringlet link create https://example.com/a/long/page"
+	command := invocation() + " link create https://example.com/a/long/page"
 	if url != defaultServer {
 		command += " --server " + url
 	}

@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"ringlet/internal/store"
+	"ringlet/internal/store/embedded"
 	"ringlet/node"
 )
 
@@ -17,6 +20,7 @@ type migrateOptions struct {
 	env       Env
 	cassandra cassandraOptions
 	want      node.Migration
+	dataDir   string
 	asJSON    bool
 	log       logOptions
 }
@@ -31,7 +35,8 @@ func newMigrate(env Env) *cobra.Command {
 It is safe to repeat. A region is a Cassandra datacenter; one left out of --regions stays as it is.`,
 		Example: `  ringlet migrate --cassandra 127.0.1.1 --regions us=1
   ringlet migrate --cassandra cassandra.internal --regions us=3,eu=3,ap=3
-  ringlet migrate --cassandra cassandra.internal --remove-region ap`,
+  ringlet migrate --cassandra cassandra.internal --remove-region ap
+  ringlet migrate --data-dir /var/lib/ringlet --after-restore 2d`,
 		Args:              takes(),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
@@ -41,6 +46,8 @@ It is safe to repeat. A region is a Cassandra datacenter; one left out of --regi
 	f.Var(parsed(&o.want.Regions, "", o.parseRegions), "regions", "`LIST` of datacenters with their replicas, such as us=3,eu=3")
 	f.Var(listValue(&o.want.Remove), "remove-region", "stop keeping links in this `REGION`")
 	f.Var(parsed(&o.want.RestoredAge, "", parseDuration), "after-restore", "skip the codes issued since a restored backup of this `AGE`, such as 2d")
+	dataDir, _ := userFolders(env).data()
+	f.StringVar(&o.dataDir, "data-dir", dataDir, "`FOLDER` of the embedded store, for --after-restore without --cassandra")
 	f.BoolVar(&o.asJSON, "json", false, "print JSON")
 	o.log.addFlags(cmd)
 	return cmd
@@ -66,13 +73,31 @@ func (o *migrateOptions) parseRegions(text string) (map[string]int, error) {
 	return regions, nil
 }
 
+func (o *migrateOptions) restoreFolder(ctx context.Context) error {
+	if o.want.RestoredAge == 0 || o.want.Regions != nil || o.want.Remove != nil {
+		return usagef("missing --cassandra; the embedded store needs no migration, only --after-restore")
+	}
+	if _, err := os.Stat(o.dataDir); err != nil {
+		return fmt.Errorf("--data-dir: %w", err)
+	}
+	folder, err := embedded.Open(embedded.Config{Dir: o.dataDir, Logger: o.log.logger(o.env.Stderr)})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(store.SkipIssuedCodes(ctx, folder, o.want.RestoredAge, o.env.Now()), folder.Close()); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(o.env.Stderr, "The data folder %s now skips the codes issued since its backup.\n", o.dataDir)
+	return err
+}
+
 func (o *migrateOptions) run(ctx context.Context) error {
 	access, err := o.cassandra.read()
 	if err != nil {
 		return err
 	}
 	if len(access.Hosts) == 0 {
-		return usagef("missing --cassandra; the embedded store needs no migration")
+		return o.restoreFolder(ctx)
 	}
 	report, err := node.Migrate(ctx, access, o.want, o.log.logger(o.env.Stderr))
 	if err != nil {

@@ -17,11 +17,11 @@ import (
 const gcPercent = 70
 
 type serveOptions struct {
-	env       Env
-	node      node.Config
-	adminKey  *secret
-	cassandra cassandraOptions
-	log       logOptions
+	env                                        Env
+	node                                       node.Config
+	adminKey, clusterSecret, clusterSecretAlso *secret
+	cassandra                                  cassandraOptions
+	log                                        logOptions
 }
 
 func newServe(env Env) *cobra.Command {
@@ -49,7 +49,7 @@ commands find it. Ctrl-C or SIGTERM stops it gracefully; a second one stops it a
 func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	f, cfg := cmd.Flags(), &o.node
 	f.StringVar(&cfg.Listen, "listen", cfg.Listen, "public `ADDRESS`, for redirects and the API")
-	f.StringVar(&cfg.InternalListen, "internal-listen", cfg.InternalListen, "`ADDRESS` of /metrics and pprof; never expose it")
+	f.StringVar(&cfg.InternalListen, "internal-listen", cfg.InternalListen, "`ADDRESS` of /metrics, pprof and calls between nodes; never expose it")
 	f.StringVar(&cfg.BaseURL, "base-url", "", "`URL` that short URLs start with, if not the public address")
 	f.StringVar(&cfg.TLSCert, "tls-cert", "", "serve HTTPS with this PEM `FILE`, read again when it changes")
 	f.StringVar(&cfg.TLSKey, "tls-key", "", "PEM `FILE` with the private key of --tls-cert")
@@ -61,6 +61,13 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	f.StringVar(&cfg.Region, "region", "", "`NAME` of this node's region, which is its Cassandra datacenter")
 	f.StringVar(&cfg.WriteConsistency, "write-consistency", cfg.WriteConsistency,
 		"`LEVEL` of replicas that have a link before it is acknowledged: LOCAL_QUORUM, QUORUM, EACH_QUORUM or ALL")
+	f.StringVar(&cfg.RegionURL, "region-url", "", "`URL` at which this region alone is reached, for the ring commands to show")
+	f.StringVar(&cfg.GossipListen, "gossip-listen", "", "share the cache with the region's other nodes, gossiping on this `ADDRESS`")
+	f.StringVar(&cfg.Advertise, "advertise", "", "`IP` address at which other nodes reach this one")
+	f.Var(listValue(&cfg.Join), "join", "`LIST` of other nodes' gossip addresses or DNS names")
+	f.StringVar(&cfg.NodeName, "node-name", "", "`NAME` that fixes this node's place on the ring")
+	o.clusterSecret = secretFlags(f, "cluster-secret", "`SECRET` of 16 characters or more that the region's nodes share")
+	o.clusterSecretAlso = secretFlags(f, "cluster-secret-also", "another `SECRET` to accept, during a rotation")
 	o.adminKey = secretFlags(f, "admin-key", "replace the admin key with this `KEY` of 16 characters or more")
 
 	f.Var(parsed(&cfg.CacheSize, formatSize(cfg.CacheSize), parseSize), "cache-size", "`SIZE` of the link cache, such as 64MB or 1GiB")
@@ -86,8 +93,10 @@ func (o *serveOptions) run(ctx context.Context) error {
 		}
 		return usagef("--data-dir is empty; name a folder, or leave it out")
 	}
-	if cfg.AdminKey, err = o.adminKey.read(); err != nil {
-		return err
+	for into, from := range map[*string]*secret{&cfg.AdminKey: o.adminKey, &cfg.ClusterSecret: o.clusterSecret, &cfg.ClusterSecretAlso: o.clusterSecretAlso} {
+		if *into, err = from.read(); err != nil {
+			return err
+		}
 	}
 	first := &firstStart{env: o.env, asJSON: o.log.format == "json"}
 	cfg.NewAdminKey = first.newAdminKey

@@ -18,6 +18,7 @@ import (
 
 const (
 	maxHeaderBytes = 16 << 10
+	keptBodyBytes  = 32 << 10
 	// readTimeout is for a request's head, and again for its body, which also
 	// gets a second for every minBodyRate bytes that it announces.
 	readTimeout  = 5 * time.Second
@@ -47,6 +48,8 @@ type Server struct {
 
 // New returns a server that is not yet serving.
 func New(cfg Config) *Server {
+	// Otherwise every idle connection keeps a buffer as large as its largest batch.
+	fasthttp.SetBodySizePoolLimit(keptBodyBytes, keptBodyBytes)
 	s := &Server{cfg: cfg}
 	s.server = &fasthttp.Server{
 		Handler:                      cfg.Handler,

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -55,6 +56,9 @@ func (c *certificate) reload() error {
 	c.certPEM, c.keyPEM = certPEM, keyPEM
 	if certErr != nil || keyErr != nil {
 		return fmt.Errorf("cannot read --tls-cert and --tls-key: %w", cmp.Or(certErr, keyErr))
+	}
+	if bytes.Contains(keyPEM, []byte("ENCRYPTED")) {
+		return errors.New("--tls-key is protected by a passphrase: remove that, as with `openssl pkey`")
 	}
 	const byteOrderMark = "\ufeff"
 	pair, err := tls.X509KeyPair(bytes.TrimPrefix(certPEM, []byte(byteOrderMark)), bytes.TrimPrefix(keyPEM, []byte(byteOrderMark)))

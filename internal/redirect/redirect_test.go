@@ -26,7 +26,7 @@ type oneLink struct {
 func (s *oneLink) Get(context.Context, link.Key) (link.Record, error) { return s.record, s.err }
 
 func newHandler(store *oneLink) *redirect.Handler {
-	return redirect.New(resolve.New(store, 1<<20, time.Now), slog.New(slog.DiscardHandler))
+	return redirect.New(resolve.New(resolve.Config{Links: store, CacheBytes: 1 << 20, Now: time.Now}), slog.New(slog.DiscardHandler))
 }
 
 // visit reuses ctx, as the server does for the requests of one connection.

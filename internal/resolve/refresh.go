@@ -61,7 +61,7 @@ func (r *Resolver) noteHit(key link.Key, t *target) {
 // refresh keeps the cached link if the store fails.
 func (r *Resolver) refresh(ctx context.Context, key link.Key) {
 	r.loads.Add(1)
-	switch record, err := r.links.Get(ctx, key); {
+	switch record, err := r.cfg.Links.Get(ctx, key); {
 	case err == nil:
 		r.Changed(&record)
 	case errors.Is(err, link.ErrNotFound):

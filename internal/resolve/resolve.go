@@ -1,11 +1,12 @@
-// Package resolve is the read path: it turns a code into an answer, through a
-// bounded cache in front of the store.
+// Package resolve is the read path: it turns a code into an answer, from its own
+// bounded cache, from the code's owner, or from the store.
 package resolve
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -15,8 +16,8 @@ import (
 	"ringlet/internal/link"
 )
 
-// loadTimeout bounds a visitor's wait for the store.
-const loadTimeout = 2500 * time.Millisecond
+// hotShare is the part of the cache, as a divisor, for links that others own.
+const hotShare = 10
 
 // Links is the store's role.
 type Links interface {
@@ -25,105 +26,157 @@ type Links interface {
 	Get(ctx context.Context, key link.Key) (link.Record, error)
 }
 
+// Peers are the other nodes that share the cache. Their records hold only what
+// a redirect needs, and may be out of date.
+type Peers interface {
+	Owns(key link.Key) bool
+	// AskOwner returns the record or [link.ErrNotFound]. Any other error leaves
+	// the question to the store.
+	AskOwner(ctx context.Context, key link.Key) (link.Record, error)
+	// AskFormerOwner looks in the cache of whoever had the key until lately.
+	AskFormerOwner(ctx context.Context, key link.Key) (link.Record, bool)
+}
+
+// Config describes a resolver. Only Peers may be nil.
+type Config struct {
+	Links      Links
+	Peers      Peers
+	CacheBytes int64
+	Now        func() time.Time
+}
+
+type cache = otter.Cache[link.Key, *target]
+
 // Resolver answers lookups. It is safe for concurrent use.
 type Resolver struct {
-	links  Links
-	now    func() time.Time
-	cache  *otter.Cache[link.Key, *target]
-	misses *misses
-	loads  atomic.Uint64
+	cfg Config
+	// owned is filled from the store and hot from peers, each with its own loads
+	// in flight. So two nodes that each take the other for the owner cannot wait
+	// for each other. caches lists those in use.
+	owned, hot *cache
+	caches     []*cache
+	misses     *misses
+	floors     floors
+
+	hits, missed, loads atomic.Uint64
 
 	// ticks and stale belong to Refresh. Without it, ticks stays zero.
 	ticks atomic.Uint32
 	stale chan link.Key
 }
 
-// New returns a resolver whose cache holds at most cacheBytes.
-func New(links Links, cacheBytes int64, now func() time.Time) *Resolver {
-	return &Resolver{
-		links:  links,
-		now:    now,
-		cache:  otter.Must(&otter.Options[link.Key, *target]{MaximumWeight: uint64(cacheBytes), Weigher: weigh}),
-		misses: newMisses(),
-		stale:  make(chan link.Key, refreshQueue),
+// New returns a resolver.
+func New(cfg Config) *Resolver {
+	r := &Resolver{cfg: cfg, misses: newMisses(), floors: floors{seed: maphash.MakeSeed()}, stale: make(chan link.Key, refreshQueue)}
+	add := func(bytes int64) *cache {
+		r.caches = append(r.caches, otter.Must(&otter.Options[link.Key, *target]{MaximumWeight: uint64(bytes), Weigher: weigh}))
+		return r.caches[len(r.caches)-1]
 	}
+	if cfg.Peers == nil {
+		r.owned = add(cfg.CacheBytes)
+	} else {
+		r.owned, r.hot = add(cfg.CacheBytes-cfg.CacheBytes/hotShare), add(cfg.CacheBytes/hotShare)
+	}
+	return r
 }
 
 // Resolve returns the answer for a key, or an error if it cannot know. It does
 // not keep key.Code, which may point into a request's buffer, and a cached
 // link costs no allocation.
 func (r *Resolver) Resolve(key link.Key) (Answer, error) {
-	if t, ok := r.cache.GetIfPresent(key); ok {
-		if answer := t.answer(r.now); answer.Outcome != Unknown {
-			r.noteHit(key, t)
-			return answer, nil
-		}
-		// The record is purged, so the key may belong to a new link.
-		r.cache.Invalidate(key)
+	if t := r.cached(key); t != nil {
+		r.hits.Add(1)
+		return t.answer(r.cfg.Now), nil
 	}
-	if r.misses.holds(key, r.now()) {
-		return Answer{Outcome: Unknown}, nil
-	}
+	r.missed.Add(1)
 	key.Code = strings.Clone(key.Code)
-	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
-	defer cancel()
-	t, err := r.cache.Get(ctx, key, otter.LoaderFunc[link.Key, *target](r.load))
-	if errors.Is(err, otter.ErrNotFound) {
+	t, err := r.fill(key, r.cfg.Peers == nil || r.cfg.Peers.Owns(key))
+	if errors.Is(err, link.ErrNotFound) {
 		return Answer{Outcome: Unknown}, nil
 	}
 	if err != nil {
 		return Answer{}, fmt.Errorf("look up %s: %w", key.Code, err)
 	}
-	return t.answer(r.now), nil
+	return t.answer(r.cfg.Now), nil
 }
 
-// load runs once for all concurrent lookups of a key.
-func (r *Resolver) load(ctx context.Context, key link.Key) (*target, error) {
-	began := r.misses.begin(key, r.now())
-	r.loads.Add(1)
-	record, err := r.links.Get(ctx, key)
-	if errors.Is(err, link.ErrNotFound) || err == nil && record.Purged(r.now()) {
-		r.misses.remember(key, began)
-		return nil, otter.ErrNotFound
+func (r *Resolver) cached(key link.Key) *target {
+	for _, c := range r.caches {
+		t, ok := c.GetIfPresent(key)
+		if ok && t.purged(r.cfg.Now) {
+			c.Invalidate(key) // the key may belong to a new link by now
+		} else if ok {
+			r.noteHit(key, t)
+			return t
+		}
 	}
+	return nil
+}
+
+// Cached returns a link if it is cached, for a peer.
+func (r *Resolver) Cached(key link.Key) (link.Record, bool) {
+	if t := r.cached(key); t != nil {
+		return t.record(key), true
+	}
+	return link.Record{}, false
+}
+
+// Load returns a link for a peer that takes this node for its owner. It acts as
+// the owner whatever this node thinks, so a lookup is never passed on.
+func (r *Resolver) Load(key link.Key) (link.Record, error) {
+	t, err := r.fill(key, true)
 	if err != nil {
-		return nil, err
+		return link.Record{}, err
 	}
-	return newTarget(&record, r.ticks.Load()), nil
+	return t.record(key), nil
 }
 
 // Changed tells the cache of a record that the store now holds. Calls may come
 // in any order. A link that is not cached stays so: most new links are not
 // opened soon, and would push out those that are.
 func (r *Resolver) Changed(record *link.Record) {
+	if r.cfg.Peers != nil && record.Revision != link.FirstRevision {
+		r.floors.raise(record.Key, record.Revision)
+	}
 	r.misses.forget(record.Key)
-	r.cache.Compute(record.Key, func(cached *target, found bool) (*target, otter.ComputeOp) {
-		switch {
-		case !found:
-			// This voids a load in flight, which may have read the old record.
-			return nil, otter.InvalidateOp
-		case cached.revision > record.Revision:
-			return nil, otter.CancelOp
-		}
-		return newTarget(record, r.ticks.Load()), otter.WriteOp
-	})
+	for _, c := range r.caches {
+		c.Compute(record.Key, func(cached *target, found bool) (*target, otter.ComputeOp) {
+			switch {
+			case !found:
+				// This voids a load in flight, which may have read the old record.
+				return nil, otter.InvalidateOp
+			case cached.revision > record.Revision:
+				return nil, otter.CancelOp
+			}
+			return newTarget(record, r.ticks.Load()), otter.WriteOp
+		})
+	}
 }
 
 // Forget drops what is known of a key, after a write whose outcome is unknown.
 func (r *Resolver) Forget(key link.Key) {
 	r.misses.forget(key)
-	r.cache.Invalidate(key)
+	for _, c := range r.caches {
+		c.Invalidate(key)
+	}
 }
 
 // Stats describes the cache and the work behind it.
 type Stats struct {
 	Links int
 	Bytes uint64
+	// Hits and Misses count the lookups of this node's own visitors.
+	Hits, Misses uint64
 	// Loads counts the lookups that went to the store.
 	Loads uint64
 }
 
 // Stats returns the current figures.
 func (r *Resolver) Stats() Stats {
-	return Stats{Links: r.cache.EstimatedSize(), Bytes: r.cache.WeightedSize(), Loads: r.loads.Load()}
+	s := Stats{Hits: r.hits.Load(), Misses: r.missed.Load(), Loads: r.loads.Load()}
+	for _, c := range r.caches {
+		s.Links += c.EstimatedSize()
+		s.Bytes += c.WeightedSize()
+	}
+	return s
 }

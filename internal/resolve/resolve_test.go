@@ -50,7 +50,7 @@ func revision(n int64) *link.Record {
 
 func inBubble(t *testing.T, test func(t *testing.T, links *slowLinks, r *Resolver)) {
 	links := &slowLinks{}
-	synctest.Test(t, func(t *testing.T) { test(t, links, New(links, 1<<20, time.Now)) })
+	synctest.Test(t, func(t *testing.T) { test(t, links, New(Config{Links: links, CacheBytes: 1 << 20, Now: time.Now})) })
 }
 
 func want(t *testing.T, r *Resolver, outcome Outcome, location string) {
@@ -153,7 +153,7 @@ func TestTheCacheStaysWithinItsSize(t *testing.T) {
 		for i := range 5000 {
 			_, _ = r.Resolve(link.Key{Code: strconv.Itoa(i)})
 		}
-		r.cache.CleanUp()
+		r.owned.CleanUp()
 		if stats := r.Stats(); stats.Links < 500 || stats.Links*1000 > 1<<20 || stats.Bytes > 1<<20 {
 			t.Errorf("a cache of 1 MiB holds %+v", stats)
 		}

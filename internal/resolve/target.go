@@ -30,6 +30,7 @@ type Answer struct {
 
 // target is the part of a record that a redirect needs. Only readAt changes.
 type target struct {
+	id                 link.ID
 	location           string
 	revision           int64
 	expiresAt, purgeAt int64 // Unix milliseconds; 0 is never
@@ -41,14 +42,14 @@ type target struct {
 
 // entryOverhead is what a cached link costs beyond its code and destination:
 // the target, otter's node and table slot, and rounding by the allocator.
-const entryOverhead = 200
+const entryOverhead = 216
 
 func weigh(key link.Key, t *target) uint32 {
 	return uint32(entryOverhead + len(key.Code) + len(t.location))
 }
 
 func newTarget(r *link.Record, tick uint32) *target {
-	t := &target{revision: r.Revision, expiresAt: link.Millis(r.ExpiresAt), purgeAt: link.Millis(r.PurgeAt)}
+	t := &target{id: r.ID, revision: r.Revision, expiresAt: link.Millis(r.ExpiresAt), purgeAt: link.Millis(r.PurgeAt)}
 	t.readAt.Store(tick)
 	switch {
 	case r.Deleted:
@@ -61,20 +62,34 @@ func newTarget(r *link.Record, tick uint32) *target {
 	return t
 }
 
+// record returns as much of the record as the target knows.
+func (t *target) record(key link.Key) link.Record {
+	r := link.Record{
+		Key: key, ID: t.id, Revision: t.revision, LongURL: t.location, Redirect: int(t.status),
+		Deleted: t.outcome == Deleted, Disabled: t.outcome == Disabled,
+	}
+	if t.expiresAt != 0 {
+		r.ExpiresAt = time.UnixMilli(t.expiresAt)
+	}
+	if t.purgeAt != 0 {
+		r.PurgeAt = time.UnixMilli(t.purgeAt)
+	}
+	return r
+}
+
+func (t *target) purged(clock func() time.Time) bool {
+	return t.purgeAt != 0 && clock().UnixMilli() >= t.purgeAt
+}
+
 // answer judges expiry on every hit, so it is exact whatever the cache evicts.
 // A link that never ends does not read the clock.
 func (t *target) answer(clock func() time.Time) Answer {
 	a := Answer{Outcome: t.outcome, Status: int(t.status), Location: t.location}
-	if t.expiresAt == 0 && t.purgeAt == 0 {
+	if t.expiresAt == 0 {
 		return a
 	}
 	now := clock().UnixMilli()
-	switch {
-	case t.purgeAt != 0 && now >= t.purgeAt:
-		return Answer{Outcome: Unknown}
-	case t.expiresAt == 0:
-		return a
-	case now >= t.expiresAt:
+	if now >= t.expiresAt {
 		return Answer{Outcome: Expired}
 	}
 	a.Remaining = time.UnixMilli(t.expiresAt).Sub(time.UnixMilli(now))

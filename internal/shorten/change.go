@@ -48,7 +48,7 @@ func (s *Service) Update(ctx context.Context, name Name, edit Edit) (link.Record
 			// Whoever sends the bare URL later did not ask for this expiry.
 			next.Shared = false
 		}
-		err := s.apply(&next, &edit, now)
+		err := s.apply(&next, &edit, s.basisAt(now))
 		return next, err
 	})
 }

@@ -20,10 +20,17 @@ type Result struct {
 // request's failure does not affect the others. If Create itself fails, it
 // stored no link. retry may be nil.
 func (s *Service) Create(ctx context.Context, workspace string, reqs []Request, retry *Idempotency) ([]Result, error) {
-	j := &job{retry: retry, plan: plan{at: s.cfg.Now().Truncate(time.Millisecond)}}
+	j := &job{retry: retry, plan: plan{basis: s.basisAt(s.cfg.Now())}}
+	if retry != nil {
+		unlock, err := s.retrying.Lock(ctx, claimName(workspace, retry.Key))
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
 	s.check(j, workspace, reqs)
 	terms, shared := j.sharedTerms()
-	unlock, err := s.sharing.Lock(ctx, terms...)
+	unlock, err := s.cfg.Sharing.Lock(ctx, terms...)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +50,7 @@ func (s *Service) Create(ctx context.Context, workspace string, reqs []Request, 
 		}
 	}
 	followers := j.followers()
-	if j.replay && s.cfg.Now().Sub(j.at) >= s.cfg.GoneFor {
+	if j.replay && s.cfg.Now().Sub(j.at) >= min(j.goneFor, s.cfg.GoneFor) {
 		s.confirm(ctx, j)
 	} else {
 		// Aliases go first: a generated code can give way to one, but not the reverse.

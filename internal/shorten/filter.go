@@ -20,7 +20,8 @@ type filter struct {
 }
 
 func (s *Service) newFilter(workspace string, q Query) *filter {
-	q.Tag, q.Text = strings.TrimSpace(q.Tag), strings.TrimSpace(q.Text)
+	// A blank filter stays as it is, and matches nothing rather than everything.
+	q.Tag, q.Text = cmp.Or(strings.TrimSpace(q.Tag), q.Tag), cmp.Or(strings.TrimSpace(q.Text), q.Text)
 	f := &filter{Query: q, workspace: workspace, words: link.Words(q.Text)}
 	if url, err := s.cfg.Destinations.Clean(q.Text); err == nil {
 		f.url = url

@@ -25,7 +25,7 @@ func claimName(parts ...string) ClaimName {
 }
 
 // settle offers the job's plan under its idempotency key. If an earlier attempt
-// got there first, the job takes over that attempt's plan and time.
+// got there first, the job takes over that attempt's plan.
 func (s *Service) settle(ctx context.Context, j *job, workspace string, reqs []Request) error {
 	name := claimName(workspace, j.retry.Key)
 	j.bodyHash = j.retry.BodyHash

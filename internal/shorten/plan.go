@@ -25,12 +25,23 @@ type step struct {
 	id     link.ID
 }
 
+// basis is what a record depends on beside its request. A plan keeps it,
+// since a retry may reach a node with another clock and other settings.
+type basis struct {
+	at                  time.Time
+	defaultTTL, goneFor time.Duration
+}
+
+func (s *Service) basisAt(now time.Time) basis {
+	return basis{now.Truncate(time.Millisecond), s.cfg.DefaultTTL, s.cfg.GoneFor}
+}
+
 // plan fixes every choice that a create makes before it writes a link, so that
 // carrying it out again, on any node, finishes the same writes.
 type plan struct {
 	bodyHash [32]byte
-	at       time.Time
-	steps    []step
+	basis
+	steps []step
 }
 
 // job is one call of Create on its way. The slices run parallel to the requests.
@@ -46,7 +57,7 @@ type job struct {
 func (s *Service) check(j *job, workspace string, reqs []Request) {
 	j.drafts, j.results = make([]draft, len(reqs)), make([]Result, len(reqs))
 	for i := range reqs {
-		j.drafts[i], j.results[i].Err = s.draft(workspace, &reqs[i], j.at)
+		j.drafts[i], j.results[i].Err = s.draft(workspace, &reqs[i], j.basis)
 	}
 }
 
@@ -100,7 +111,9 @@ const planFormat = 1
 
 func (p *plan) encode() []byte {
 	b := append([]byte{planFormat}, p.bodyHash[:]...)
-	b = binary.BigEndian.AppendUint64(b, uint64(p.at.UnixMicro()))
+	for _, n := range []int64{p.at.UnixMilli(), int64(p.defaultTTL), int64(p.goneFor)} {
+		b = binary.BigEndian.AppendUint64(b, uint64(n))
+	}
 	for _, st := range p.steps {
 		b = append(b, byte(st.action), byte(len(st.code)))
 		b = append(append(b, st.id[:]...), st.code...)
@@ -109,12 +122,13 @@ func (p *plan) encode() []byte {
 }
 
 func decodePlan(b []byte) (plan, error) {
-	const head, stepHead = 1 + 32 + 8, 2 + 16
+	const head, stepHead = 1 + 32 + 3*8, 2 + 16
 	unreadable := errors.New("a stored idempotency claim is damaged or from a newer version")
 	if len(b) < head || b[0] != planFormat {
 		return plan{}, unreadable
 	}
-	p := plan{bodyHash: [32]byte(b[1:]), at: time.UnixMicro(int64(binary.BigEndian.Uint64(b[33:])))}
+	number := func(i int) int64 { return int64(binary.BigEndian.Uint64(b[33+8*i:])) }
+	p := plan{bodyHash: [32]byte(b[1:]), basis: basis{time.UnixMilli(number(0)), time.Duration(number(1)), time.Duration(number(2))}}
 	for b = b[head:]; len(b) > 0; {
 		if len(b) < stepHead || len(b) < stepHead+int(b[1]) {
 			return plan{}, unreadable

@@ -39,19 +39,19 @@ type draft struct {
 }
 
 // draft checks a request. Its result depends on nothing but its arguments, so
-// a retry that passes the first attempt's time makes the same record.
-func (s *Service) draft(workspace string, req *Request, now time.Time) (draft, error) {
+// a retry that passes the first attempt's basis makes the same record.
+func (s *Service) draft(workspace string, req *Request, on basis) (draft, error) {
 	d := draft{alias: req.Alias, style: s.cfg.Style}
-	d.record = link.Record{Workspace: workspace, Ref: req.Ref, Shared: s.isBare(req)}
+	d.record = link.Record{Workspace: workspace, Ref: req.Ref, Shared: req.isBare(on)}
 	redirect, expiry := req.Redirect, req.Expiry
 	if redirect == nil {
 		redirect = new(http.StatusFound)
 	}
 	if expiry == nil {
-		expiry = &Expiry{After: s.cfg.DefaultTTL}
+		expiry = &Expiry{After: on.defaultTTL}
 	}
 	fields := Edit{LongURL: &req.LongURL, Title: &req.Title, Tags: &req.Tags, Redirect: redirect, Expiry: expiry}
-	err := s.apply(&d.record, &fields, now)
+	err := s.apply(&d.record, &fields, on)
 	if err != nil {
 		return d, err
 	}
@@ -73,8 +73,8 @@ func (s *Service) draft(workspace string, req *Request, now time.Time) (draft, e
 
 // isBare reports whether a request gives a URL and nothing else. "Never
 // expires" counts as something only where it overrides a default.
-func (s *Service) isBare(req *Request) bool {
-	defaultExpiry := req.Expiry == nil || *req.Expiry == Expiry{} && s.cfg.DefaultTTL == 0
+func (req *Request) isBare(on basis) bool {
+	defaultExpiry := req.Expiry == nil || *req.Expiry == Expiry{} && on.defaultTTL == 0
 	return defaultExpiry && !req.Fresh && len(req.Tags) == 0 && req.Redirect == nil &&
 		req.Alias == "" && req.Style == "" && req.Domain == "" && req.Title == "" && req.Ref == ""
 }
@@ -98,7 +98,7 @@ type Edit struct {
 
 // apply checks fields and sets them. Creates go through it too, so an edit
 // cannot store what a create would refuse.
-func (s *Service) apply(r *link.Record, e *Edit, now time.Time) (err error) {
+func (s *Service) apply(r *link.Record, e *Edit, on basis) (err error) {
 	if e.LongURL != nil {
 		if r.LongURL, err = s.cfg.Destinations.Clean(*e.LongURL); err != nil {
 			return link.Errorf(link.ErrInvalid, "longUrl: %v", err)
@@ -126,26 +126,26 @@ func (s *Service) apply(r *link.Record, e *Edit, now time.Time) (err error) {
 		r.Disabled = *e.Disabled
 	}
 	if e.Expiry != nil {
-		return s.setExpiry(r, *e.Expiry, now)
+		return setExpiry(r, *e.Expiry, on)
 	}
 	return nil
 }
 
-func (s *Service) setExpiry(r *link.Record, e Expiry, now time.Time) error {
+func setExpiry(r *link.Record, e Expiry, on basis) error {
 	if e == (Expiry{}) {
 		r.ExpiresAt, r.PurgeAt = time.Time{}, time.Time{}
 		return nil
 	}
 	if e.After != 0 {
-		e.At = now.Add(e.After)
+		e.At = on.at.Add(e.After)
 	}
 	at := e.At.Truncate(time.Millisecond).UTC()
 	switch {
-	case !at.After(now):
+	case !at.After(on.at):
 		return link.Errorf(link.ErrInvalid, "expiresAt: %s is in the past; give a later time", at.Format(time.RFC3339))
 	case at.Year() > 9999:
 		return link.Errorf(link.ErrInvalid, "expiresAt: is after the year 9999; use null for a link that never expires")
 	}
-	r.ExpiresAt, r.PurgeAt = at, at.Add(s.cfg.GoneFor)
+	r.ExpiresAt, r.PurgeAt = at, at.Add(on.goneFor)
 	return nil
 }

@@ -30,6 +30,12 @@ type Cache interface {
 	Forget(key link.Key)
 }
 
+// Sharing is locked from the search for a reusable link until the new one is
+// stored, so that concurrent requests for one URL make one link.
+type Sharing interface {
+	Lock(ctx context.Context, terms ...link.Term) (unlock func(), err error)
+}
+
 // Config holds a service's collaborators and settings. All are required but DefaultTTL.
 type Config struct {
 	Links        Links
@@ -37,6 +43,7 @@ type Config struct {
 	Claims       Claims
 	Codes        Codes
 	Cache        Cache
+	Sharing      Sharing
 	Destinations *destination.Policy
 	// Domain is the name of the default domain.
 	Domain     string
@@ -49,12 +56,11 @@ type Config struct {
 // Service is safe for concurrent use.
 type Service struct {
 	cfg Config
-	// sharing is held from the search for a reusable link until the new one is
-	// stored, so that concurrent requests for one URL make one link.
-	sharing keylock.Set[link.Term]
 	// writing queues this node's swaps on a key, which would only defeat each
 	// other in the store. Correctness does not rest on it.
 	writing keylock.Set[link.Key]
+	// retrying makes a retry wait for an attempt that is still running here.
+	retrying keylock.Set[ClaimName]
 
 	idMu   sync.Mutex
 	lastID time.Time

@@ -3,6 +3,7 @@ package shorten_test
 import (
 	"context"
 	"errors"
+	"reflect"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"ringlet/idgen"
 	"ringlet/internal/destination"
+	"ringlet/internal/keylock"
 	"ringlet/internal/link"
 	"ringlet/internal/resolve"
 	"ringlet/internal/shorten"
@@ -21,6 +23,7 @@ import (
 type fixture struct {
 	*embedded.Store
 	t         *testing.T
+	config    shorten.Config
 	service   *shorten.Service
 	count     atomic.Int64
 	ahead     atomic.Int64
@@ -52,10 +55,11 @@ func newFixture(t *testing.T) *fixture {
 	}
 	t.Cleanup(func() { _ = f.Close() })
 	policy, _ := destination.NewPolicy(nil, nil)
-	f.service = shorten.New(shorten.Config{
-		Links: f, Index: f, Claims: f, Codes: f, Cache: resolve.New(f, 1<<20, now), Destinations: policy,
+	f.config = shorten.Config{
+		Links: f, Index: f, Claims: f, Codes: f, Cache: resolve.New(resolve.Config{Links: f, CacheBytes: 1 << 20, Now: now}), Sharing: &keylock.Set[link.Term]{}, Destinations: policy,
 		Style: idgen.Snowflake, GoneFor: time.Hour, Now: now,
-	})
+	}
+	f.service = shorten.New(f.config)
 	return f
 }
 
@@ -161,6 +165,17 @@ func TestAnEndedAliasStaysWithItsWorkspaceUntilPurged(t *testing.T) {
 	f.ahead.Store(int64(2 * time.Hour))
 	if err := errors.Join(claim("other", "expired2", nil), claim("other", "deleted2", nil)); err != nil {
 		t.Errorf("after the purge: %v", err)
+	}
+}
+
+func TestARetryGoesByTheFirstAttemptsSettings(t *testing.T) {
+	f := newFixture(t)
+	retry, req := &shorten.Idempotency{Key: "k"}, shorten.Request{LongURL: "a.test"}
+	first := f.create("w", retry, req)[0]
+	f.config.DefaultTTL = time.Second
+	f.service = shorten.New(f.config)
+	if again := f.create("w", retry, req)[0]; !reflect.DeepEqual(again, first) {
+		t.Fatalf("first %+v\nthen  %+v", first, again)
 	}
 }
 

@@ -43,6 +43,10 @@ func TestDiskFilledByRinglet(t *testing.T) {
 		}
 		allRedirect(t, node, links)
 
+		node.Kill()
+		rig.Check(t, node.Start()) // The reserve is enough to start in.
+		allRedirect(t, node, links)
+
 		rig.Check(t, os.Remove(ballast))
 		links = append(links, createOnceFreed(t, node)...)
 		node.Kill()

@@ -42,7 +42,8 @@ func (s *Store) startFollowers(changed func(*link.Record)) {
 			r.followed = true
 			f := &follower{store: s, origin: r, changed: changed, seen: map[position]bool{}}
 			if r == s.local {
-				f.cursor = f.horizon()
+				r.readUpTo.Store(f.horizon())
+				f.cursor = f.horizon() - peerLag.Microseconds()
 			}
 			s.running.Go(func() { f.run(r.ctx) })
 		}
@@ -86,7 +87,8 @@ func (f *follower) resume(ctx context.Context) error {
 	var saved int64
 	_, err := f.store.local.session().one(ctx, cql("SELECT at FROM cursors WHERE reader = ? AND origin = ?", f.store.local.number, f.origin.number), &saved)
 	if err == nil {
-		f.cursor = max(saved, max(f.origin.Since, f.store.local.Since)-microsPerMinute)
+		f.cursor = max(saved-peerLag.Microseconds(), max(f.origin.Since, f.store.local.Since)-microsPerMinute)
+		f.origin.readUpTo.Store(f.cursor + peerLag.Microseconds())
 	}
 	return err
 }
@@ -103,6 +105,7 @@ func (f *follower) poll(ctx context.Context) error {
 			return err
 		}
 		f.cursor = min(horizon, (first+minutes)*microsPerMinute-1)
+		f.origin.readUpTo.Store(f.cursor)
 	}
 	maps.DeleteFunc(f.seen, func(p position, _ bool) bool { return p.at < f.cursor-logOverlap.Microseconds() })
 	return nil

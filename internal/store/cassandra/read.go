@@ -10,13 +10,6 @@ import (
 	"ringlet/internal/link"
 )
 
-// A region that is cut off goes on minting beyond the leases last seen here.
-// These allow for ten days of that at full load, and for any sane clock.
-const (
-	timeSlack  = 10 * 24 * time.Hour
-	countSlack = 1 << 30
-)
-
 // doubtTimeout bounds a read in a region that has not been answering.
 const doubtTimeout = 700 * time.Millisecond
 
@@ -69,21 +62,29 @@ func (s *Store) readIn(ctx context.Context, r *region, key link.Key) (link.Recor
 // home returns the other region that may have minted a code, if any. Nearly all
 // of a scanner's guesses have none, and so cost one local read.
 func (s *Store) home(code string) *region {
-	others := *s.others.Load()
-	if len(others) == 0 {
-		return nil
+	_, r := s.minter(code, *s.others.Load())
+	return r
+}
+
+// Minted returns what a code holds and the region that may have minted it.
+func (s *Store) Minted(code string) (id idgen.ID, region string, ok bool) {
+	id, r := s.minter(code, s.regions())
+	if r == nil {
+		return idgen.ID{}, "", false
+	}
+	return id, r.Name, true
+}
+
+func (s *Store) minter(code string, among []*region) (idgen.ID, *region) {
+	if len(among) == 0 {
+		return idgen.ID{}, nil
 	}
 	id, ok := s.codec.Decode(code)
-	i := slices.IndexFunc(others, func(r *region) bool { return r.number == id.Datacenter })
-	if !ok || i < 0 {
-		return nil
+	i := slices.IndexFunc(among, func(r *region) bool { return r.number == id.Datacenter })
+	if !ok || i < 0 || !among[i].facts.Load().reach.Plausible(id, s.now()) {
+		return id, nil
 	}
-	facts := others[i].facts.Load()
-	latest := time.UnixMilli(max(facts.timeCeiling, s.now().UnixMilli())).Add(timeSlack)
-	if id.Style == idgen.Compact && id.Sequence < facts.countCeiling+countSlack || id.Style == idgen.Snowflake && id.Time.Before(latest) {
-		return others[i]
-	}
-	return nil
+	return id, among[i]
 }
 
 // filledRegion returns another region that has every old link, a connected one if it can.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"ringlet/internal/store"
 )
 
 const (
@@ -33,6 +35,8 @@ type region struct {
 	filled  atomic.Bool
 	current atomic.Pointer[session]
 	heard   atomic.Pointer[reading]
+	// readUpTo is this node's cursor in the region's change log.
+	readUpTo atomic.Int64
 
 	// ctx ends when the region is removed or the store is closed.
 	ctx      context.Context
@@ -44,8 +48,7 @@ type region struct {
 type regionFacts struct {
 	nodes    []string
 	replicas int
-	// The highest leases seen: Unix milliseconds, and compact codes.
-	timeCeiling, countCeiling int64
+	reach    store.Reach
 }
 
 // reading is a look at the region's own clock. The change log and TTLs go by

@@ -27,6 +27,7 @@ func versions() [][]table {
 		{"leases", "region int, name text, holder text, ceiling bigint, PRIMARY KEY (region, name)", leveled},
 		{"changes", "region int, minute bigint, at bigint, nonce bigint, link blob, record blob, written bigint, copied int, PRIMARY KEY ((region, minute), at, nonce)",
 			"gc_grace_seconds = 10800 AND compaction = {'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'HOURS', 'compaction_window_size': 12}"},
+		{"nodes", "region int, name text, entry blob, PRIMARY KEY (region, name)", "gc_grace_seconds = 0 AND " + leveled},
 		{"cursors", "reader int, origin int, at bigint, PRIMARY KEY (reader, origin)", leveled},
 	}}
 }

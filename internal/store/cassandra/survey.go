@@ -65,16 +65,8 @@ func (s *Store) refresh(ctx context.Context, r *region, c *catalog) {
 	if facts.replicas = c.replicas[r.Name]; len(c.nodes[r.Name]) > 0 {
 		facts.nodes = c.nodes[r.Name]
 	}
-	if r != s.local {
-		leases, _ := leaseRows{s.local.session(), r.number}.Leases(ctx) // the old ceilings serve meanwhile
-		for name, lease := range leases {
-			if name == idgen.CompactLease {
-				facts.countCeiling = max(facts.countCeiling, lease.Ceiling)
-			} else {
-				facts.timeCeiling = max(facts.timeCeiling, lease.Ceiling)
-			}
-		}
-	}
+	leases, _ := leaseRows{s.local.session(), r.number}.Leases(ctx) // the old reach serves meanwhile
+	facts.reach = facts.reach.Extend(leases)
 	r.facts.Store(&facts)
 	if !r.filled.Load() && s.isFilled(ctx, r.number) {
 		r.filled.Store(true)

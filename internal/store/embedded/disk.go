@@ -37,7 +37,11 @@ func (d disk) lacks(bytes uint64) bool {
 }
 
 // roomFor reports whether a write of size bytes leaves the reserve intact.
-func (d disk) roomFor(size int) error {
+// The few rows that a node needs in order to start, and so to redirect, may use it.
+func (d disk) roomFor(space byte, size int) error {
+	if (space == spaceLease || space == spaceMeta) && d.roomToFlush() == nil {
+		return nil
+	}
 	if d.lacks(d.reserve + uint64(size)) {
 		return link.Errorf(link.ErrNoSpace, "the server's disk is full, so nothing was changed; links still redirect, and writes resume once more than %s is free",
 			humanize.IBytes(d.reserve))

@@ -30,7 +30,7 @@ func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
 	unlock, err := s.rows.Lock(ctx, rows...)
 	if err == nil {
 		defer unlock()
-		err = s.write(func(b batch) error {
+		err = s.write(spaceLink, func(b batch) error {
 			it, err := s.probe()
 			if err != nil {
 				return err

@@ -52,6 +52,17 @@ func (s *Store) initMeta(ctx context.Context, name string, value []byte) ([]byte
 // Region returns the store's only region, number 0.
 func (s *Store) Region() store.Region { return s.region }
 
+// Minted returns what a code holds, if it may have been minted here. The region has no name.
+func (s *Store) Minted(code string) (id idgen.ID, region string, ok bool) {
+	codec, err := idgen.NewCodec(s.region.ShuffleKey)
+	if err != nil {
+		return id, "", false
+	}
+	id, ok = codec.Decode(code)
+	leases, _ := s.Leases(context.Background()) // without them the slack alone decides
+	return id, "", ok && id.Datacenter == s.region.Number && store.Reach{}.Extend(leases).Plausible(id, s.cfg.Now())
+}
+
 // AdminKey implements [access.AdminKeys].
 func (s *Store) AdminKey(context.Context) ([]byte, error) { return s.get(metaKey(metaAdminKey)) }
 

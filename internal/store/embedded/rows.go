@@ -27,13 +27,13 @@ func (s *Store) probe() (*pebble.Iterator, error) {
 
 // write applies what fill puts in a batch, all or nothing, and waits for the
 // disk.
-func (s *Store) write(fill func(b batch) error) error {
+func (s *Store) write(space byte, fill func(b batch) error) error {
 	b := s.db.NewBatch()
 	defer b.Close()
 	if err := fill(batch{b}); err != nil || b.Empty() {
 		return err
 	}
-	if err := s.disk.roomFor(b.Len()); err != nil {
+	if err := s.disk.roomFor(space, b.Len()); err != nil {
 		return err
 	}
 	if err := b.Commit(pebble.NoSync); err != nil {
@@ -54,7 +54,7 @@ func (s *Store) update(ctx context.Context, key []byte, change func(b batch, sto
 	if err != nil {
 		return err
 	}
-	return s.write(func(b batch) error { return change(b, stored) })
+	return s.write(key[0], func(b batch) error { return change(b, stored) })
 }
 
 // batch drops the errors of a Pebble batch, which only an indexed one can return.

@@ -1,0 +1,162 @@
+// Package cluster joins the nodes of a region: it finds them by gossip, keeps
+// the ring of cache owners, and makes and answers the calls between them.
+// Nothing here is needed for a correct answer: any call may fail.
+package cluster
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"ringlet/internal/link"
+	"ringlet/ring"
+)
+
+// Cache is this node's cache, as its peers use it.
+type Cache interface {
+	// Cached returns a link without loading it.
+	Cached(key link.Key) (link.Record, bool)
+	// Load returns a link or [link.ErrNotFound], and never passes the question on.
+	Load(key link.Key) (link.Record, error)
+	Changed(record *link.Record)
+}
+
+// ChangeLog says how far this node has read the changes made by others.
+type ChangeLog interface {
+	Progress() []byte
+	// Behind reports whether this node is far behind another's Progress.
+	Behind(progress []byte) bool
+}
+
+// Config describes this node. Without GossipListen it stays alone, and the
+// fields about other nodes go unused.
+type Config struct {
+	// Name is the node's place on the ring, which it keeps through restarts.
+	Name string
+	// Label names the cluster and region. Nodes with different labels ignore each other.
+	Label string
+	// Secrets has the secret to use first, then others that are accepted too.
+	Secrets []string
+
+	GossipListen string
+	// Advertise is the IP address at which others reach this node. Empty finds one.
+	Advertise string
+	Seeds     []string
+	// Calls is where the listener given to [Cluster.Serve] is bound.
+	Calls *net.TCPAddr
+
+	// Log and Directory are nil on a store that serves one node.
+	Log       ChangeLog
+	Directory Directory
+	// Report describes the rest of the node, for [Cluster.Overview].
+	Report func() NodeStatus
+	Logger *slog.Logger
+}
+
+// Cluster is one node's membership of its region.
+type Cluster struct {
+	cfg   Config
+	cache Cache
+	// gossip and trust are nil on a node that stays alone.
+	gossip *gossip
+	trust  *trust
+
+	view  atomic.Pointer[view]
+	locks locks
+	stats counters
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// New binds the gossip port. The node is alone on its ring until [Cluster.Join].
+func New(cfg Config) (*Cluster, error) {
+	c := &Cluster{cfg: cfg}
+	c.view.Store(&view{ring: ring.New([]string{cfg.Name})})
+	if cfg.GossipListen != "" {
+		var err error
+		if c.trust, err = newTrust(cfg.Label, cfg.Secrets); err != nil {
+			return nil, err
+		}
+		if c.gossip, err = newGossip(&c.cfg, c.trust); err != nil {
+			return nil, err
+		}
+	}
+	c.ctx, c.stop = context.WithCancel(context.Background())
+	return c, nil
+}
+
+// Join tries the seeds once, and goes on looking for other nodes in the
+// background.
+func (c *Cluster) Join() {
+	if c.cfg.Directory != nil {
+		defer c.running.Go(func() { c.publish(c.ctx) })
+	}
+	if c.gossip == nil {
+		return
+	}
+	c.gossip.join(c.ctx)
+	c.rebuild()
+	c.running.Go(func() { c.gossip.keepJoining(c.ctx) })
+	c.running.Go(func() {
+		for {
+			select {
+			case <-c.gossip.changed:
+				c.rebuild()
+			case <-c.ctx.Done():
+				return
+			}
+		}
+	})
+}
+
+// Leave takes this node off the others' rings. It still answers them, and its visitors.
+func (c *Cluster) Leave() {
+	if c.gossip != nil {
+		c.gossip.leave()
+	}
+}
+
+// Close ends gossip and waits for the calls in flight.
+func (c *Cluster) Close() error {
+	c.stop()
+	c.running.Wait()
+	if c.gossip == nil {
+		return nil
+	}
+	return c.gossip.list.Shutdown()
+}
+
+// ringKey is the code itself for the default domain, so that the ring package
+// alone tells where a code lives.
+func ringKey(key link.Key) string {
+	if key.Domain == link.DefaultDomain {
+		return key.Code
+	}
+	return strconv.FormatUint(uint64(key.Domain), 10) + "/" + key.Code
+}
+
+type counters struct {
+	hops, warmed, failures, dropped atomic.Uint64
+}
+
+// Stats counts this node's dealings with its peers.
+type Stats struct {
+	Members int
+	// Hops counts lookups answered by an owner, and Warmed those by a former one.
+	Hops, Warmed uint64
+	// Failures counts calls that got no answer.
+	Failures uint64
+	// Dropped counts changes that a peer was left to find in the change log.
+	Dropped uint64
+}
+
+// Stats returns the current figures.
+func (c *Cluster) Stats() Stats {
+	s := &c.stats
+	return Stats{len(c.view.Load().peers) + 1, s.hops.Load(), s.warmed.Load(), s.failures.Load(), s.dropped.Load()}
+}

@@ -1,0 +1,87 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"net"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"ringlet/internal/fanout"
+)
+
+const (
+	defaultGossipPort = "7946"
+	joinEvery         = 2 * time.Second
+	// forgetLost is how long a former member's address is tried. After that, a
+	// partition heals through the seeds.
+	forgetLost = time.Hour
+	// lonelyRounds is how many rounds a node stays alone before it says so.
+	lonelyRounds = 5
+)
+
+// keepJoining never stops looking, because memberlist gives up on a node after
+// half a minute, and the two sides of a longer partition would never meet again.
+func (g *gossip) keepJoining(ctx context.Context) {
+	for lonely := 0; pause(ctx, joinEvery) && !g.left.Load(); {
+		err := g.join(ctx)
+		if err == nil || len(g.current()) > 1 {
+			lonely = 0
+		} else if lonely++; lonely == lonelyRounds {
+			g.cfg.Logger.Warn("this node has joined no other, and serves alone meanwhile: check --join, and that they share --cluster-secret, --keyspace and --region", "err", err)
+		}
+	}
+}
+
+// join contacts every seed and former member that is not a member now.
+func (g *gossip) join(ctx context.Context) error {
+	addresses, resolveErr := g.resolveSeeds(ctx)
+	g.mu.Lock()
+	maps.DeleteFunc(g.lost, func(_ string, since time.Time) bool { return time.Since(since) > forgetLost })
+	addresses = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(addresses, maps.Keys(g.lost)))))
+	for _, m := range g.members {
+		addresses = slices.DeleteFunc(addresses, func(address string) bool { return address == m.gossipAt })
+	}
+	g.mu.Unlock()
+
+	var failure atomic.Pointer[error]
+	failure.Store(&resolveErr)
+	_ = fanout.Each(len(addresses), 32, func(i int) error {
+		if _, err := g.list.Join(addresses[i : i+1]); err != nil {
+			failure.Store(&err)
+		}
+		return ctx.Err()
+	})
+	return *failure.Load()
+}
+
+// resolveSeeds looks each name up afresh, as a headless service's addresses change.
+func (g *gossip) resolveSeeds(ctx context.Context) (addresses []string, failure error) {
+	ctx, cancel := context.WithTimeout(ctx, joinEvery)
+	defer cancel()
+	for _, seed := range g.cfg.Seeds {
+		host, port, err := net.SplitHostPort(seed)
+		if err != nil {
+			host, port = seed, defaultGossipPort
+		}
+		ips, err := net.DefaultResolver.LookupHost(ctx, host)
+		if err != nil {
+			failure = err
+		}
+		for _, ip := range ips {
+			addresses = append(addresses, net.JoinHostPort(ip, port))
+		}
+	}
+	return addresses, failure
+}
+
+// pause waits, and reports whether ctx is still live.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

@@ -1,0 +1,110 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"ringlet/internal/fanout"
+	"ringlet/internal/keylock"
+	"ringlet/internal/link"
+)
+
+const (
+	// grantLife frees the locks of a node that died holding them.
+	grantLife = 5 * time.Second
+	// lockPatience is how long a create waits before it risks a second link to a URL.
+	lockPatience = grantLife + time.Second
+)
+
+// locks lets the owner of a term decide who in the region may share a link to
+// its URL, one at a time.
+type locks struct {
+	// wanted queues this node's own requests. It is taken first, and never while
+	// holding a grant.
+	wanted keylock.Set[link.Term]
+	// owned has the terms that this node has granted, to itself or to others.
+	owned keylock.Set[link.Term]
+
+	mu     sync.Mutex
+	grants map[string]grant // by token
+}
+
+type grant struct {
+	unlock func()
+	expiry *time.Timer
+}
+
+// Lock implements [shorten.Sharing]. It is exact on this node, and across the
+// region while views agree and owners answer.
+func (c *Cluster) Lock(ctx context.Context, terms ...link.Term) (unlock func(), err error) {
+	unlockHere, err := c.locks.wanted.Lock(ctx, terms...)
+	v := c.view.Load()
+	if err != nil || len(v.peers) == 0 || len(terms) == 0 {
+		return unlockHere, err
+	}
+	byOwner := map[string][]link.Term{}
+	for _, term := range terms {
+		owner := v.ring.Owner(string(term[:]))
+		byOwner[owner] = append(byOwner[owner], term)
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	// Everyone goes through the owners in one order, so no two wait for each other.
+	token, owners := rand.Text(), slices.Sorted(maps.Keys(byOwner))
+	for _, owner := range owners {
+		if p := v.peers[owner]; p == nil {
+			c.locks.grant(ctx, token, byOwner[owner])
+		} else {
+			body := pack([]byte(token))
+			for _, term := range byOwner[owner] {
+				body = append(body, pack(term[:])...)
+			}
+			_, _, _ = p.await(ctx, pathLock, body) // without it, at worst there are two links
+		}
+	}
+	return func() {
+		c.locks.release(token)
+		_ = fanout.Each(len(owners), len(owners), func(i int) error {
+			if p := v.peers[owners[i]]; p != nil {
+				_, _, _ = p.call(pathUnlock, pack([]byte(token))) // failing, the grant lapses
+			}
+			return nil
+		})
+		unlockHere()
+	}, nil
+}
+
+// grant takes terms for a token, and reports whether it has them.
+func (l *locks) grant(ctx context.Context, token string, terms []link.Term) bool {
+	l.mu.Lock()
+	_, held := l.grants[token]
+	l.mu.Unlock()
+	if held {
+		return true
+	}
+	unlock, err := l.owned.Lock(ctx, terms...)
+	if err != nil {
+		return false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.grants == nil {
+		l.grants = map[string]grant{}
+	}
+	l.grants[token] = grant{unlock, time.AfterFunc(grantLife, func() { l.release(token) })}
+	return true
+}
+
+func (l *locks) release(token string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if g, held := l.grants[token]; held {
+		delete(l.grants, token)
+		g.expiry.Stop()
+		g.unlock()
+	}
+}

@@ -1,0 +1,60 @@
+package resolve
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"ringlet/internal/link"
+)
+
+// loadTimeout bounds a visitor's wait for peers and the store together.
+const loadTimeout = 2500 * time.Millisecond
+
+// fill loads a link into a cache, once for all concurrent lookups of its key.
+func (r *Resolver) fill(key link.Key, owned bool) (*target, error) {
+	if r.misses.holds(key, r.cfg.Now()) {
+		return nil, link.ErrNotFound
+	}
+	into := r.hot
+	if owned {
+		into = r.owned
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
+	defer cancel()
+	t, err := into.Get(ctx, key, otter.LoaderFunc[link.Key, *target](func(ctx context.Context, key link.Key) (*target, error) {
+		began := r.misses.begin(key, r.cfg.Now())
+		record, err := r.fetch(ctx, key, owned)
+		if errors.Is(err, link.ErrNotFound) || err == nil && record.Purged(r.cfg.Now()) {
+			r.misses.remember(key, began)
+			return nil, otter.ErrNotFound
+		}
+		if err != nil {
+			return nil, err
+		}
+		return newTarget(&record, r.ticks.Load()), nil
+	}))
+	if errors.Is(err, otter.ErrNotFound) {
+		return nil, link.ErrNotFound
+	}
+	return t, err
+}
+
+// fetch asks at most one peer, and then the store unless that settled it.
+func (r *Resolver) fetch(ctx context.Context, key link.Key, owned bool) (link.Record, error) {
+	switch peers := r.cfg.Peers; {
+	case !owned:
+		record, err := peers.AskOwner(ctx, key)
+		if (err == nil || errors.Is(err, link.ErrNotFound)) && r.floors.allow(key, record.Revision) {
+			return record, err
+		}
+	case peers != nil:
+		if record, ok := peers.AskFormerOwner(ctx, key); ok && r.floors.allow(key, record.Revision) {
+			return record, nil
+		}
+	}
+	r.loads.Add(1)
+	return r.cfg.Links.Get(ctx, key)
+}

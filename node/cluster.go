@@ -1,0 +1,83 @@
+package node
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+
+	"ringlet/internal/cluster"
+	"ringlet/internal/link"
+	"ringlet/internal/listener"
+	"ringlet/internal/resolve"
+)
+
+// openCluster makes the cache, and the cluster that shares it. A node that does
+// not gossip is a cluster of one.
+func (n *Node) openCluster() (err error) {
+	cfg := cluster.Config{
+		Name: cmp.Or(n.cfg.NodeName, n.defaultName()), Label: n.clusterLabel(),
+		Secrets:      slices.DeleteFunc([]string{n.cfg.ClusterSecret, n.cfg.ClusterSecretAlso}, func(s string) bool { return s == "" }),
+		GossipListen: n.cfg.GossipListen, Advertise: n.cfg.Advertise, Seeds: n.cfg.Join,
+		Calls: n.internalPort.Addr().(*net.TCPAddr), Report: n.report, Logger: n.cfg.Logger,
+	}
+	if n.shared != nil {
+		cfg.Log, cfg.Directory = n.shared, n.shared
+	}
+	if n.cluster, err = cluster.New(cfg); err != nil {
+		return err
+	}
+	n.internalSides = listener.Split(n.internalPort)
+	n.closers = append(n.closers, n.internalSides.Close, n.cluster.Close)
+
+	cache := resolve.Config{Links: n.store, CacheBytes: n.cfg.CacheSize, Now: n.cfg.Now}
+	if n.cfg.GossipListen != "" {
+		cache.Peers = n.cluster
+	}
+	n.resolver = resolve.New(cache)
+	n.followStore()
+	n.cluster.Serve(n.internalSides.Secure, n.resolver)
+	return nil
+}
+
+// defaultName tells nodes on one machine apart, and stays the same through a restart.
+func (n *Node) defaultName() string {
+	host, _ := os.Hostname()
+	address := n.cfg.GossipListen
+	if _, port, _ := net.SplitHostPort(address); port == "" || port == "0" {
+		address = n.publicPort.Addr().String()
+	}
+	return cmp.Or(host, "node") + "@" + address
+}
+
+// clusterLabel is the same only for nodes that serve the same links in the same
+// region: keyspaces of one name in two Cassandras differ in their shuffle keys.
+func (n *Node) clusterLabel() string {
+	identity := sha256.Sum256(n.store.Region().ShuffleKey)
+	return fmt.Sprintf("ringlet/%s/%x/%.100s", n.cfg.Cassandra.Keyspace, identity[:4], n.cfg.Region)
+}
+
+func (n *Node) report() cluster.NodeStatus {
+	cache := n.resolver.Stats()
+	return cluster.NodeStatus{
+		Region: n.cfg.Region, RegionURL: n.cfg.RegionURL, Version: n.cfg.Version, Worker: n.codes.Worker(),
+		CacheLinks: cache.Links, CacheBytes: int64(cache.Bytes), CacheLimitBytes: n.cfg.CacheSize,
+		HitRate: float64(cache.Hits) / float64(max(cache.Hits+cache.Misses, 1)),
+	}
+}
+
+// regionCaches is what the write path tells of a change: this node's cache, and its peers'.
+type regionCaches struct {
+	*resolve.Resolver
+	peers *cluster.Cluster
+}
+
+func (c regionCaches) Changed(record *link.Record) {
+	c.Resolver.Changed(record)
+	// Nobody can have asked for a generated code before it was handed out.
+	if record.Revision != link.FirstRevision {
+		c.peers.Announce(record)
+	}
+}
