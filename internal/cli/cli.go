@@ -74,6 +74,7 @@ Every flag can also be set by the RINGLET_* variable shown beside it.`,
 		newServe(env),
 		newMigrate(env),
 		newLink(env),
+		newRing(env),
 		newVersion(env),
 		newCompletion(env),
 	)

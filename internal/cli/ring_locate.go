@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ringlet/internal/client"
+	"ringlet/ring"
+)
+
+const rfc3339Milli = "2006-01-02T15:04:05.000Z07:00"
+
+func newRingLocate(env Env) *cobra.Command {
+	var code string
+	cmd := &cobra.Command{
+		Use:        "locate CODE",
+		SuggestFor: []string{"owner", "find", "where"},
+		Short:      "Show which node owns a code, and where the code was made",
+		Long: `Show where a code lives in the server's region, given the code or its short URL.
+
+The owner caches it for the region, and the heir would if the owner left. A generated code
+also tells where and when it was minted. Every code has a place, even if no link has it.`,
+		Example: `  ringlet ring locate sale
+  ringlet ring locate https://short.example/4kTq9ZbX2 --json`,
+		Args: cobra.MatchAll(takes("the link's code or short URL"), func(_ *cobra.Command, args []string) (err error) {
+			code, err = parseCode(args[0])
+			return err
+		}),
+	}
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		reply, err := s.api.Locate(ctx, code)
+		if err != nil {
+			return err
+		}
+		if s.asJSON {
+			return printJSON(s.Stdout, reply.JSON)
+		}
+		return printLocation(s.Stdout, reply.Value)
+	})
+}
+
+func printLocation(w io.Writer, l client.Location) error {
+	t := table{out: w}
+	t.row("Code:", l.Code)
+	t.row("Partition:", fmt.Sprintf("%d of %d", l.Partition, ring.Partitions))
+	t.row("Owner:", l.Owner)
+	t.row("Heir:", cmp.Or(l.Heir, "none, on a ring of one"))
+	t.row("Cached on:", cmp.Or(strings.Join(l.CachedOn, ", "), "no node"))
+	t.row("Style:", l.Style)
+	if l.HomeRegion != "" {
+		t.row("Home region:", l.HomeRegion)
+	}
+	if l.Worker != nil {
+		t.row("Worker:", strconv.Itoa(*l.Worker))
+		t.row("Minted:", formatTime(l.MintedAt, rfc3339Milli))
+	}
+	return t.flush()
+}

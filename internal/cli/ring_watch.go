@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"time"
+
+	"ringlet/internal/client"
+)
+
+// clearScreen moves to the top left corner, and erases from there.
+const clearScreen = "\x1b[H\x1b[J"
+
+// watch prints what show writes, again and again until ctx ends. It outlasts a
+// server that goes away, but not one that was never there or refuses the key.
+func (s session) watch(ctx context.Context, interval time.Duration, show func(io.Writer) error) error {
+	var (
+		redraw    = !s.asJSON && s.onTerminal()
+		last      []byte // the latest answer
+		lastAt    string
+		complaint string // about the latest try
+	)
+	for {
+		var frame bytes.Buffer
+		err := show(&frame)
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // Ctrl-C is how a watch ends.
+		}
+		if err != nil && (last == nil || keyRefused(err)) {
+			return err
+		}
+		now, earlier := formatTime(s.Now(), time.RFC3339), complaint
+		if complaint = ""; err != nil {
+			complaint = printable(err.Error())
+		} else {
+			last, lastAt = frame.Bytes(), now
+		}
+
+		switch {
+		case redraw && complaint != "":
+			_, err = fmt.Fprintf(s.Stdout, "%sStale since %s. Ctrl-C stops.\n\n%s\nStill trying: %s\n", clearScreen, lastAt, last, complaint)
+		case redraw:
+			_, err = fmt.Fprintf(s.Stdout, "%s%s, every %s. Ctrl-C stops.\n\n%s", clearScreen, now, formatDuration(interval), last)
+		case complaint != "":
+			if err = nil; complaint != earlier {
+				fmt.Fprintf(s.Stderr, "%s Still trying: %s\n", now, complaint)
+			}
+		case s.asJSON:
+			_, err = s.Stdout.Write(last)
+		default:
+			_, err = fmt.Fprintf(s.Stdout, "%s\n%s\n", now, last)
+		}
+		if err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(interval):
+		}
+	}
+}
+
+func keyRefused(err error) bool {
+	problem, ok := errors.AsType[*client.Problem](err)
+	return ok && (problem.Status == http.StatusUnauthorized || problem.Status == http.StatusForbidden)
+}
+
+// onTerminal reports whether results go to a screen that can be redrawn.
+func (s session) onTerminal() bool {
+	file, ok := s.Stdout.(interface{ Stat() (fs.FileInfo, error) })
+	if !ok || s.Getenv("TERM") == "dumb" {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&fs.ModeCharDevice != 0
+}
