@@ -53,10 +53,10 @@ func (s *Store) logChange(ctx context.Context, v *version, copied int32) error {
 }
 
 // readChanges returns a page of one minute of a region's log, after a position.
-func readChanges(ctx context.Context, origin *region, minute int64, after position) ([]change, error) {
-	return all(ctx, origin.session(), cql(
+func readChanges(ctx context.Context, s *session, origin int, minute int64, after position) ([]change, error) {
+	return all(ctx, s, cql(
 		"SELECT at, nonce, link, record, written, copied FROM changes WHERE region = ? AND minute = ? AND (at, nonce) > (?, ?) LIMIT ?",
-		origin.number, minute, after.at, after.nonce, logPage),
+		origin, minute, after.at, after.nonce, logPage),
 		func(c *change) []any { return []any{&c.at, &c.nonce, &c.key, &c.record, &c.written, &c.copied} })
 }
 

@@ -32,7 +32,7 @@ func contact(ctx context.Context, access *Access, logger *slog.Logger, levels ..
 		return nil, nil, err
 	}
 	err = persist(ctx, func() (err error) {
-		if s, err = dial(access, access.Hosts, "", logger); err != nil {
+		if s, err = dial(ctx, access, access.Hosts, "", logger); err != nil {
 			return explain(access, err)
 		}
 		if c, err = readCatalog(ctx, s, access.Keyspace, levels...); err != nil {

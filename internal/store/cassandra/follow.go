@@ -3,6 +3,7 @@ package cassandra
 import (
 	"context"
 	"maps"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,6 +28,8 @@ type follower struct {
 
 	// cursor is the position up to which entries have been read.
 	cursor int64
+	// salvaged is when stall last read the local replica, and zero while polls succeed.
+	salvaged time.Time
 	// owed, unless zero, is a position up to which entries have been replayed,
 	// and beyond which one could not be. The cache is still told of later ones.
 	owed atomic.Int64
@@ -71,13 +74,34 @@ func (f *follower) run(ctx context.Context) {
 		}
 		if err := f.poll(ctx); err != nil {
 			f.store.logger.Debug("cannot read a change log", "region", f.origin.Name, "err", err)
+			f.stall(ctx)
+		} else {
+			f.salvaged = time.Time{}
 		}
+		f.origin.catchingUp.Store(false)
 		if time.Since(saved) >= saveEvery && f.origin != f.store.local && f.owed.Load() == 0 {
 			saved = time.Now()
 			// The cursor is its own timestamp, so the furthest node's holds. A
 			// failure only means that more is replayed after a restart.
 			_ = f.store.local.session().exec(ctx, cql("UPDATE cursors USING TIMESTAMP ? SET at = ? WHERE reader = ? AND origin = ?",
 				f.cursor, f.cursor, f.store.local.number, f.origin.number))
+		}
+	}
+}
+
+// stall deals with the last entries before a log went out of reach. Some nodes
+// read them and some did not, and those that did not may pass old links on for
+// as long as it lasts. So the entries are read again at the end, and meanwhile
+// from this region's replica, which most likely has them.
+func (f *follower) stall(ctx context.Context) {
+	if f.salvaged.IsZero() {
+		f.cursor -= peerLag.Microseconds()
+	}
+	if time.Since(f.salvaged) >= saveEvery {
+		f.salvaged = time.Now()
+		clear(f.seen)
+		for minute := range int64(2) {
+			_ = f.readMinute(ctx, f.store.local.session(), f.cursor/microsPerMinute+minute, math.MaxInt64) // tried again soon
 		}
 	}
 }
@@ -101,7 +125,7 @@ func (f *follower) poll(ctx context.Context) error {
 	}
 	for first := min(f.cursor/microsPerMinute, last); first <= last; first += catchUpWidth {
 		minutes := min(catchUpWidth, last-first+1)
-		if err := fanout.Each(int(minutes), catchUpWidth, func(i int) error { return f.readMinute(ctx, first+int64(i), horizon) }); err != nil {
+		if err := fanout.Each(int(minutes), catchUpWidth, func(i int) error { return f.readMinute(ctx, f.origin.session(), first+int64(i), horizon) }); err != nil {
 			return err
 		}
 		f.cursor = min(horizon, (first+minutes)*microsPerMinute-1)
@@ -111,9 +135,9 @@ func (f *follower) poll(ctx context.Context) error {
 	return nil
 }
 
-func (f *follower) readMinute(ctx context.Context, minute, horizon int64) error {
+func (f *follower) readMinute(ctx context.Context, from *session, minute, horizon int64) error {
 	for after := (position{at: f.cursor, nonce: -1}); ; {
-		page, err := readChanges(ctx, f.origin, minute, after)
+		page, err := readChanges(ctx, from, f.origin.number, minute, after)
 		if err != nil {
 			return err
 		}
@@ -153,6 +177,9 @@ func (f *follower) apply(ctx context.Context, c *change) {
 	if c.copied&s.local.bit() == 0 && f.owed.Load() == 0 {
 		if s.local.session().exec(ctx, s.copyStatement(v)) == nil {
 			s.replays.Add(1)
+			if c.at < f.horizon()-microsPerMinute && f.origin.connected() {
+				f.origin.catchingUp.Store(true)
+			}
 		} else {
 			f.owed.Store(f.cursor)
 		}

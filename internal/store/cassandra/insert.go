@@ -59,10 +59,11 @@ func (s *Store) insert(ctx context.Context, r *link.Record) error {
 	if err != nil {
 		return err
 	}
-	// A retry may finish here what began in another region. Third regions look
-	// for the link in the one that minted its code.
-	if home := s.home(r.Key.Code); home != nil && home.connected() {
-		_ = home.session().exec(ctx, write) // replication is on its way in any case
+	// A retry may finish here what began in another region. That region must get
+	// the link, since it looks nowhere else for its own codes.
+	home := s.home(r.Key.Code)
+	if home == nil || home.connected() && home.session().exec(ctx, write) == nil {
+		return nil
 	}
-	return nil
+	return s.logChange(ctx, &version{*r, insertTimestamp(r.ID)}, s.local.bit())
 }

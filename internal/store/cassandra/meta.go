@@ -28,12 +28,19 @@ func swapMeta(ctx context.Context, s *session, keyspace, name string, old, next 
 // value, and so settles what happened.
 func swapValue(ctx context.Context, s *session, serial gocql.SerialConsistency, st statement, next []byte) ([]byte, error) {
 	for attempt := 1; ; attempt++ {
+		// The first tries are short where a frozen replica can be avoided.
+		try, cancel := ctx, func() {}
+		hasty := s.hedge && serial == gocql.LocalSerial && attempt < casAttempts-1
+		if hasty {
+			try, cancel = context.WithTimeout(ctx, hedgeAfter)
+		}
 		var current []byte
-		applied, err := s.cas(ctx, serial, st, &current)
+		applied, err := s.cas(try, serial, st, &current)
+		cancel()
 		if applied {
 			return next, nil
 		}
-		if !contended(err) || attempt == casAttempts {
+		if err == nil || !hasty && !contended(err) || attempt == casAttempts {
 			return current, err
 		}
 	}

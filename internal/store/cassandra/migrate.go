@@ -79,7 +79,9 @@ func Migrate(ctx context.Context, access Access, want Migration, logger *slog.Lo
 		{"record the schema version", m.recordVersion},
 		{"skip the codes issued since the backup", m.advanceLeases},
 	} {
-		if err := step.run(ctx, want); err != nil {
+		if err := step.run(ctx, want); errors.As(err, new(refusal)) {
+			return Report{}, fmt.Errorf("cannot %s: %w", step.name, err)
+		} else if err != nil {
 			return Report{}, fmt.Errorf("cannot %s: %w; it is safe to run this again once every Cassandra node is up", step.name, err)
 		}
 	}
@@ -122,13 +124,17 @@ func replication(replicas map[string]int) string {
 	return "{" + strings.Join(options, ", ") + "}"
 }
 
-func (m *migrator) setReplicas(ctx context.Context, replicas map[string]int) error {
+func (m *migrator) setReplicas(ctx context.Context, replicas map[string]int, alter func(context.Context, string) error) error {
 	if maps.Equal(replicas, m.replicas) {
 		return nil
 	}
 	m.logger.Info("changing the keyspace's regions", "from", listed(m.replicas), "to", listed(replicas))
 	m.replicas = replicas
-	return m.session.alter(ctx, fmt.Sprintf("ALTER KEYSPACE %q WITH replication = %s", m.access.Keyspace, replication(replicas)))
+	err := alter(ctx, fmt.Sprintf("ALTER KEYSPACE %q WITH replication = %s", m.access.Keyspace, replication(replicas)))
+	if err != nil && strings.Contains(err.Error(), "not in normal state") {
+		return refusef("%v: start the Cassandra nodes that were shut down, or drop them for good with `nodetool removenode`, then run this again", err)
+	}
+	return err
 }
 
 // removeRegions needs no majority, since it is how one is regained.
@@ -138,7 +144,7 @@ func (m *migrator) removeRegions(ctx context.Context, want Migration) error {
 	if len(want.Remove) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(kept)), func(region string) bool { return m.filled(ctx, region) }) {
 		return errors.New("no filled region would be left to hold the links")
 	}
-	return m.setReplicas(ctx, kept)
+	return m.setReplicas(ctx, kept, m.session.alterAmidOutage)
 }
 
 func (m *migrator) createKeyspace(ctx context.Context, want Migration) error {
@@ -182,7 +188,7 @@ func (m *migrator) addRegions(ctx context.Context, want Migration) error {
 			}
 		}
 	}
-	return m.setReplicas(ctx, replicas)
+	return m.setReplicas(ctx, replicas, m.session.alter)
 }
 
 // enrol gives a region a number, unless it has one that it can keep. One that
@@ -259,7 +265,7 @@ func (m *migrator) advanceLeases(ctx context.Context, want Migration) error {
 		return nil
 	}
 	for region := range m.replicas {
-		s, err := dial(m.access, m.nodes[region], region, m.logger)
+		s, err := dial(ctx, m.access, m.nodes[region], region, m.logger)
 		if err != nil {
 			return err
 		}

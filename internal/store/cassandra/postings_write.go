@@ -62,8 +62,9 @@ func newIndexMemory() *indexMemory {
 }
 
 func (m *indexMemory) place(term link.Term, id link.ID) partition {
-	slot := binary.BigEndian.Uint32(term[:]) % uint32(len(m.recent))
-	fingerprint := binary.BigEndian.Uint32(term[4:]) + uint32(hourOf(id))
+	hour := uint32(hourOf(id))
+	slot := (binary.BigEndian.Uint32(term[:]) + hour) % uint32(len(m.recent))
+	fingerprint := binary.BigEndian.Uint32(term[4:]) + hour
 	if m.recent[slot].Swap(fingerprint) == fingerprint {
 		return partition{term, shardPart(id)}
 	}
@@ -87,11 +88,10 @@ func (w *indexWrite) put(p partition, id link.ID, key []byte, timestamp int64, p
 		timestamp, w.store.ttl(purgeAt), key, p.term[:], p.part, id[:]))
 }
 
-func (w *indexWrite) add(term link.Term, r *link.Record) partition {
-	p := w.store.index.place(term, r.ID)
+func (w *indexWrite) add(p partition, r *link.Record) {
 	w.put(p, r.ID, r.Key.Append(nil), r.Revision, r.PurgeAt)
 	if p.part == headPart {
-		return p
+		return
 	}
 	// The pointer's timestamp is its end, so the longest-lived one holds.
 	ptr, timestamp, until := pointer{partition: p}, int64(math.MaxInt64), time.Time{}
@@ -101,18 +101,12 @@ func (w *indexWrite) add(term link.Term, r *link.Record) partition {
 	}
 	if _, written := w.store.index.pointers.GetIfPresent(ptr); !written && !w.pointers[ptr] {
 		w.pointers[ptr] = true
-		w.put(partition{term, headPart}, pointerID(hourOf(r.ID), r.ID[15]%shards), []byte{}, timestamp, until)
+		w.put(partition{p.term, headPart}, pointerID(hourOf(r.ID), r.ID[15]%shards), []byte{}, timestamp, until)
 	}
-	return p
 }
 
-// remove deletes a posting from both places where it may be, but for one.
-func (w *indexWrite) remove(term link.Term, id link.ID, timestamp int64, except partition) {
-	for _, p := range []partition{{term, headPart}, {term, shardPart(id)}} {
-		if p != except {
-			w.rows[p] = append(w.rows[p], cql("DELETE FROM postings USING TIMESTAMP ? WHERE term = ? AND part = ? AND id = ?", timestamp, term[:], p.part, id[:]))
-		}
-	}
+func (w *indexWrite) remove(p partition, id link.ID, timestamp int64) {
+	w.rows[p] = append(w.rows[p], cql("DELETE FROM postings USING TIMESTAMP ? WHERE term = ? AND part = ? AND id = ?", timestamp, p.term[:], p.part, id[:]))
 }
 
 func (w *indexWrite) flush(ctx context.Context) error {
@@ -134,7 +128,7 @@ func (s *Store) post(ctx context.Context, records []link.Record) error {
 	w := s.newIndexWrite()
 	for i := range records {
 		for _, term := range records[i].Terms() {
-			w.add(term, &records[i])
+			w.add(s.index.place(term, records[i].ID), &records[i])
 		}
 	}
 	return w.flush(ctx)
@@ -143,17 +137,43 @@ func (s *Store) post(ctx context.Context, records []link.Record) error {
 // repost writes all of next's postings, not only the new ones, so that
 // repeating a change that failed half way mends the index.
 func (s *Store) repost(ctx context.Context, old, next *link.Record) error {
+	was, err := s.findPostings(ctx, old)
+	if err != nil {
+		return err
+	}
 	w := s.newIndexWrite()
 	for _, term := range next.Terms() {
-		placed := w.add(term, next)
-		if old != nil && old.ID == next.ID && !old.PurgeAt.Equal(next.PurgeAt) {
-			w.remove(term, next.ID, next.Revision, placed) // that copy has the old TTL
+		p, posted := was[term]
+		if posted && old.ID == next.ID {
+			delete(was, term)
+		} else {
+			p = s.index.place(term, next.ID)
 		}
+		w.add(p, next)
 	}
-	if old != nil {
-		for _, term := range link.DroppedTerms(old, next) {
-			w.remove(term, old.ID, next.Revision, partition{})
-		}
+	for _, p := range was {
+		w.remove(p, old.ID, next.Revision)
 	}
 	return w.flush(ctx)
+}
+
+// findPostings returns where each of a record's postings is. Writing to both
+// places instead would fill a busy head with rows and tombstones.
+func (s *Store) findPostings(ctx context.Context, r *link.Record) (map[link.Term]partition, error) {
+	if r == nil {
+		return nil, nil
+	}
+	terms := r.Terms()
+	inHead := make([]bool, len(terms))
+	err := fanout.Each(len(terms), parallelism, func(i int) (err error) {
+		inHead[i], err = s.local.session().one(ctx, cql("SELECT link FROM postings WHERE term = ? AND part = ? AND id = ?", terms[i][:], headPart, r.ID[:]), nil)
+		return err
+	})
+	places := make(map[link.Term]partition, len(terms))
+	for i, term := range terms {
+		if places[term] = (partition{term, shardPart(r.ID)}); inHead[i] {
+			places[term] = partition{term, headPart}
+		}
+	}
+	return places, err
 }

@@ -37,11 +37,15 @@ type region struct {
 	heard   atomic.Pointer[reading]
 	// readUpTo is this node's cursor in the region's change log.
 	readUpTo atomic.Int64
+	// catchingUp is set while old entries of that log are being replayed.
+	catchingUp atomic.Bool
 
 	// ctx ends when the region is removed or the store is closed.
 	ctx      context.Context
 	stop     context.CancelFunc
 	followed bool
+	// giveUp ends the session's answering context. It belongs to watch.
+	giveUp context.CancelFunc
 }
 
 // regionFacts is what the latest survey found.
@@ -67,7 +71,7 @@ func (r *region) session() *session { return r.current.Load() }
 
 func (r *region) connected() bool {
 	heard := r.heard.Load()
-	return heard != nil && time.Since(heard.arrived) < silence
+	return heard != nil && r.session() != nil && time.Since(heard.arrived) < silence
 }
 
 // ping asks a quorum of the region's replicas, and reads its clock.
@@ -78,7 +82,7 @@ func (r *region) ping(ctx context.Context, s *session) error {
 	now := reading{asked: time.Now()}
 	var rows int64
 	// With COUNT there is an answer even if the row has not arrived.
-	if _, err := s.one(ctx, cql("SELECT toUnixTimestamp(now()), COUNT(*) FROM meta WHERE name = ?", metaSchema), &now.micros, &rows); err != nil {
+	if _, err := s.with(queryTimeout).one(ctx, cql("SELECT toUnixTimestamp(now()), COUNT(*) FROM meta WHERE name = ?", metaSchema), &now.micros, &rows); err != nil {
 		return err
 	}
 	now.micros, now.arrived = now.micros*1000, time.Now()
@@ -89,7 +93,7 @@ func (r *region) ping(ctx context.Context, s *session) error {
 // connect replaces the session with a new one, if that one works.
 func (r *region) connect(ctx context.Context) error {
 	facts := r.facts.Load()
-	s, err := dial(r.access, slices.Concat(facts.nodes, r.seeds), r.Name, r.logger)
+	s, err := dial(r.ctx, r.access, slices.Concat(facts.nodes, r.seeds), r.Name, r.logger)
 	if err != nil {
 		return err
 	}
@@ -98,16 +102,32 @@ func (r *region) connect(ctx context.Context) error {
 		s.close()
 		return err
 	}
+	r.setAnswering(s, true)
 	if old := r.current.Swap(s); old != nil {
 		old.close()
 	}
 	return nil
 }
 
+// setAnswering lets a session's statements run, or fails them all.
+func (r *region) setAnswering(s *session, answering bool) {
+	switch current := s.answering.Load(); {
+	case !answering:
+		r.giveUp()
+	case current == nil || (*current).Err() != nil:
+		ctx, cancel := context.WithCancel(context.Background())
+		s.answering.Store(&ctx)
+		r.giveUp = cancel
+	}
+}
+
 // watch keeps the session alive until the region's context ends, then closes it.
 func (r *region) watch() {
 	for failures := 0; pause(r.ctx, pingEvery); {
 		err := r.ping(r.ctx, r.session())
+		if err == nil || errors.Is(err, context.DeadlineExceeded) {
+			r.setAnswering(r.session(), err == nil)
+		}
 		if err != nil && (failures+1)%redialAfter == 0 {
 			err = r.connect(r.ctx)
 		}

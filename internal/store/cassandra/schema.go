@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"github.com/gocql/gocql"
 )
@@ -41,10 +42,19 @@ func (t table) create(keyspace string) string {
 	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %q.%s (%s) WITH ID = %s AND %s", keyspace, t.name, t.definition, gocql.UUID(sum[:16]), t.options)
 }
 
-// alter changes the schema, and waits until the nodes that are up agree on it.
+// alter changes the schema, and waits until all nodes agree on it.
 func (s *session) alter(ctx context.Context, ddl string) error {
 	if err := s.exec(ctx, cql(ddl)); err != nil {
 		return err
 	}
 	return s.driver.AwaitSchemaAgreement(ctx)
+}
+
+// alterAmidOutage changes the schema without insisting on agreement, which a
+// dead node never gives. Once the change is made, the driver waits for agreement
+// until the context ends, and reports success either way.
+func (s *session) alterAmidOutage(ctx context.Context, ddl string) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	return s.exec(ctx, cql(ddl))
 }

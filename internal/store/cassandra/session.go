@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -26,16 +28,43 @@ type session struct {
 	timeout time.Duration
 	// hedge is set where there are other replicas to ask.
 	hedge bool
+	// answering, if set, ends when the region has gone silent. Statements then
+	// fail at once, so requests that queue for a lock do not each wait in turn.
+	answering atomic.Pointer[context.Context]
+}
+
+func (s *session) bound(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	answering := s.answering.Load()
+	if answering == nil {
+		return ctx, cancel
+	}
+	if (*answering).Err() != nil {
+		cancel()
+	}
+	forget := context.AfterFunc(*answering, cancel)
+	return ctx, func() {
+		forget()
+		cancel()
+	}
+}
+
+// dialer stops the driver working through dead hosts once its session is no longer wanted.
+type dialer struct{ wanted context.Context }
+
+func (d dialer) DialContext(_ context.Context, network, address string) (net.Conn, error) {
+	return (&net.Dialer{Timeout: queryTimeout}).DialContext(d.wanted, network, address)
 }
 
 // dial opens a session. With a region it reaches that datacenter's nodes and no
 // others, so LOCAL_QUORUM and LOCAL_SERIAL can never come to mean another region.
-// Without one it has no keyspace, and uses the given hosts alone.
-func dial(access *Access, hosts []string, region string, logger *slog.Logger) (*session, error) {
+// Without one it has no keyspace, and uses the given hosts alone. It makes no
+// connection after ctx has ended.
+func dial(ctx context.Context, access *Access, hosts []string, region string, logger *slog.Logger) (*session, error) {
 	cluster := gocql.NewCluster(hosts...)
 	cluster.ProtoVersion = 4
 	cluster.Consistency = gocql.LocalQuorum
-	cluster.ConnectTimeout = queryTimeout
+	cluster.ConnectTimeout, cluster.Dialer = queryTimeout, dialer{ctx}
 	cluster.Timeout = adminTimeout // the context's deadline comes first
 	cluster.WriteTimeout = queryTimeout
 	cluster.MaxWaitSchemaAgreement = adminTimeout
@@ -70,7 +99,12 @@ func dial(access *Access, hosts []string, region string, logger *slog.Logger) (*
 func (s *session) close() { s.driver.Close() }
 
 // patient returns the same session with the timeout of a start or a migration.
-func (s *session) patient() *session { return &session{driver: s.driver, timeout: adminTimeout} }
+func (s *session) patient() *session { return s.with(adminTimeout) }
+
+// with returns the same session with another timeout, trying even a silent region.
+func (s *session) with(timeout time.Duration) *session {
+	return &session{driver: s.driver, timeout: timeout, hedge: s.hedge}
+}
 
 // statement is CQL with its values. The zero consistency means LOCAL_QUORUM.
 type statement struct {
@@ -110,7 +144,7 @@ func hedging() gocql.SpeculativeExecutionPolicy {
 
 // exec runs a repeatable write.
 func (s *session) exec(ctx context.Context, st statement) error {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	ctx, cancel := s.bound(ctx)
 	defer cancel()
 	return s.repeatable(ctx, st).Exec()
 }
@@ -120,7 +154,7 @@ func (s *session) execBatch(ctx context.Context, statements []statement) error {
 	if len(statements) == 1 {
 		return s.exec(ctx, statements[0])
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	ctx, cancel := s.bound(ctx)
 	defer cancel()
 	batch := s.driver.NewBatch(gocql.UnloggedBatch).WithContext(ctx)
 	for _, st := range statements {
@@ -134,7 +168,7 @@ func (s *session) execBatch(ctx context.Context, statements []statement) error {
 
 // one reads a row, and reports whether there is one.
 func (s *session) one(ctx context.Context, st statement, into ...any) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	ctx, cancel := s.bound(ctx)
 	defer cancel()
 	err := s.repeatable(ctx, st).Scan(into...)
 	if errors.Is(err, gocql.ErrNotFound) {
@@ -145,7 +179,7 @@ func (s *session) one(ctx context.Context, st statement, into ...any) (bool, err
 
 // all reads every row. fields returns where in a T the columns go.
 func all[T any](ctx context.Context, s *session, st statement, fields func(*T) []any) ([]T, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	ctx, cancel := s.bound(ctx)
 	defer cancel()
 	var rows []T
 	for iter := s.repeatable(ctx, st).Iter(); ; {
@@ -160,7 +194,7 @@ func all[T any](ctx context.Context, s *session, st statement, fields func(*T) [
 // cas runs a conditional write once. If it is not applied, into gets the
 // columns that Cassandra returns. After an error it may have been applied.
 func (s *session) cas(ctx context.Context, serial gocql.SerialConsistency, st statement, into ...any) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	ctx, cancel := s.bound(ctx)
 	defer cancel()
 	return s.query(ctx, st).SerialConsistency(serial).ScanCAS(into...)
 }

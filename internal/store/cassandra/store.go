@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -108,11 +109,14 @@ func (s *Store) Region() store.Region {
 	return store.Region{Number: s.local.number, ShuffleKey: s.shuffleKey}
 }
 
-// Health fails when this region's replicas do not answer or are not yet filled.
+// Health fails when this region's replicas do not answer, or are far behind the others'.
 // The error says no more than a stranger may know.
 func (s *Store) Health(ctx context.Context) error {
 	if !s.local.filled.Load() {
 		return errors.New("this region is not yet filled with the links of the others")
+	}
+	if slices.ContainsFunc(s.regions(), func(r *region) bool { return r.catchingUp.Load() }) {
+		return errors.New("this region is catching up with the changes that it missed")
 	}
 	if s.local.ping(ctx, s.local.session()) != nil {
 		return errors.New("this region's store does not answer")

@@ -4,9 +4,6 @@ import (
 	"context"
 	"slices"
 	"time"
-
-	"ringlet/idgen"
-	"ringlet/internal/fanout"
 )
 
 // surveyEvery is how soon a running node learns of an added or removed region.
@@ -36,11 +33,14 @@ func (s *Store) survey(ctx context.Context, c *catalog) {
 			added = append(added, s.newRegion(c, name))
 		}
 	}
-	_ = fanout.Each(len(added), idgen.Datacenters, func(i int) error {
-		_ = added[i].connect(ctx) // watch keeps trying
-		s.running.Go(added[i].watch)
-		return nil
-	})
+	tried, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	for _, first := range s.start(added) {
+		select {
+		case <-first:
+		case <-tried.Done():
+		}
+	}
 	others = append(others, added...)
 	s.others.Store(&others)
 	for _, r := range before {
@@ -58,6 +58,21 @@ func (s *Store) survey(ctx context.Context, c *catalog) {
 			s.logger.Debug("cannot tell whether this region is filled", "err", err)
 		}
 	}
+}
+
+// start watches regions, and returns a channel for each that is closed after
+// the first attempt to reach it.
+func (s *Store) start(regions []*region) (attempts []chan struct{}) {
+	for _, r := range regions {
+		first := make(chan struct{})
+		attempts = append(attempts, first)
+		s.running.Go(func() {
+			_ = r.connect(r.ctx) // watch keeps trying
+			close(first)
+			r.watch()
+		})
+	}
+	return attempts
 }
 
 func (s *Store) refresh(ctx context.Context, r *region, c *catalog) {

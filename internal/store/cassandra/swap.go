@@ -69,7 +69,7 @@ func (s *Store) decide(ctx context.Context, old, next *link.Record) error {
 		if tooFew || !s.majorityConnected() {
 			return link.Errorf(link.ErrUnavailable, "aliases, edits and deletes need a majority of Cassandra's replicas in all regions, and too few answer; try again later")
 		}
-		if attempt == casAttempts || !pause(ctx, rand.N(time.Duration(attempt)*50*time.Millisecond)) {
+		if attempt == casAttempts || !s.local.connected() || !pause(ctx, rand.N(time.Duration(attempt)*50*time.Millisecond)) {
 			return err
 		}
 	}
