@@ -22,6 +22,8 @@ type lab struct {
 	servers   []*rig.Process
 	// series counts the sets of destinations handed out, which keeps them distinct.
 	series int
+	// keyspace is nil until a scenario needs Cassandra, and then outlives it.
+	keyspace *keyspace
 }
 
 func newLab(opts options) (*lab, error) {
@@ -54,6 +56,9 @@ func newLab(opts options) (*lab, error) {
 
 func (l *lab) close() {
 	l.stopServers()
+	if l.keyspace != nil {
+		l.keyspace.close()
+	}
 	if err := errors.Join(l.binaries.Close(), os.RemoveAll(l.dir)); err != nil {
 		log.Print("clean up: ", err)
 	}
@@ -68,6 +73,16 @@ func (l *lab) stopServers() {
 
 // startRinglet starts a node with an empty store on the server's core.
 func (l *lab) startRinglet(flags ...string) (*rig.Node, error) {
+	node, err := l.newNode(flags...)
+	if err != nil {
+		return nil, err
+	}
+	node.Wrap = pinned(l.serverCPU).Args
+	return node, l.start(node)
+}
+
+// newNode describes a node with a home of its own.
+func (l *lab) newNode(flags ...string) (*rig.Node, error) {
 	binary, err := l.binaries.Path(rig.Ringlet)
 	if err != nil {
 		return nil, err
@@ -76,13 +91,16 @@ func (l *lab) startRinglet(flags ...string) (*rig.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	node := rig.NewNode(binary, home, flags...)
-	node.Wrap = pinned(l.serverCPU).Args
+	return rig.NewNode(binary, home, flags...), nil
+}
+
+// start runs a node until the next stopServers.
+func (l *lab) start(node *rig.Node) error {
 	if err := node.Start(); err != nil {
-		return nil, err
+		return err
 	}
 	l.servers = append(l.servers, node.Process)
-	return node, nil
+	return nil
 }
 
 // writeFile stores text in the scratch folder and returns its path.

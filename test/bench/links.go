@@ -28,12 +28,17 @@ func (l *lab) destinationFormat() string {
 // seed stores n links.
 func (l *lab) seed(ctx context.Context, client *rig.Client, n int) ([]link, error) {
 	log.Printf("  storing %d links", n)
+	return l.sendBatches(ctx, client, n, batchSize, 4)
+}
+
+// sendBatches stores n links, size to a request, with that many requests in flight.
+func (l *lab) sendBatches(ctx context.Context, client *rig.Client, n, size, inFlight int) ([]link, error) {
 	format := l.destinationFormat()
 	links := make([]link, n)
-	err := rig.Each((n+batchSize-1)/batchSize, 4, func(batch int) error {
-		first := batch * batchSize
+	err := rig.Each((n+size-1)/size, inFlight, func(batch int) error {
+		first := batch * size
 		random := rand.New(rand.NewPCG(1, uint64(batch)))
-		fields := make([]rig.Fields, min(batchSize, n-first))
+		fields := make([]rig.Fields, min(size, n-first))
 		for i := range fields {
 			links[first+i].longURL = fmt.Sprintf(format, first+i, random.IntN(1<<28), random.IntN(1<<28))
 			fields[i] = rig.Fields{"longUrl": links[first+i].longURL}
@@ -53,7 +58,7 @@ func (l *lab) seed(ctx context.Context, client *rig.Client, n int) ([]link, erro
 // visitAll checks that each link answers 302 with its destination, which
 // also brings it into the server's cache.
 func visitAll(ctx context.Context, client *rig.Client, links []link) error {
-	return rig.Each(len(links), 16, func(i int) error {
+	return rig.Each(len(links), connections, func(i int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -82,12 +87,23 @@ func (l *lab) zipfReads(links []link) (load, error) {
 
 // uniformReads returns the load of visitors who open all links equally often.
 func (l *lab) uniformReads(links []link) (load, error) {
+	file, err := l.writeCodes(links)
+	return load{script: "uniform.lua", args: func() []string { return []string{file, fmt.Sprint(rand.Int32())} }}, err
+}
+
+// orderedReads returns the load of visitors who open the links in turn, which
+// is the worst order for a cache that cannot hold them all.
+func (l *lab) orderedReads(links []link) (load, error) {
+	file, err := l.writeCodes(links)
+	return load{script: "replay.lua", args: func() []string { return []string{file} }}, err
+}
+
+func (l *lab) writeCodes(links []link) (string, error) {
 	var codes strings.Builder
 	for _, each := range links {
 		codes.WriteString(each.code + "\n")
 	}
-	file, err := l.writeFile(codes.String())
-	return load{script: "uniform.lua", args: func() []string { return []string{file, fmt.Sprint(rand.Int32())} }}, err
+	return l.writeFile(codes.String())
 }
 
 // creates returns the load of a script that makes links to new destinations.

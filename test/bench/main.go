@@ -1,10 +1,11 @@
-// Bench measures Ringlet beside nginx and prints the figures as Markdown.
+// Bench measures Ringlet beside nginx and bare gocql, and prints the figures as Markdown.
 //
-// Timings on shared machines drift, so CPU targets are ratios to nginx runs
+// Timings on shared machines drift, so targets are ratios to a baseline's runs
 // that are interleaved with Ringlet's. The exit code is 1 if a target is
-// missed or a run goes wrong.
+// missed or a run goes wrong. The scenarios cassandra and cluster need Java.
 //
 //	go run ./test/bench
+//	go run ./test/bench -scenarios cassandra,cluster
 //	go run ./test/bench -scenarios redirect -duration 2s -runs 1 -cpuprofile /tmp/profiles
 package main
 
@@ -35,6 +36,8 @@ func scenarios() []scenario {
 		{"create", singleCreates},
 		{"batch", batchCreates},
 		{"memory", peakMemory},
+		{"cassandra", cassandraRates},
+		{"cluster", clusterCosts},
 	}
 }
 

@@ -32,6 +32,7 @@ type sample struct {
 	elapsed, cpu time.Duration
 	// tail is how long after the run the server was seen to be idle.
 	tail time.Duration
+	p99  time.Duration
 }
 
 func (s sample) perSecond() float64 { return float64(s.requests) / s.elapsed.Seconds() }
@@ -54,7 +55,10 @@ func (l *lab) measure(ctx context.Context, s subject) (sample, error) {
 	if err != nil {
 		return sample{}, err
 	}
-	taken := sample{requests: result.Requests, elapsed: result.elapsed(), cpu: after - before, tail: time.Since(ended) - idleWindow}
+	taken := sample{
+		requests: result.Requests, elapsed: result.elapsed(), cpu: after - before,
+		tail: time.Since(ended) - idleWindow, p99: time.Duration(result.P99) * time.Microsecond,
+	}
 	log.Printf("  %-8s %9.0f requests/s %10.1f µs of CPU each", s.name, taken.perSecond(), taken.cpuMicros())
 	return taken, nil
 }
@@ -78,7 +82,7 @@ func cpuOnceIdle(server *rig.Process) (time.Duration, error) {
 // interleave measures the baseline and the subject in turn, so that drift in
 // the machine's speed falls on both.
 func (l *lab) interleave(ctx context.Context, baseline, s subject) (comparison, error) {
-	var c comparison
+	c := comparison{against: baseline.name}
 	for range l.runs {
 		theirs, err := l.measure(ctx, baseline)
 		if err != nil {
@@ -94,7 +98,11 @@ func (l *lab) interleave(ctx context.Context, baseline, s subject) (comparison, 
 }
 
 // A comparison holds runs in pairs.
-type comparison struct{ baseline, subject []sample }
+type comparison struct {
+	// against names the baseline.
+	against           string
+	baseline, subject []sample
+}
 
 // figure judges the median ratio of CPU time per request within a pair.
 func (c comparison) figure(name string, most float64) figure {
@@ -105,12 +113,12 @@ func (c comparison) figure(name string, most float64) figure {
 	ratio := median(ratios)
 	return figure{
 		name:   name,
-		value:  fmt.Sprintf("%.2f× nginx", ratio),
+		value:  fmt.Sprintf("%.2f× %s", ratio, c.against),
 		target: fmt.Sprintf("at most %g×", most),
 		missed: !(ratio <= most),
-		detail: fmt.Sprintf("%.1f µs at %s/s; nginx %.1f µs at %s/s; runs %.2f–%.2f×",
+		detail: fmt.Sprintf("%.1f µs at %s/s; %s %.1f µs at %s/s; runs %.2f–%.2f×",
 			median(each(c.subject, sample.cpuMicros)), whole(median(each(c.subject, sample.perSecond))),
-			median(each(c.baseline, sample.cpuMicros)), whole(median(each(c.baseline, sample.perSecond))),
+			c.against, median(each(c.baseline, sample.cpuMicros)), whole(median(each(c.baseline, sample.perSecond))),
 			slices.Min(ratios), slices.Max(ratios)),
 	}
 }
@@ -139,6 +147,32 @@ func (l *lab) profile(ctx context.Context, name string, node *rig.Node, work loa
 	return os.WriteFile(file, res.Body, 0o644)
 }
 
+// total sums a metric over nodes.
+func total(name string, nodes ...*rig.Node) (float64, error) {
+	sum := 0.0
+	for _, node := range nodes {
+		value, err := node.Metric(name)
+		if err != nil {
+			return 0, err
+		}
+		sum += value
+	}
+	return sum, nil
+}
+
+// growth returns how much a counter grows on the nodes during some work.
+func growth(name string, nodes []*rig.Node, work func() error) (float64, error) {
+	before, err := total(name, nodes...)
+	if err != nil {
+		return 0, err
+	}
+	if err := work(); err != nil {
+		return 0, err
+	}
+	after, err := total(name, nodes...)
+	return after - before, err
+}
+
 // counters reads several metrics of a node.
 func counters(node *rig.Node, names ...string) (map[string]float64, error) {
 	values := map[string]float64{}
@@ -152,7 +186,7 @@ func counters(node *rig.Node, names ...string) (map[string]float64, error) {
 	return values, nil
 }
 
-func each(samples []sample, value func(sample) float64) []float64 {
+func each[T any](samples []T, value func(T) float64) []float64 {
 	values := make([]float64, len(samples))
 	for i, s := range samples {
 		values[i] = value(s)

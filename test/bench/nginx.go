@@ -75,7 +75,7 @@ func (l *lab) startNginx(ctx context.Context, links []link) (subject, error) {
 	return subject{name: "nginx", server: server, url: client.URL, load: reads}, err
 }
 
-// freeAddress finds a port for nginx, which cannot pick one itself.
+// freeAddress finds a port for a server that cannot pick one itself.
 func freeAddress() (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

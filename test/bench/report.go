@@ -10,19 +10,24 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// A figure is one row of the report.
+// A figure is one row of the report. It may have no target.
 type figure struct {
 	name, value, target, detail string
 	missed                      bool
+	// note goes below the table, and says where the method was another.
+	note string
 }
 
 func report(figures []figure, m method, nginxPath string) string {
 	var out strings.Builder
 	out.WriteString("| measure | figure | target | result | detail |\n| --- | --- | --- | --- | --- |\n")
 	for _, f := range figures {
-		result := "met"
-		if f.missed {
+		var result string
+		switch {
+		case f.missed:
 			result = "**missed**"
+		case f.target != "":
+			result = "met"
 		}
 		fmt.Fprintf(&out, "| %s | %s | %s | %s | %s |\n", f.name, f.value, f.target, result, f.detail)
 	}
@@ -34,6 +39,11 @@ func report(figures []figure, m method, nginxPath string) string {
 		strings.TrimPrefix(firstLine(nginxPath, "-v"), "nginx version: "))
 	fmt.Fprintf(&out, "Method: the server on one core, `wrk -t1 -c64` on another, %s links, median of %d × %v.\n",
 		whole(float64(m.links)), m.runs, m.duration)
+	for _, f := range figures {
+		if f.note != "" {
+			out.WriteString(f.note + "\n")
+		}
+	}
 	if full := fullMethod(); m.duration < full.duration || m.runs < full.runs || m.links < full.links || m.memoryLinks < full.memoryLinks {
 		out.WriteString("These settings are lighter than those the targets are set for.\n")
 	}

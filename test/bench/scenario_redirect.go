@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+
+	"ringlet/test/rig"
 )
 
 const (
@@ -28,12 +30,21 @@ func cachedRedirects(ctx context.Context, l *lab) ([]figure, error) {
 	if err := visitAll(ctx, node.Client, links); err != nil {
 		return nil, err
 	}
+	figures, err := l.compareCached(ctx, nginx, node, "cached redirect", 1.3)
+	if err != nil {
+		return nil, err
+	}
+	return figures, l.profile(ctx, "redirect", node, nginx.load)
+}
 
+// compareCached puts a warm node under the baseline's load, and judges its CPU
+// time, which may be most times the baseline's, and its allocations.
+func (l *lab) compareCached(ctx context.Context, baseline subject, node *rig.Node, what string, most float64) ([]figure, error) {
 	before, err := counters(node, redirectsMetric, storeReadsMetric, allocationsMetric)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := l.interleave(ctx, nginx, ringletUnder(node, nginx.load))
+	runs, err := l.interleave(ctx, baseline, ringletUnder(node, baseline.load))
 	if err != nil {
 		return nil, err
 	}
@@ -56,14 +67,14 @@ func cachedRedirects(ctx context.Context, l *lab) ([]figure, error) {
 	const noise = 0.05
 	perRedirect := grew(allocationsMetric) / requests
 	return []figure{
-		runs.figure("CPU per cached redirect", 1.3),
+		runs.figure("CPU per "+what, most),
 		{
-			name:   "Heap allocations per cached redirect",
+			name:   "Heap allocations per " + what,
 			value:  fmt.Sprintf("%.3f", perRedirect),
 			target: fmt.Sprintf("none (under %g)", noise),
 			missed: perRedirect >= noise,
 			detail: fmt.Sprintf("%s in the whole process over %s redirects, with %s store reads",
 				whole(grew(allocationsMetric)), whole(requests), whole(grew(storeReadsMetric))),
 		},
-	}, l.profile(ctx, "redirect", node, nginx.load)
+	}, nil
 }

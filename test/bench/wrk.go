@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
 	"fmt"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -14,16 +16,25 @@ import (
 //go:embed lua
 var scripts embed.FS
 
+// connections is how many requests a load has in flight.
+const connections = 64
+
 // A load is a wrk script in the lua folder, with its arguments for one run.
 type load struct {
 	script string
 	args   func() []string
+	// duration, unless zero, replaces the method's.
+	duration time.Duration
+	// unpinned lets wrk use any core.
+	unpinned bool
 }
 
 // wrkResult is the line that lua/common.lua prints at the end of a run.
 type wrkResult struct {
 	Requests     int
 	Microseconds int64
+	// P99 is a latency in microseconds.
+	P99 int64
 	// Failed counts socket errors, timeouts and statuses of 400 and above.
 	Failed int
 	// Wrong counts answers that the script itself rejected.
@@ -39,9 +50,15 @@ func (l *lab) wrk(ctx context.Context, url string, work load) (wrkResult, error)
 		return wrkResult{}, err
 	}
 	argv := []string{
-		"wrk", "-t1", "-c64", fmt.Sprintf("-d%.0fs", l.duration.Seconds()), "--timeout", "60s", "-s", script, url, "--",
+		"wrk", "-t1", fmt.Sprint("-c", connections), fmt.Sprintf("-d%.0fs", cmp.Or(work.duration, l.duration).Seconds()),
+		"--timeout", "60s", "-s", script, url, "--",
 	}
-	process, err := rig.Launch(pinned(l.loadCPU, append(argv, work.args()...)...))
+	argv = append(argv, work.args()...)
+	cmd := pinned(l.loadCPU, argv...)
+	if work.unpinned {
+		cmd = exec.Command(argv[0], argv[1:]...)
+	}
+	process, err := rig.Launch(cmd)
 	if err != nil {
 		return wrkResult{}, err
 	}

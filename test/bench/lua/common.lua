@@ -40,8 +40,9 @@ function setup(thread)
   worker = thread
 end
 
-function done(summary)
+function done(summary, latency)
   local e = summary.errors
-  print(('result: {"requests":%d,"microseconds":%d,"failed":%d,"wrong":%d}'):format(
-    summary.requests, summary.duration, e.connect + e.read + e.write + e.status + e.timeout, worker:get("wrong")))
+  print(('result: {"requests":%d,"microseconds":%d,"p99":%d,"failed":%d,"wrong":%d}'):format(
+    summary.requests, summary.duration, latency:percentile(99),
+    e.connect + e.read + e.write + e.status + e.timeout, worker:get("wrong")))
 end

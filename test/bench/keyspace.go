@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"slices"
+
+	"ringlet/test/cassandra"
+	"ringlet/test/rig"
+)
+
+const (
+	keyspaceName = "ringlet"
+	regionName   = "us"
+)
+
+// A keyspace is Ringlet's schema on one real Cassandra node, with the method's links.
+type keyspace struct {
+	cluster *cassandra.Cluster
+	links   []link
+}
+
+// sharedKeyspace starts and seeds Cassandra the first time that it is called.
+// It stops the servers that are running then.
+func (l *lab) sharedKeyspace(ctx context.Context) (*keyspace, error) {
+	if l.keyspace != nil {
+		return l.keyspace, nil
+	}
+	if err := cassandra.Check(1); err != nil {
+		return nil, fmt.Errorf("%w; or leave this scenario out with -scenarios", err)
+	}
+	log.Printf("  starting Cassandra %s", cassandra.Version)
+	cluster, err := cassandra.Start(cassandra.Options{Regions: []string{regionName}, FullJIT: true})
+	if err != nil {
+		return nil, err
+	}
+	k := &keyspace{cluster: cluster}
+	if err := k.fill(ctx, l); err != nil {
+		return nil, errors.Join(err, cluster.Close())
+	}
+	l.keyspace = k
+	return k, nil
+}
+
+func (k *keyspace) fill(ctx context.Context, l *lab) error {
+	node, err := k.newNode(l)
+	if err != nil {
+		return err
+	}
+	migrate := node.Command(slices.Concat([]string{"migrate", "--regions", regionName + "=1"}, k.accessFlags())...)
+	if out, err := migrate.CombinedOutput(); err != nil {
+		return fmt.Errorf("migrate: %w\n%s", err, out)
+	}
+	if err := l.start(node); err != nil {
+		return err
+	}
+	defer l.stopServers()
+	k.links, err = l.seed(ctx, node.Client, l.links)
+	return err
+}
+
+func (k *keyspace) host() string { return k.cluster.Nodes[0].Host }
+
+func (k *keyspace) accessFlags() []string {
+	return []string{"--cassandra", k.host(), "--keyspace", keyspaceName}
+}
+
+// newNode describes a node on this keyspace that may use any core.
+func (k *keyspace) newNode(l *lab, flags ...string) (*rig.Node, error) {
+	node, err := l.newNode(slices.Concat(k.accessFlags(), []string{"--region", regionName}, flags)...)
+	if err != nil {
+		return nil, err
+	}
+	node.DataDir = ""
+	return node, nil
+}
+
+func (k *keyspace) close() {
+	if err := k.cluster.Close(); err != nil {
+		log.Print("clean up: ", err)
+	}
+}

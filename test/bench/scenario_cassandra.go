@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"ringlet/test/cassandra"
+	"ringlet/test/rig"
+)
+
+// cassandraRates measures a node's rates on Cassandra beside the bare driver's.
+func cassandraRates(ctx context.Context, l *lab) ([]figure, error) {
+	k, err := l.sharedKeyspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := l.startFleet(k, fleet{cacheBytes: []int{smallestCache}})
+	if err != nil {
+		return nil, err
+	}
+	b, err := l.openBare(k, nodes[0])
+	if err != nil {
+		return nil, err
+	}
+	defer b.session.Close()
+	reads, err := l.orderedReads(k.links)
+	if err != nil {
+		return nil, err
+	}
+	t := track{lab: l, node: nodes[0], bare: b, links: k.links}
+
+	var figures []figure
+	var failures []error
+	for _, r := range []race{t.coldRedirects(ctx, reads), t.creates(ctx), t.aliases(ctx), t.batches(ctx)} {
+		measured, err := l.runRace(b.session, r)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
+		}
+		figures = append(figures, measured...)
+	}
+	if len(figures) > 0 {
+		figures[0].note = fmt.Sprintf("Beside bare gocql nothing is pinned: one Cassandra %s node, the server and wrk share all cores. "+
+			"Both sides have %d requests in flight, and a run of batches is one request on each connection. "+
+			"Statements, and partitions read and written, are Cassandra's own counts.", cassandra.Version, connections)
+	}
+	return figures, errors.Join(append(failures, l.profile(ctx, "cassandra", t.node, l.creates("create.lua")))...)
+}
+
+// A track has what the races are run with.
+type track struct {
+	*lab
+	node  *rig.Node
+	bare  *bare
+	links []link
+}
+
+func (t track) creates(ctx context.Context) race {
+	return race{
+		name: "Single creates on Cassandra", unit: "create from a bare URL", cold: true,
+		ringlet: t.underWrk(ctx, t.lab.creates("create.lua"), createdMetric),
+		bare:    driven(func(int) error { return t.bare.create(ctx, 1) }),
+	}
+}
+
+func (t track) aliases(ctx context.Context) race {
+	claims := load{script: "alias.lua", args: func() []string { return []string{rig.AdminKey, t.destinationFormat(), t.aliasFormat()} }}
+	return race{
+		name: "Aliases on Cassandra", unit: "alias", cold: true,
+		ringlet: t.underWrk(ctx, claims, createdMetric),
+		bare:    driven(func(int) error { return t.bare.claim(ctx) }),
+	}
+}
+
+// aliasFormat returns a format, for Go and Lua alike, that turns a count into a new alias.
+func (l *lab) aliasFormat() string {
+	l.series++
+	return fmt.Sprintf("offer-%03d", l.series) + "-%07d"
+}
+
+// coldRedirects counts only the redirects that reached the store. Even the
+// smallest cache answers a few on each pass through the links.
+func (t track) coldRedirects(ctx context.Context, reads load) race {
+	visit := t.underWrk(ctx, reads, storeReadsMetric)
+	return race{
+		name: "Cold redirects on Cassandra", unit: "cold redirect", cold: true,
+		ringlet: func(duration time.Duration) (sample, float64, error) {
+			run, storeReads, err := visit(duration)
+			passes, held := run.requests/len(t.links)+1, smallestCache/t.links[0].weight()
+			if err == nil && run.requests-int(storeReads) > passes*held {
+				err = fmt.Errorf("only %.0f of %d redirects reached the store", storeReads, run.requests)
+			}
+			run.requests = min(run.requests, int(storeReads))
+			return run, storeReads, err
+		},
+		bare: driven(func(i int) error {
+			_, err := t.bare.read(ctx, t.links[i%len(t.links)].code)
+			return err
+		}),
+	}
+}
+
+// batches times one batch on each connection from start to end. That is about
+// as long as a run, so wrk would stop with most of its work unanswered.
+func (t track) batches(ctx context.Context) race {
+	size := min(batchSize, max(len(t.links)/connections, 1))
+	timed := func(work func() error) runner {
+		return func(time.Duration) (sample, float64, error) {
+			began := time.Now()
+			err := work()
+			return sample{requests: connections * size, elapsed: time.Since(began)}, float64(connections * size), firstOf(err)
+		}
+	}
+	return race{
+		name: fmt.Sprintf("Links in batches of %s on Cassandra", whole(float64(size))), unit: "batched link",
+		ringlet: timed(func() error {
+			_, err := t.sendBatches(ctx, t.node.Client, connections*size, size, connections)
+			return err
+		}),
+		bare: timed(func() error {
+			return rig.Each(connections, connections, func(int) error { return t.bare.create(ctx, size) })
+		}),
+	}
+}
+
+// underWrk runs a load whose operations the node counts in the given metric.
+func (t track) underWrk(ctx context.Context, work load, metric string) runner {
+	return func(duration time.Duration) (run sample, begun float64, err error) {
+		work.duration, work.unpinned = duration, true
+		begun, err = growth(metric, []*rig.Node{t.node}, func() (err error) {
+			run, err = t.measure(ctx, ringletUnder(t.node, work))
+			return err
+		})
+		return run, begun, err
+	}
+}
+
+func driven(call func(i int) error) runner {
+	return func(duration time.Duration) (sample, float64, error) {
+		run, err := drive(duration, call)
+		return run, float64(run.requests), err
+	}
+}
