@@ -13,12 +13,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"ringlet/idgen"
 	"ringlet/internal/client"
 	"ringlet/ring"
 )
-
-// maxRegionNodes is how many worker numbers a region has.
-const maxRegionNodes = 64
 
 // ringPlan is what `ring plan --json` prints. Shares are fractions of the region's codes.
 type ringPlan struct {
@@ -66,7 +64,7 @@ Only caches move: every link stays where it is in the store.`,
 			return nil
 		},
 	}
-	cmd.Flags().Var(parsed(&add, "", between(1, maxRegionNodes-1)), "add", "plan for `N` more nodes")
+	cmd.Flags().Var(parsed(&add, "", between(1, idgen.Workers-1)), "add", "plan for `N` more nodes")
 	cmd.Flags().Var(listValue(&remove), "remove", "plan without the node of this `NAME`; repeat it, or use commas, for more")
 	exclusive(cmd.Flags(), "add", "remove")
 
@@ -104,8 +102,8 @@ func checkChange(region string, names []string, add int, remove []string) error 
 		return fmt.Errorf("no node %q is on the ring of region %s, which has %s", unknown[0], region, strings.Join(names, ", "))
 	case len(except(names, remove)) == 0:
 		return fmt.Errorf("that would leave region %s with no node; keep at least one", region)
-	case len(names)+add > maxRegionNodes:
-		return fmt.Errorf("a region can have %d nodes, and %s has %d already; lower --add", maxRegionNodes, region, len(names))
+	case len(names)+add > idgen.Workers:
+		return fmt.Errorf("a region can have %d nodes, and %s has %d already; lower --add", idgen.Workers, region, len(names))
 	}
 	return nil
 }

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"ringlet/internal/client"
+	"ringlet/ring"
+)
+
+// seeing returns a serving node whose ring has these members. Its region is its name up to the dash.
+func seeing(name string, members ...string) client.Node {
+	region, _, _ := strings.Cut(name, "-")
+	r := ring.New(members)
+	return client.Node{
+		Name: name, Region: region, State: "alive", Share: r.Shares()[name], Digest: r.Digest(), Members: r.Members(),
+		Gossip: "127.0.0.1:7946", CacheLinks: 1000, CacheBytes: 2 << 20, CacheLimitBytes: 256 << 20, HitRate: 0.9,
+		Version: "v1", RegionURL: "https://" + region + ".short.test",
+	}
+}
+
+// agreeing returns nodes that all see each other.
+func agreeing(names ...string) (nodes []client.Node) {
+	for _, name := range names {
+		nodes = append(nodes, seeing(name, names...))
+	}
+	return nodes
+}
+
+// ringOf returns the status that the first of the nodes would give.
+func ringOf(nodes ...client.Node) client.Ring {
+	r := client.Ring{Region: nodes[0].Region, Digest: nodes[0].Digest, Nodes: nodes}
+	for _, n := range nodes {
+		if !slices.Contains(r.Regions, n.Region) {
+			r.Regions = append(r.Regions, n.Region)
+		}
+	}
+	return r
+}
+
+func userOfRing(t *testing.T, r client.Ring) *user {
+	t.Helper()
+	u := newUser(t)
+	u.stub(func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(r) })
+	return u
+}
+
+func TestRingOfOne(t *testing.T) {
+	u := newUser(t)
+	u.serve("--node-name", "ringlet-0")
+	short := u.ok("link", "create", "https://example.com/")
+	visit(t, short)
+
+	contains(t, u.ok("ring", "status", "--all-regions"), "1 node, not clustered", "ringlet-0  alive", "██████████ 100.0%", "/256MiB")
+	if r := decode[client.Ring](t, u.ok("ring", "status", "--json")); len(r.Nodes) != 1 || r.Nodes[0].Share != 1 || r.Nodes[0].CacheLinks != 1 {
+		t.Errorf("status: %+v", r)
+	}
+	contains(t, u.ok("ring", "check", "--json"), `"ok":true`, `"problems":[]`)
+
+	contains(t, u.ok("ring", "locate", short), "Owner:        ringlet-0", "ring of one", "Cached on:    ringlet-0", "snowflake", "Worker:", "Minted:")
+	compact := u.ok("ring", "locate", u.ok("link", "create", "https://example.com/", "--style", "compact"))
+	contains(t, compact, "compact", "Home region:")
+	lacks(t, compact, "Worker:")
+	alias := u.ok("ring", "locate", "never-made")
+	contains(t, alias, "alias", "no node")
+	lacks(t, alias, "Home region:")
+	contains(t, u.fails(ExitFailure, "ring", "locate", "a?b c"), `"a?b c"`)
+
+	plan := u.run(ExitOK, "ring", "plan", "--add", "1")
+	contains(t, plan.stdout, "assumed to be named ringlet-1")
+	contains(t, plan.stderr, "not clustered")
+	contains(t, u.fails(ExitFailure, "ring", "plan", "--remove", "ringlet-0"), "keep at least one")
+}
+
+func TestRingBadUsage(t *testing.T) {
+	u := newUser(t)
+	u.stub(refuseCalls(t))
+	for line, want := range map[string]string{
+		"ring status us":               "unexpected argument",
+		"ring status --interval 0s":    "--interval",
+		"ring locate":                  "missing the link's code",
+		"ring locate ..":               "no code",
+		"ring plan":                    "nothing to plan",
+		"ring plan --remove=":          "nothing to plan",
+		"ring plan --add 0":            "from 1 to 63",
+		"ring plan --add two":          "from 1 to 63",
+		"ring plan --add 1 --remove a": "not both",
+	} {
+		contains(t, u.fails(ExitUsage, strings.Fields(line)...), want)
+	}
+}
+
+func TestRingJSONIsUnchanged(t *testing.T) {
+	for _, c := range []struct{ line, uri, doc string }{
+		{"status", "/api/v1/ring", `{"new": 1, "digest":"d","regions":["us"]}`},
+		{"status --all-regions", "/api/v1/ring?allRegions=true", `{"digest":"d","regions":["us"]}`},
+		{"locate a/b", "/api/v1/ring/locate/a%2Fb", `{"new": 1, "code":"a/b","style":"alias"}`},
+	} {
+		u := newUser(t)
+		u.stub(func(w http.ResponseWriter, r *http.Request) {
+			if r.RequestURI != c.uri {
+				t.Errorf("%s asked for %s, want %s", c.line, r.RequestURI, c.uri)
+			}
+			_, _ = w.Write([]byte(c.doc))
+		})
+		if got := u.ok(strings.Fields("ring " + c.line + " --json")...); got != c.doc {
+			t.Errorf("%s printed %s, want %s", c.line, got, c.doc)
+		}
+	}
+}
+
+func TestRingCheckRefusesOtherJSON(t *testing.T) {
+	contains(t, userOfRing(t, client.Ring{}).fails(ExitFailure, "ring", "check"), "not as Ringlet's API does")
+}
+
+func TestRingStatusLayout(t *testing.T) {
+	r := ringOf(slices.Concat(agreeing("us-1", "us-2"), agreeing("eu-\x1b[2J"))...)
+	r.Nodes[0].Share, r.Nodes[2].Digest = 0.75, "abc"
+	r.Nodes[1] = client.Node{Name: "us-2", Region: "us", State: client.Unreachable, Share: 0.25}
+	r.Regions = append(r.Regions, "ap")
+	const want = `Region us (https://us.short.test): 2 nodes, 1 problem
+  NODE        STATE        WORKER  SHARE              LINKS  CACHE          HITS   VERSION
+  us-1        alive        0       ██████████  75.0%  1,000  2.0MiB/256MiB  90.0%  v1
+  us-2        unreachable  -       ███▍        25.0%  -      -              -      -
+  ! us-2 is on the ring, but does not answer
+
+Region eu (https://eu.short.test): 1 node, on ring abc
+  NODE        STATE        WORKER  SHARE              LINKS  CACHE          HITS   VERSION
+  eu-\x1b[2J  alive        0       ██████████ 100.0%  1,000  2.0MiB/256MiB  90.0%  v1
+
+Region ap: no answer
+  ! ap is silent: it has no running node, or its Cassandra cannot be reached`
+	if got := userOfRing(t, r).ok("ring", "status", "--all-regions"); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
