@@ -7,7 +7,7 @@ GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION))
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-race lint bench cassandra-up cassandra-down cassandra-nodetool
+.PHONY: help build run demo test test-race lint bench cassandra-up cassandra-down cassandra-nodetool
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-19s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -17,6 +17,10 @@ build: ## Build bin/ringlet
 
 run: build ## Serve on 127.0.0.1:8080; ARGS adds flags
 	bin/ringlet serve $(ARGS)
+
+demo: build ## Run two regions of three nodes on Cassandra, and print what to try; ARGS=-port=N moves the ports
+	@go build -o bin/ringlet-demo ./test/demo
+	@bin/ringlet-demo $(ARGS)
 
 # One package at a time: a Cassandra cluster beside other tests starves both.
 test: ## Run all tests; those on Cassandra start their own (needs Java 17 or 11, and Maven)
