@@ -20,6 +20,8 @@ type subject struct {
 	server *rig.Process
 	url    string
 	load   load
+	// counted, if set, is the node whose allocations interleave counts.
+	counted *rig.Node
 }
 
 func ringletUnder(node *rig.Node, work load) subject {
@@ -33,6 +35,8 @@ type sample struct {
 	// tail is how long after the run the server was seen to be idle.
 	tail time.Duration
 	p99  time.Duration
+	// allocations is set for a subject that is counted.
+	allocations float64
 }
 
 func (s sample) perSecond() float64 { return float64(s.requests) / s.elapsed.Seconds() }
@@ -88,13 +92,28 @@ func (l *lab) interleave(ctx context.Context, baseline, s subject) (comparison, 
 		if err != nil {
 			return c, err
 		}
-		ours, err := l.measure(ctx, s)
+		ours, err := l.measureCounting(ctx, s)
 		if err != nil {
 			return c, err
 		}
 		c.baseline, c.subject = append(c.baseline, theirs), append(c.subject, ours)
 	}
 	return c, nil
+}
+
+// measureCounting counts over one run, which leaves out what the node's
+// background work allocates while it is the baseline's turn.
+func (l *lab) measureCounting(ctx context.Context, s subject) (sample, error) {
+	if s.counted == nil {
+		return l.measure(ctx, s)
+	}
+	var run sample
+	allocations, err := growth(allocationsMetric, []*rig.Node{s.counted}, func() (err error) {
+		run, err = l.measure(ctx, s)
+		return err
+	})
+	run.allocations = allocations
+	return run, err
 }
 
 // A comparison holds runs in pairs.

@@ -40,23 +40,26 @@ func cachedRedirects(ctx context.Context, l *lab) ([]figure, error) {
 // compareCached puts a warm node under the baseline's load, and judges its CPU
 // time, which may be most times the baseline's, and its allocations.
 func (l *lab) compareCached(ctx context.Context, baseline subject, node *rig.Node, what string, most float64) ([]figure, error) {
-	before, err := counters(node, redirectsMetric, storeReadsMetric, allocationsMetric)
+	before, err := counters(node, redirectsMetric, storeReadsMetric)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := l.interleave(ctx, baseline, ringletUnder(node, baseline.load))
+	ours := ringletUnder(node, baseline.load)
+	ours.counted = node
+	runs, err := l.interleave(ctx, baseline, ours)
 	if err != nil {
 		return nil, err
 	}
-	after, err := counters(node, allocationsMetric, redirectsMetric, storeReadsMetric)
+	after, err := counters(node, redirectsMetric, storeReadsMetric)
 	if err != nil {
 		return nil, err
 	}
 	grew := func(metric string) float64 { return after[metric] - before[metric] }
 
-	requests := 0.0
+	var requests, allocations float64
 	for _, run := range runs.subject {
 		requests += float64(run.requests)
+		allocations += run.allocations
 	}
 	if grew(redirectsMetric) < requests {
 		return nil, fmt.Errorf("wrk got %.0f answers, but the node counts %.0f redirects", requests, grew(redirectsMetric))
@@ -65,7 +68,7 @@ func (l *lab) compareCached(ctx context.Context, baseline subject, node *rig.Nod
 	// The counter covers the whole process: new connections, timers and the
 	// scrape itself. Anything done for each redirect would give 1 or more.
 	const noise = 0.05
-	perRedirect := grew(allocationsMetric) / requests
+	perRedirect := allocations / requests
 	return []figure{
 		runs.figure("CPU per "+what, most),
 		{
@@ -74,7 +77,7 @@ func (l *lab) compareCached(ctx context.Context, baseline subject, node *rig.Nod
 			target: fmt.Sprintf("none (under %g)", noise),
 			missed: perRedirect >= noise,
 			detail: fmt.Sprintf("%s in the whole process over %s redirects, with %s store reads",
-				whole(grew(allocationsMetric)), whole(requests), whole(grew(storeReadsMetric))),
+				whole(allocations), whole(requests), whole(grew(storeReadsMetric))),
 		},
 	}, nil
 }
