@@ -57,6 +57,13 @@ func (s *Shared) Cluster(t testing.TB) *Cluster {
 		s.cluster, s.err = Start(s.Options)
 	})
 	require(t, s.err)
+	t.Cleanup(func() {
+		for _, n := range s.cluster.Nodes {
+			if t.Failed() && !n.Running() {
+				t.Logf("%v has ended:\n%s", n, tail(n.Log()))
+			}
+		}
+	})
 	return s.cluster
 }
 

@@ -1,0 +1,121 @@
+package regions
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"ringlet/test/cassandra"
+	"ringlet/test/rig"
+)
+
+func TestAddedRegionIsUnhealthyUntilRebuilt(t *testing.T) {
+	cluster := cassandra.StartForTest(t, cassandra.Options{NoHints: true})
+	d := deployAlone(t, cluster, "us")
+	us := d.serve("us")
+	old := createEach(t, us, allKinds)
+
+	_, err := cluster.Add("eu")
+	rig.Check(t, err)
+	report := d.migrate("--regions", "eu=1")
+	if !report["us"].Filled || report["eu"].Filled || report["us"].Number == report["eu"].Number {
+		t.Fatalf("want us, which was left off the list, filled, and eu not, with a number of its own: %+v", report)
+	}
+	d.regions = append(d.regions, "eu")
+	eu := d.serve("eu")
+	awaitConnected(t, us, "eu", true)
+
+	euRows := d.replica("eu")
+	rig.Check(t, redirect(old, eu))
+	for _, link := range old {
+		rig.Check(t, euRows.lacks(link.Code))
+	}
+	if _, err := eu.Create(rig.Fields{"longUrl": newURL(), "alias": old[2].Code}); rig.Status(err) != http.StatusConflict {
+		t.Errorf("a claim in eu for an old alias: got %v, want 409", err)
+	}
+	made := slices.Concat(createEach(t, us, allKinds), createEach(t, eu, allKinds))
+	rig.Check(t, redirect(made, us, eu))
+	refusedQuickly(t, "while eu is empty", requests{"region health": func() error { return regionHealth(eu) }})
+	rig.Check(t, regionHealth(us))
+
+	d.nodetool("eu", "rebuild", "-ks", d.keyspace, "--", "us")
+	within(t, recoveryTime, "healthy after the rebuild", func() error { return regionHealth(eu) })
+	if again := d.migrate("--regions", "us=1"); !again["eu"].Filled || again["eu"].Number != report["eu"].Number {
+		t.Errorf("want eu, which was left off the list, filled and with the same number: %+v", again)
+	}
+
+	retireStoppedRegion(d, eu, old)
+}
+
+// retireStoppedRegion removes us after a shutdown in good order, which leaves
+// its node in a state in which Cassandra alters no keyspace.
+func retireStoppedRegion(d *deployment, eu *rig.Node, old []rig.Link) {
+	t := d.t
+	var hostID string
+	rig.Check(t, d.replica("us").session.Query("SELECT host_id FROM system.local").Scan(&hostID))
+	rig.Check(t, d.cassandra("us").Stop())
+	rig.Check(t, d.cassandra("us").AwaitSeenDown())
+	d.regions = []string{"eu"}
+	if _, err := d.tryMigrate("--remove-region", "us"); err == nil || !strings.Contains(err.Error(), "nodetool removenode") {
+		t.Errorf("want a refusal that says what to do, got %v", err)
+	}
+	d.nodetool("eu", "removenode", hostID)
+	d.migrate("--remove-region", "us")
+	within(t, recoveryTime, "aliases in the added region alone", func() error { return tryCreate(eu, alias) })
+	late := d.serve("eu")
+	rig.Check(t, errors.Join(regionHealth(late), redirect(old, late), listed(late, old)))
+}
+
+func TestRemovingRegionsUnderRunningNodes(t *testing.T) {
+	d := deployAlone(t, world.Cluster(t), "us", "eu", "ap")
+	us, eu, ap := d.serve("us"), d.serve("eu"), d.serve("ap")
+	usRows := d.replica("us")
+	links := slices.Concat(createEach(t, us, allKinds), createEach(t, eu, allKinds), createEach(t, ap, allKinds))
+	for _, link := range links {
+		rig.Eventually(t, func() error { return usRows.has(link.Code) })
+	}
+
+	// The Cassandra of ap is up, and tells every session in it of the change.
+	if report := d.migrate("--remove-region", "ap"); len(report) != 2 {
+		t.Fatalf("want us and eu: %+v", report)
+	}
+	awaitForgotten(t, us, "ap")
+	awaitForgotten(t, eu, "ap")
+	rig.Check(t, redirect(createEach(t, eu, allKinds), us))
+	rig.Eventually(t, func() error {
+		if err := regionHealth(ap); rig.Status(err) != http.StatusServiceUnavailable {
+			return fmt.Errorf("the health of a removed region: got %w, want 503", err)
+		}
+		return nil
+	})
+
+	d.kill("eu")
+	refusedQuickly(t, "without a majority", requests{"an alias": func() error { return tryCreate(us, alias) }})
+	if report := d.migrate("--remove-region", "eu"); len(report) != 1 || !report["us"].Filled {
+		t.Fatalf("want only us: %+v", report)
+	}
+	within(t, recoveryTime, "aliases again", func() error { return tryCreate(us, alias) })
+	awaitForgotten(t, us, "eu")
+
+	d.regions = []string{"us"}
+	late := d.serve("us")
+	rig.Check(t, redirect(links, us, late))
+	links = repoint(t, us, links)
+	within(t, spreadTime, "edits", func() error { return redirect(links, us, late) })
+	remove(t, late, links)
+	within(t, spreadTime, "deletes", func() error { return gone(links, us, late) })
+}
+
+func awaitForgotten(t *testing.T, node *rig.Node, region string) {
+	t.Helper()
+	rig.Eventually(t, func() error {
+		if _, err := node.Metric(connectedMetric, fmt.Sprintf("region=%q", region)); err == nil {
+			return fmt.Errorf("the node still counts %s as a region", region)
+		}
+		_, err := node.Metric(connectedMetric)
+		return err
+	})
+}
