@@ -99,7 +99,7 @@ func (c *Cluster) Join() {
 	if c.gossip == nil {
 		return
 	}
-	c.gossip.join(c.ctx)
+	_ = c.gossip.join(c.ctx) // keepJoining reports a failure that lasts
 	c.rebuild()
 	c.running.Go(func() { c.gossip.keepJoining(c.ctx) })
 	c.running.Go(func() {

@@ -43,9 +43,10 @@ type member struct {
 // memberlist hands out change under the reader, and asking for them inside an
 // event deadlocks.
 type gossip struct {
-	cfg  *Config
-	list *memberlist.Memberlist
-	card []byte
+	cfg   *Config
+	list  *memberlist.Memberlist
+	card  []byte
+	seeds []seed
 	// changed is signalled when members has changed.
 	changed chan struct{}
 	left    atomic.Bool
@@ -61,9 +62,17 @@ func newGossip(cfg *Config, trust *trust) (*gossip, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--gossip-listen %q is not HOST:PORT, as in 127.0.0.1:7946", cfg.GossipListen)
 	}
-	g := &gossip{cfg: cfg, changed: make(chan struct{}, 1), members: map[string]member{}, lost: map[string]time.Time{}}
+	if net.ParseIP(cfg.Advertise).IsUnspecified() {
+		return nil, fmt.Errorf("--advertise %s is no address to reach a node at: give one of this machine's, or leave the flag out", cfg.Advertise)
+	}
+	seeds, err := parseSeeds(cfg.Seeds)
+	if err != nil {
+		return nil, err
+	}
+	g := &gossip{cfg: cfg, seeds: seeds, changed: make(chan struct{}, 1), members: map[string]member{}, lost: map[string]time.Time{}}
 	own := card{Name: cfg.Name, Boot: time.Now().UnixNano(), CallPort: cfg.Calls.Port}
-	if !cfg.Calls.IP.IsUnspecified() {
+	// Ports that are bound to one address are reached at one, which --advertise may name.
+	if !cfg.Calls.IP.IsUnspecified() && !cfg.Calls.IP.Equal(bind.IP) {
 		own.CallHost = cfg.Calls.IP.String()
 	}
 	if g.card, err = json.Marshal(own); err != nil {
@@ -89,7 +98,7 @@ func newGossip(cfg *Config, trust *trust) (*gossip, error) {
 	if g.list, err = memberlist.Create(settings); err != nil {
 		return nil, explainGossip(cfg, err)
 	}
-	if cfg.Calls.IP.IsLoopback() && !g.list.LocalNode().Addr.IsLoopback() {
+	if own.CallHost != "" && cfg.Calls.IP.IsLoopback() && !g.list.LocalNode().Addr.IsLoopback() {
 		cfg.Logger.Warn("nodes on other machines cannot call this one: give --internal-listen an address that they can reach")
 	}
 	return g, nil

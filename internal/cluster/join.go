@@ -2,9 +2,13 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"net"
+	"net/netip"
 	"slices"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +24,27 @@ const (
 	// lonelyRounds is how many rounds a node stays alone before it says so.
 	lonelyRounds = 5
 )
+
+type seed struct{ host, port string }
+
+// parseSeeds refuses what could never be joined, since a seed that fails is
+// only tried again.
+func parseSeeds(addresses []string) ([]seed, error) {
+	seeds := make([]seed, len(addresses))
+	for i, address := range addresses {
+		host, port, err := net.SplitHostPort(address)
+		if err != nil {
+			host, port = strings.Trim(address, "[]"), defaultGossipPort
+		}
+		_, notIP := netip.ParseAddr(host)
+		number, err := strconv.ParseUint(port, 10, 16)
+		if err != nil || number == 0 || host == "" || notIP != nil && strings.ContainsAny(host, ":/ ") {
+			return nil, fmt.Errorf("--join %q is not HOST or HOST:PORT, as in ringlet.internal:7946", address)
+		}
+		seeds[i] = seed{host, port}
+	}
+	return seeds, nil
+}
 
 // keepJoining never stops looking, because memberlist gives up on a node after
 // half a minute, and the two sides of a longer partition would never meet again.
@@ -60,17 +85,13 @@ func (g *gossip) join(ctx context.Context) error {
 func (g *gossip) resolveSeeds(ctx context.Context) (addresses []string, failure error) {
 	ctx, cancel := context.WithTimeout(ctx, joinEvery)
 	defer cancel()
-	for _, seed := range g.cfg.Seeds {
-		host, port, err := net.SplitHostPort(seed)
-		if err != nil {
-			host, port = seed, defaultGossipPort
-		}
-		ips, err := net.DefaultResolver.LookupHost(ctx, host)
+	for _, seed := range g.seeds {
+		ips, err := net.DefaultResolver.LookupHost(ctx, seed.host)
 		if err != nil {
 			failure = err
 		}
 		for _, ip := range ips {
-			addresses = append(addresses, net.JoinHostPort(ip, port))
+			addresses = append(addresses, net.JoinHostPort(ip, seed.port))
 		}
 	}
 	return addresses, failure
