@@ -52,7 +52,7 @@ linters:
             - {pkg: ringlet/internal/listener, desc: edges sit above services}
             - {pkg: ringlet/internal/client, desc: edges sit above services}
         adapters:
-          files: ["**/internal/store/**", "**/internal/cluster/*.go", "!$test"]
+          files: ["**/internal/store/**", "**/internal/cluster/*.go", "**/internal/cdn/*.go", "!$test"]
           deny:
             - {pkg: ringlet/internal/api, desc: edges sit above adapters}
             - {pkg: ringlet/internal/redirect, desc: edges sit above adapters}

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"ringlet/internal/cluster"
-	"ringlet/internal/link"
 	"ringlet/internal/listener"
 	"ringlet/internal/resolve"
 )
@@ -65,19 +64,5 @@ func (n *Node) report() cluster.NodeStatus {
 		Region: n.cfg.Region, RegionURL: n.cfg.RegionURL, Version: n.cfg.Version, Worker: n.codes.Worker(),
 		CacheLinks: cache.Links, CacheBytes: int64(cache.Bytes), CacheLimitBytes: n.cfg.CacheSize,
 		HitRate: float64(cache.Hits) / float64(max(cache.Hits+cache.Misses, 1)),
-	}
-}
-
-// regionCaches is what the write path tells of a change: this node's cache, and its peers'.
-type regionCaches struct {
-	*resolve.Resolver
-	peers *cluster.Cluster
-}
-
-func (c regionCaches) Changed(record *link.Record) {
-	c.Resolver.Changed(record)
-	// Nobody can have asked for a generated code before it was handed out.
-	if record.Revision != link.FirstRevision {
-		c.peers.Announce(record)
 	}
 }

@@ -4,8 +4,12 @@ import (
 	"log/slog"
 	"time"
 
+	"ringlet/internal/cdn"
 	"ringlet/internal/store/cassandra"
 )
+
+// CDNPurge describes the HTTP call that drops one link from a CDN.
+type CDNPurge = cdn.Purge
 
 // Cassandra says where Cassandra is and how to get in.
 type Cassandra = cassandra.Access
@@ -77,6 +81,12 @@ type Config struct {
 	// Schemes are the only URL schemes that destinations may have. Empty
 	// allows all but those that run or read locally.
 	Schemes []string
+
+	// CDNTTL is how long a CDN may keep a link that has no cdnTtl of its own. Zero
+	// is not at all. Without CDNPurge, an edit takes that long to show.
+	CDNTTL time.Duration
+	// CDNPurge is the call that makes the CDN forget an edited or deleted link.
+	CDNPurge CDNPurge
 
 	// DrainDelay is how long a stopping node fails readiness yet still accepts
 	// connections. Less than a load balancer needs to notice fails requests.

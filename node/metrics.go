@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"ringlet/internal/cdn"
 	"ringlet/internal/cluster"
 	"ringlet/internal/store/cassandra"
 )
@@ -57,6 +58,9 @@ func (n *Node) newMetrics() *metrics {
 	m.counter("ringlet_cache_hits_total", "Visits answered from this node's cache.", nil, func() uint64 { return n.resolver.Stats().Hits })
 	m.counter("ringlet_cache_misses_total", "Visits that this node's cache could not answer.", nil, func() uint64 { return n.resolver.Stats().Misses })
 	m.addCluster(n.cluster)
+	if n.purger != nil {
+		m.addCDN(n.purger)
+	}
 	if n.shared != nil {
 		m.addCassandra(n.shared)
 	}
@@ -69,6 +73,13 @@ func (m *metrics) addCluster(c *cluster.Cluster) {
 	m.counter("ringlet_peer_warmed_total", "Links taken over from their former owner's cache.", nil, func() uint64 { return c.Stats().Warmed })
 	m.counter("ringlet_peer_failures_total", "Calls to peers that got no answer.", nil, func() uint64 { return c.Stats().Failures })
 	m.counter("ringlet_peer_changes_dropped_total", "Changes that a peer was left to find in the change log.", nil, func() uint64 { return c.Stats().Dropped })
+}
+
+func (m *metrics) addCDN(p *cdn.Purger) {
+	m.counter("ringlet_cdn_purges_total", "Purge calls that the CDN accepted.", nil, func() uint64 { return p.Stats().Purged })
+	m.counter("ringlet_cdn_purge_failures_total", "Purge calls that failed, and are retried.", nil, func() uint64 { return p.Stats().Failures })
+	m.counter("ringlet_cdn_purges_dropped_total", "Purges given up, after a day or for want of room.", nil, func() uint64 { return p.Stats().Dropped })
+	m.gauge("ringlet_cdn_purges_pending", "Purges not yet accepted.", func() float64 { return float64(p.Stats().Pending) })
 }
 
 func (m *metrics) addCassandra(store *cassandra.Store) {

@@ -18,6 +18,7 @@ import (
 	"ringlet/idgen"
 	"ringlet/internal/access"
 	"ringlet/internal/api"
+	"ringlet/internal/cdn"
 	"ringlet/internal/cluster"
 	"ringlet/internal/listener"
 	"ringlet/internal/redirect"
@@ -47,6 +48,8 @@ type Node struct {
 	resolver *resolve.Resolver
 	links    *shorten.Service
 	visits   *redirect.Handler
+	// purger is nil if there is no CDN to purge.
+	purger *cdn.Purger
 
 	stopping atomic.Bool
 	// closers undo what New did, last first.
@@ -90,16 +93,17 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	n.startPurger(site)
 	if err := n.openCluster(); err != nil {
 		return err
 	}
 	n.links = shorten.New(shorten.Config{
 		Links: n.store, Index: n.store, Claims: n.store, Codes: n.codes,
-		Cache: regionCaches{n.resolver, n.cluster}, Sharing: n.cluster,
+		Cache: ownWrites{n}, Sharing: n.cluster,
 		Destinations: site.destinations, Domain: site.domain,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, GoneFor: n.cfg.GoneFor, Now: n.cfg.Now,
 	})
-	n.visits = redirect.New(n.resolver, n.cfg.Logger)
+	n.visits = redirect.New(n.resolver, n.cfg.CDNTTL, n.cfg.Logger)
 	n.buildServers(site, guard)
 	return nil
 }
@@ -130,7 +134,7 @@ func (n *Node) startCodes(ctx context.Context) error {
 func (n *Node) buildServers(site site, guard *access.Guard) {
 	metrics := n.newMetrics()
 	calls := api.New(api.Config{
-		Links: n.links, Guard: guard, Follow: n.visits.Follow, Observe: metrics.observe, Cluster: n.cluster, Minted: n.minted,
+		Links: n.links, Guard: guard, Follow: n.visits.Follow, Observe: metrics.observe, Cluster: n.cluster, Minted: n.minted, SetDrained: n.setDrained,
 		Health:  api.Health{Ready: n.ready, Region: n.store.Health},
 		BaseURL: site.baseURL, Domain: site.domain, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -37,6 +38,8 @@ func newSettings(cfg Config) (s settings, err error) {
 		return s, errors.New("--cache-size must be at least 16KiB, as in 256MiB")
 	case s.DefaultTTL < 0 || s.GoneFor < 0 || s.DrainDelay < 0:
 		return s, errors.New("--default-ttl, --gone-for and --drain-delay must not be negative")
+	case s.CDNTTL != 0 && s.CDNTTL < time.Second:
+		return s, errors.New("--cdn-ttl must be at least 1s, or off")
 	case (s.TLSCert == "") != (s.TLSKey == ""):
 		return s, errors.New("--tls-cert and --tls-key go together: give both or neither")
 	}
@@ -48,7 +51,7 @@ func newSettings(cfg Config) (s settings, err error) {
 			return s, fmt.Errorf("%s %w", flag, err)
 		}
 	}
-	if err := s.checkCluster(); err != nil {
+	if err := cmp.Or(s.checkCluster(), s.CDNPurge.Check()); err != nil {
 		return s, err
 	}
 	if len(s.Cassandra.Hosts) == 0 && s.Region == "" {

@@ -8,15 +8,12 @@ import (
 
 	"ringlet/idgen"
 	"ringlet/internal/access"
+	"ringlet/internal/link"
 	"ringlet/internal/shorten"
 	"ringlet/internal/store"
 	"ringlet/internal/store/cassandra"
 	"ringlet/internal/store/embedded"
 )
-
-// refreshAfter is the age at which a cached link that is still opened is read
-// again. The change log makes that needless, except after a writer has crashed.
-const refreshAfter = 5 * time.Minute
 
 // backend gathers the roles for wiring. No service sees more than its own.
 type backend interface {
@@ -57,12 +54,11 @@ func (n *Node) minted(code string) (idgen.ID, string, bool) {
 	return id, cmp.Or(region, n.cfg.Region), ok
 }
 
-// followStore keeps the cache in step with what other nodes write.
-func (n *Node) followStore() {
-	if n.shared != nil {
-		n.shared.Follow(n.resolver.Changed)
-		n.background(func(ctx context.Context) { n.resolver.Refresh(ctx, refreshAfter) })
+func (n *Node) setDrained(ctx context.Context, region string, drained bool) error {
+	if n.shared == nil {
+		return link.Errorf(link.ErrInvalid, "the embedded store is one node, with no other region to steer visitors to")
 	}
+	return n.shared.SetDrained(ctx, region, drained)
 }
 
 // Migration says what [Migrate] should bring about.

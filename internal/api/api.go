@@ -37,6 +37,8 @@ type Config struct {
 	Cluster *cluster.Cluster
 	// Minted returns what a code holds, and the region that may have minted it.
 	Minted func(code string) (id idgen.ID, region string, ok bool)
+	// SetDrained makes a region fail its health check, or pass it again.
+	SetDrained func(ctx context.Context, region string, drained bool) error
 	// Follow answers a visit, for the textbook spellings of a short link.
 	Follow func(ctx *fasthttp.RequestCtx, code string)
 	// Observe is told of each finished call of an operation.
@@ -70,6 +72,7 @@ func New(cfg Config) *API {
 	a.registerCreate()
 	a.registerLinks()
 	a.registerRing()
+	a.registerRegions()
 	a.registerHealth()
 	a.registerDocument()
 	return a

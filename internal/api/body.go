@@ -65,7 +65,7 @@ func (n nullable) MarshalJSON() ([]byte, error) { return json.Marshal(n.value) }
 
 // Schema implements [huma.SchemaProvider].
 func (nullable) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Format: "date-time", Nullable: true}
+	return &huma.Schema{Type: huma.TypeString, Nullable: true}
 }
 
 // explainJSON says what is wrong with a body in the caller's terms, not Go's.

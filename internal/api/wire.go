@@ -21,6 +21,7 @@ type Link struct {
 	ExpiresAt *time.Time `json:"expiresAt" doc:"Null if the link never expires."`
 	Redirect  int        `json:"redirect" enum:"301,302,307,308"`
 	Disabled  bool       `json:"disabled"`
+	CDNTTL    string     `json:"cdnTtl,omitzero" doc:"Absent if the link goes by the server's setting."`
 }
 
 func (a *API) show(r *link.Record) *Link {
@@ -31,6 +32,11 @@ func (a *API) show(r *link.Record) *Link {
 	}
 	if !r.ExpiresAt.IsZero() {
 		shown.ExpiresAt = &r.ExpiresAt
+	}
+	if r.CDNTTL == link.NoCDN {
+		shown.CDNTTL = "off"
+	} else if r.CDNTTL != 0 {
+		shown.CDNTTL = link.FormatDuration(r.CDNTTL)
 	}
 	return shown
 }
@@ -45,10 +51,11 @@ type NewLink struct {
 	Title     string   `json:"title,omitzero" doc:"Up to 512 bytes."`
 	Tags      []string `json:"tags,omitzero" maxItems:"20" doc:"Each up to 64 bytes."`
 	Ref       string   `json:"ref,omitzero" doc:"Your own ID for the link, up to 256 bytes."`
-	ExpiresAt nullable `json:"expiresAt,omitzero" doc:"Null means never, even if the server has a default."`
+	ExpiresAt nullable `json:"expiresAt,omitzero" format:"date-time" doc:"Null means never, even if the server has a default."`
 	TTL       *string  `json:"ttl,omitzero" doc:"Instead of expiresAt: 90s, 12h or 30d."`
 	Redirect  *int     `json:"redirect,omitzero" enum:"301,302,307,308" doc:"302 if absent."`
 	Reuse     *bool    `json:"reuse,omitzero" doc:"False makes a new link even for a bare longUrl that has one."`
+	CDNTTL    nullable `json:"cdnTtl,omitzero" doc:"How long a CDN may keep the redirect, such as 5m; off; or default, which null means too."`
 }
 
 func (n *NewLink) request() (req shorten.Request, err error) {
@@ -60,6 +67,9 @@ func (n *NewLink) request() (req shorten.Request, err error) {
 	if expiresAt.value == nil && n.TTL != nil {
 		expiresAt.present = false
 	}
+	if req.CDNTTL, err = parseCDNTTL(n.CDNTTL); err != nil {
+		return req, err
+	}
 	req.Expiry, err = parseExpiry(expiresAt, n.TTL)
 	return req, err
 }
@@ -69,16 +79,37 @@ type LinkEdit struct {
 	LongURL   *string   `json:"longUrl,omitzero"`
 	Title     *string   `json:"title,omitzero" doc:"An empty string removes it."`
 	Tags      *[]string `json:"tags,omitzero" maxItems:"20" doc:"Replaces all tags."`
-	ExpiresAt nullable  `json:"expiresAt,omitzero" doc:"Null means never."`
+	ExpiresAt nullable  `json:"expiresAt,omitzero" format:"date-time" doc:"Null means never."`
 	TTL       *string   `json:"ttl,omitzero" doc:"Instead of expiresAt, counted from now: 90s, 12h or 30d."`
 	Redirect  *int      `json:"redirect,omitzero" enum:"301,302,307,308"`
 	Disabled  *bool     `json:"disabled,omitzero" doc:"A disabled link answers 410."`
+	CDNTTL    nullable  `json:"cdnTtl,omitzero" doc:"Such as 5m; off; or default, which null means too."`
 }
 
 func (e *LinkEdit) edit() (edit shorten.Edit, err error) {
 	edit = shorten.Edit{LongURL: e.LongURL, Title: e.Title, Tags: e.Tags, Redirect: e.Redirect, Disabled: e.Disabled}
+	if e.CDNTTL.present {
+		ttl, err := parseCDNTTL(e.CDNTTL)
+		if edit.CDNTTL = &ttl; err != nil {
+			return edit, err
+		}
+	}
 	edit.Expiry, err = parseExpiry(e.ExpiresAt, e.TTL)
 	return edit, err
+}
+
+func parseCDNTTL(field nullable) (time.Duration, error) {
+	if field.value == nil || *field.value == "default" {
+		return 0, nil
+	}
+	if zero, err := time.ParseDuration(*field.value); *field.value == "off" || err == nil && zero == 0 {
+		return link.NoCDN, nil
+	}
+	ttl, err := link.ParseDuration(*field.value)
+	if err != nil || ttl < time.Second || ttl > 365*24*time.Hour {
+		return 0, link.Errorf(link.ErrInvalid, "cdnTtl: %.40q is not a duration from 1s to 365d, nor off or default", *field.value)
+	}
+	return ttl.Truncate(time.Second), nil
 }
 
 // parseExpiry returns nil if neither field is given.

@@ -47,6 +47,7 @@ that describe a link, such as --title or --ttl.`,
 	f.Var(textValue(&request.Ref), "ref", "your own `ID` for the link, such as a message ID")
 	expiryFlags(cmd, &request.TTL, &request.ExpiresAt)
 	redirectFlag(cmd, &request.Redirect)
+	cdnFlag(cmd, &request.CDNTTL)
 	f.BoolVar(&reuse, "reuse", true, "return the URL's existing link; --reuse=false always makes a new one")
 	f.Var(parsed(&request.IdempotencyKey, "", cleanSecret), "idempotency-key", "a retry with the same `TEXT` within 24 hours gets the same link")
 

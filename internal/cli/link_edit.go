@@ -29,7 +29,7 @@ Only what you name changes: once one change is typed, the variables of the other
 				change.Disabled = &disable
 			}
 			if reflect.ValueOf(change).IsZero() {
-				return usagef("nothing to change; give --url, --title, --tags, --ttl, --expires-at, --redirect, --disable or --enable")
+				return usagef("nothing to change; give --url, --title, --tags, --ttl, --expires-at, --redirect, --cdn, --disable or --enable")
 			}
 			return nil
 		},
@@ -40,11 +40,12 @@ Only what you name changes: once one change is typed, the variables of the other
 	f.Var(listValue(&change.Tags), "tags", "replace the tags with this `LIST`, such as a,b; \"\" removes them")
 	expiryFlags(cmd, &change.TTL, &change.ExpiresAt)
 	redirectFlag(cmd, &change.Redirect)
+	cdnFlag(cmd, &change.CDNTTL)
 	f.BoolVar(&disable, "disable", false, "answer 410 Gone until the link is enabled again")
 	f.BoolVar(&enable, "enable", false, "undo --disable")
 	exclusive(f, "disable", "enable")
 	// A RINGLET_TTL meant for new links must not put an end to one whose title is being fixed.
-	together(f, "url", "title", "tags", "ttl", "expires-at", "redirect", "disable", "enable")
+	together(f, "url", "title", "tags", "ttl", "expires-at", "redirect", "cdn", "disable", "enable")
 	target := targetArgument(cmd)
 
 	return clientCommand(env, cmd, func(ctx context.Context, s session) error {

@@ -76,6 +76,11 @@ func parseExpiry(s string) (client.Expiry, error) {
 	return client.Expiry(s), nil
 }
 
+// cdnFlag is not called --cdn-ttl, whose variable sets the server's default.
+func cdnFlag(cmd *cobra.Command, ttl *string) {
+	cmd.Flags().Var(textValue(ttl), "cdn", "let a CDN keep the link for this `DURATION`, or off, or default")
+}
+
 func redirectFlag(cmd *cobra.Command, status *int) {
 	choiceFlag(cmd, status, "redirect", "HTTP `STATUS` of the redirect",
 		http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect)

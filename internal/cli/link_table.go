@@ -27,6 +27,7 @@ func printDetails(w io.Writer, l client.Link, now time.Time) error {
 		{"Ref", l.Ref},
 		{"Status", status(l, now)},
 		{"Redirect", strconv.Itoa(l.Redirect)},
+		{"CDN", l.CDNTTL},
 		{"Created", formatTime(l.CreatedAt, time.RFC3339)},
 		{"Expires", formatTime(l.ExpiresAt, time.RFC3339)},
 	} {

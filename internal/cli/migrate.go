@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ringlet/internal/store"
+	"ringlet/internal/store/cassandra"
 	"ringlet/internal/store/embedded"
 	"ringlet/node"
 )
@@ -21,6 +22,7 @@ type migrateOptions struct {
 	cassandra cassandraOptions
 	want      node.Migration
 	dataDir   string
+	waitFor   string
 	asJSON    bool
 	log       logOptions
 }
@@ -48,6 +50,7 @@ It is safe to repeat. A region is a Cassandra datacenter; one left out of --regi
 	f.Var(parsed(&o.want.RestoredAge, "", parseDuration), "after-restore", "skip the codes issued since a restored backup of this `AGE`, such as 2d")
 	dataDir, _ := userFolders(env).data()
 	f.StringVar(&o.dataDir, "data-dir", dataDir, "`FOLDER` of the embedded store, for --after-restore without --cassandra")
+	f.StringVar(&o.waitFor, "wait-for", "", "change nothing, but wait until another migration has made the keyspace ready for this `REGION`")
 	f.BoolVar(&o.asJSON, "json", false, "print JSON")
 	o.log.addFlags(cmd)
 	return cmd
@@ -59,13 +62,13 @@ func (o *migrateOptions) parseRegions(text string) (map[string]int, error) {
 		regions = map[string]int{}
 	}
 	for item := range strings.SplitSeq(text, ",") {
-		name, count, _ := strings.Cut(item, "=")
+		name, count, counted := strings.Cut(item, "=")
 		name = strings.TrimSpace(name)
 		replicas, err := strconv.Atoi(strings.TrimSpace(count))
-		if name == "" || err != nil || replicas < 1 {
+		if name == "" || counted && (err != nil || replicas < 1) {
 			return nil, errors.New("give each region with its number of replicas, as in us=3,eu=3")
 		}
-		if regions[name] != 0 {
+		if _, named := regions[name]; named {
 			return nil, fmt.Errorf("name %s only once", name)
 		}
 		regions[name] = replicas
@@ -98,6 +101,12 @@ func (o *migrateOptions) run(ctx context.Context) error {
 	}
 	if len(access.Hosts) == 0 {
 		return o.restoreFolder(ctx)
+	}
+	if o.waitFor != "" {
+		if o.want.Regions != nil || o.want.Remove != nil || o.want.RestoredAge != 0 {
+			return usagef("--wait-for changes nothing, so it does not go with --regions, --remove-region or --after-restore")
+		}
+		return cassandra.AwaitMigration(ctx, access, o.waitFor, o.log.logger(o.env.Stderr))
 	}
 	report, err := node.Migrate(ctx, access, o.want, o.log.logger(o.env.Stderr))
 	if err != nil {

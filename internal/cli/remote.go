@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ringlet/internal/client"
+	"ringlet/internal/link"
 )
 
 const defaultServer = "http://127.0.0.1:8080"
@@ -41,7 +42,7 @@ func clientCommand(env Env, cmd *cobra.Command, run func(context.Context, sessio
 	server := f.VarPF(parsed(&r.server, defaultServer, client.ParseServer), "server", "", "`URL` of the server")
 	annotate(server, secretAnnotation) // a refused URL may hold a password
 	r.key = secretFlags(f, "key", "API `KEY`, if not the admin key that serve saved on this machine")
-	f.Var(parsed(&r.timeout, formatDuration(r.timeout), parseDuration), "timeout", "`DURATION` to wait for each answer")
+	f.Var(parsed(&r.timeout, link.FormatDuration(r.timeout), parseDuration), "timeout", "`DURATION` to wait for each answer")
 	f.BoolVar(&r.asJSON, "json", false, "print the API's JSON")
 
 	cmd.ValidArgsFunction = cobra.NoFileCompletions

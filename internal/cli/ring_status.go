@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ringlet/internal/client"
+	"ringlet/internal/link"
 )
 
 const (
@@ -36,7 +37,7 @@ It points out problems, but succeeds whatever it finds. "ringlet ring check" fai
 	allRegions := allRegionsFlag(cmd)
 	watching := cmd.Flags().Bool("watch", false, "keep showing it until Ctrl-C")
 	interval := defaultWatchInterval
-	cmd.Flags().Var(parsed(&interval, formatDuration(interval), parseDuration), "interval", "`DURATION` between the updates of --watch")
+	cmd.Flags().Var(parsed(&interval, link.FormatDuration(interval), parseDuration), "interval", "`DURATION` between the updates of --watch")
 
 	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
 		show := func(w io.Writer) error {

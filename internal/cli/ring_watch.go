@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ringlet/internal/client"
+	"ringlet/internal/link"
 )
 
 // clearScreen moves to the top left corner, and erases from there.
@@ -45,7 +46,7 @@ func (s session) watch(ctx context.Context, interval time.Duration, show func(io
 		case redraw && complaint != "":
 			_, err = fmt.Fprintf(s.Stdout, "%sStale since %s. Ctrl-C stops.\n\n%s\nStill trying: %s\n", clearScreen, lastAt, last, complaint)
 		case redraw:
-			_, err = fmt.Fprintf(s.Stdout, "%s%s, every %s. Ctrl-C stops.\n\n%s", clearScreen, now, formatDuration(interval), last)
+			_, err = fmt.Fprintf(s.Stdout, "%s%s, every %s. Ctrl-C stops.\n\n%s", clearScreen, now, link.FormatDuration(interval), last)
 		case complaint != "":
 			if err = nil; complaint != earlier {
 				fmt.Fprintf(s.Stderr, "%s Still trying: %s\n", now, complaint)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ringlet/internal/link"
 	"ringlet/node"
 )
 
@@ -17,11 +18,11 @@ import (
 const gcPercent = 70
 
 type serveOptions struct {
-	env                                        Env
-	node                                       node.Config
-	adminKey, clusterSecret, clusterSecretAlso *secret
-	cassandra                                  cassandraOptions
-	log                                        logOptions
+	env                                                      Env
+	node                                                     node.Config
+	adminKey, clusterSecret, clusterSecretAlso, purgeHeaders *secret
+	cassandra                                                cassandraOptions
+	log                                                      logOptions
 }
 
 func newServe(env Env) *cobra.Command {
@@ -72,12 +73,17 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 
 	f.Var(parsed(&cfg.CacheSize, formatSize(cfg.CacheSize), parseSize), "cache-size", "`SIZE` of the link cache, such as 64MB or 1GiB")
 	f.Var(parsed(&cfg.DefaultTTL, never, durationOr(never)), "default-ttl", "`DURATION` of a link made without an expiry, such as 12h or 30d")
-	f.Var(parsed(&cfg.GoneFor, formatDuration(cfg.GoneFor), durationOr("0")), "gone-for",
+	f.Var(parsed(&cfg.GoneFor, link.FormatDuration(cfg.GoneFor), durationOr("0")), "gone-for",
 		"`DURATION` for which an expired or deleted link answers 410 and holds its alias")
 	choiceFlag(cmd, &cfg.CodeStyle, "code-style", "`STYLE` of generated codes, 9 or 7 characters long", codeStyles()...)
 	f.Var(listValue(&cfg.Schemes), "schemes", "allow only this `LIST` of destination schemes, such as https,mailto")
-	f.Var(parsed(&cfg.DrainDelay, formatDuration(cfg.DrainDelay), durationOr("0")), "drain-delay",
+	f.Var(parsed(&cfg.DrainDelay, link.FormatDuration(cfg.DrainDelay), durationOr("0")), "drain-delay",
 		"`DURATION` for which a stopping server fails readiness but still serves")
+	f.Var(parsed(&cfg.CDNTTL, "off", durationOr("off")), "cdn-ttl", "`DURATION` for which a CDN may keep a link that has no cdnTtl of its own")
+	f.StringVar(&cfg.CDNPurge.URL, "cdn-purge-url", "", "call this `URL` after an edit or delete; {key}, {code} and {url} name the link")
+	f.StringVar(&cfg.CDNPurge.Method, "cdn-purge-method", "POST", "HTTP `METHOD` of that call")
+	o.purgeHeaders = secretFlags(f, "cdn-purge-headers", "its `HEADERS`, as in \"Name: value; Other: {key}\"")
+	f.StringVar(&cfg.CDNPurge.Body, "cdn-purge-body", "", "its `BODY`")
 	o.log.addFlags(cmd)
 }
 
@@ -93,7 +99,9 @@ func (o *serveOptions) run(ctx context.Context) error {
 		}
 		return usagef("--data-dir is empty; name a folder, or leave it out")
 	}
-	for into, from := range map[*string]*secret{&cfg.AdminKey: o.adminKey, &cfg.ClusterSecret: o.clusterSecret, &cfg.ClusterSecretAlso: o.clusterSecretAlso} {
+	for into, from := range map[*string]*secret{
+		&cfg.AdminKey: o.adminKey, &cfg.ClusterSecret: o.clusterSecret, &cfg.ClusterSecretAlso: o.clusterSecretAlso, &cfg.CDNPurge.Headers: o.purgeHeaders,
+	} {
 		if *into, err = from.read(); err != nil {
 			return err
 		}

@@ -121,14 +121,6 @@ func durationOr(zero string) func(string) (time.Duration, error) {
 	}
 }
 
-func formatDuration(d time.Duration) string {
-	const day = 24 * time.Hour
-	if d > 0 && d%day == 0 {
-		return fmt.Sprintf("%dd", d/day)
-	}
-	return d.String()
-}
-
 // between returns a parser of whole numbers from low to high.
 func between(low, high int) func(string) (int, error) {
 	return func(s string) (int, error) {

@@ -25,6 +25,8 @@ type Link struct {
 	ExpiresAt time.Time `json:"expiresAt"`
 	Redirect  int       `json:"redirect"`
 	Disabled  bool      `json:"disabled"`
+	// CDNTTL is empty for a link that goes by the server's setting.
+	CDNTTL string `json:"cdnTtl"`
 }
 
 func (l Link) plausible() bool { return l.Code != "" && l.ShortURL != "" }
@@ -57,6 +59,7 @@ type NewLink struct {
 	TTL       string   `json:"ttl,omitempty"`
 	Redirect  int      `json:"redirect,omitempty"`
 	Reuse     *bool    `json:"reuse,omitempty"`
+	CDNTTL    string   `json:"cdnTtl,omitempty"`
 
 	// IdempotencyKey makes a retry return the link that the first try made.
 	IdempotencyKey string `json:"-"`
@@ -72,6 +75,7 @@ type Change struct {
 	TTL       string   `json:"ttl,omitzero"`
 	Redirect  int      `json:"redirect,omitzero"`
 	Disabled  *bool    `json:"disabled,omitzero"`
+	CDNTTL    string   `json:"cdnTtl,omitzero"`
 }
 
 // Target names one link. An empty Domain is the default domain.
@@ -103,7 +107,12 @@ func (c *Client) EditLink(ctx context.Context, t Target, change Change) (Reply[L
 
 // DeleteLink deletes a link. Doing so twice is not an error.
 func (c *Client) DeleteLink(ctx context.Context, t Target) error {
-	resp, err := c.do(ctx, t.request(http.MethodDelete, nil))
+	return c.doForNothing(ctx, t.request(http.MethodDelete, nil))
+}
+
+// doForNothing makes a request whose answer is 204.
+func (c *Client) doForNothing(ctx context.Context, r request) error {
+	resp, err := c.do(ctx, r)
 	if err == nil && resp.status != http.StatusNoContent {
 		return c.notRinglet(resp.status)
 	}

@@ -82,3 +82,12 @@ func (l Location) plausible() bool { return l.Code != "" && l.Style != "" }
 func (c *Client) Locate(ctx context.Context, code string) (Reply[Location], error) {
 	return call[Location](ctx, c, request{method: http.MethodGet, path: ringPath + "/locate/" + url.PathEscape(code)})
 }
+
+// SetDrained makes a region fail its health check, or pass it again.
+func (c *Client) SetDrained(ctx context.Context, region string, drained bool) error {
+	r := request{method: http.MethodDelete, path: ringPath + "/drained/" + url.PathEscape(region)}
+	if drained {
+		r.method = http.MethodPut
+	}
+	return c.doForNothing(ctx, r)
+}

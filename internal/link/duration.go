@@ -13,6 +13,19 @@ const (
 	maxDays = 100 * 366
 )
 
+// FormatDuration writes whole seconds or more in the largest unit that fits exactly.
+func FormatDuration(d time.Duration) string {
+	for _, unit := range []struct {
+		size time.Duration
+		name string
+	}{{day, "d"}, {time.Hour, "h"}, {time.Minute, "m"}, {time.Second, "s"}} {
+		if d > 0 && d%unit.size == 0 {
+			return strconv.FormatInt(int64(d/unit.size), 10) + unit.name
+		}
+	}
+	return d.String()
+}
+
 // ParseDuration reads a positive span such as 90s, 12h, 30d or 1d12h.
 func ParseDuration(text string) (time.Duration, error) {
 	malformed := fmt.Errorf("%.40q is not a duration; write a number and a unit, as in 90s, 12h or 30d", text)

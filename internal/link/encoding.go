@@ -29,6 +29,8 @@ const (
 	fieldDeleted
 	fieldPurgeAt
 	fieldHost
+	fieldCDNTTL
+	fieldEdited
 )
 
 var errCorrupt = errors.New("stored link is damaged")
@@ -53,6 +55,8 @@ func (r *Record) Append(b []byte) []byte {
 	b = appendNumber(b, fieldDeleted, protowire.EncodeBool(r.Deleted))
 	b = appendNumber(b, fieldPurgeAt, uint64(Millis(r.PurgeAt)))
 	b = appendText(b, fieldHost, r.Host)
+	b = appendNumber(b, fieldCDNTTL, protowire.EncodeZigZag(int64(r.CDNTTL/time.Second)))
+	b = appendNumber(b, fieldEdited, protowire.EncodeBool(r.Edited))
 	return append(b, r.unknown...)
 }
 
@@ -126,6 +130,10 @@ func (r *Record) setNumber(field protowire.Number, number uint64) bool {
 		r.Shared = number != 0
 	case fieldExpiresAt:
 		r.ExpiresAt = time.UnixMilli(int64(number)).UTC()
+	case fieldCDNTTL:
+		r.CDNTTL = time.Duration(protowire.DecodeZigZag(number)) * time.Second
+	case fieldEdited:
+		r.Edited = number != 0
 	case fieldDeleted:
 		r.Deleted = number != 0
 	case fieldPurgeAt:

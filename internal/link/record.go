@@ -57,6 +57,9 @@ func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
 // FirstRevision is the revision of a generated link that was never changed.
 const FirstRevision = 1
 
+// NoCDN is the CDNTTL of a link that no CDN may keep.
+const NoCDN = -time.Second
+
 // Record is one version of a link. Stored times have millisecond precision,
 // and the zero time means never.
 type Record struct {
@@ -82,6 +85,11 @@ type Record struct {
 	// Shared marks a link made from a bare URL. Only such links are reused, so
 	// nobody is handed a link that tracks one recipient.
 	Shared bool
+	// CDNTTL is how long a CDN may keep the redirect: whole seconds, zero for
+	// the server's default, or [NoCDN].
+	CDNTTL time.Duration
+	// Edited marks a link that was changed or deleted, so a CDN may hold an older answer.
+	Edited bool
 
 	ExpiresAt time.Time
 	Deleted   bool
@@ -106,7 +114,7 @@ func (r *Record) Ended(now time.Time) bool { return r.Deleted || r.Expired(now) 
 // Tombstone returns the record that stands in for r once it is deleted. It
 // keeps who held the key and nothing of where it led.
 func (r *Record) Tombstone(purgeAt time.Time) Record {
-	return Record{Key: r.Key, ID: r.ID, Workspace: r.Workspace, Deleted: true, PurgeAt: purgeAt}
+	return Record{Key: r.Key, ID: r.ID, Workspace: r.Workspace, Edited: true, Deleted: true, PurgeAt: purgeAt}
 }
 
 // NextRevision returns the revision of a write that follows previous, which is

@@ -2,9 +2,8 @@
 package redirect
 
 import (
+	"cmp"
 	"log/slog"
-	"net/http"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -16,12 +15,8 @@ import (
 	"ringlet/internal/resolve"
 )
 
-const (
-	// forgiven is what mail and chat programs tend to glue to the end of a link.
-	forgiven = "/.,)!"
-	// browserKeeps is how long a browser may remember a permanent redirect.
-	browserKeeps = 24 * time.Hour
-)
+// forgiven is what mail and chat programs tend to glue to the end of a link.
+const forgiven = "/.,)!"
 
 // Resolver looks codes up. It must not keep key.Code.
 type Resolver interface {
@@ -33,15 +28,16 @@ type Handler struct {
 	resolver Resolver
 	logger   *slog.Logger
 	pages    pages
+	cdnTTL   time.Duration
 
 	redirects, unknown, gone, unavailable atomic.Uint64
 	// lastLogged is when a failed lookup was last logged, in Unix seconds.
 	lastLogged atomic.Int64
 }
 
-// New returns a handler.
-func New(resolver Resolver, logger *slog.Logger) *Handler {
-	return &Handler{resolver: resolver, logger: logger, pages: newPages()}
+// New returns a handler. cdnTTL is for links that have none of their own; zero keeps them out of CDNs.
+func New(resolver Resolver, cdnTTL time.Duration, logger *slog.Logger) *Handler {
+	return &Handler{resolver: resolver, cdnTTL: cdnTTL, logger: logger, pages: newPages()}
 }
 
 // Stats counts visits by their answer.
@@ -77,7 +73,8 @@ func (h *Handler) Follow(ctx *fasthttp.RequestCtx, code string) {
 	answer, err := h.lookUp(code)
 	if err == nil && answer.Outcome == resolve.Unknown {
 		if trimmed := strings.TrimRight(code, forgiven); trimmed != code {
-			answer, err = h.lookUp(trimmed)
+			code = trimmed
+			answer, err = h.lookUp(code)
 		}
 	}
 	switch {
@@ -88,7 +85,7 @@ func (h *Handler) Follow(ctx *fasthttp.RequestCtx, code string) {
 		h.pages.unavailable.write(ctx)
 	case answer.Outcome == resolve.Redirect:
 		h.redirects.Add(1)
-		writeRedirect(ctx, &answer)
+		writeRedirect(&ctx.Response.Header, link.Key{Code: code}, &answer, cmp.Or(answer.CDNTTL, h.cdnTTL))
 	case answer.Outcome == resolve.Unknown:
 		h.unknown.Add(1)
 		h.pages.unknown.write(ctx)
@@ -104,26 +101,6 @@ func (h *Handler) lookUp(code string) (resolve.Answer, error) {
 	}
 	return h.resolver.Resolve(link.Key{Domain: link.DefaultDomain, Code: code})
 }
-
-// writeRedirect sets Location itself, because fasthttp's Redirect would rewrite the URL.
-func writeRedirect(ctx *fasthttp.RequestCtx, a *resolve.Answer) {
-	header := &ctx.Response.Header
-	header.SetStatusCode(a.Status)
-	header.SetCanonical(bytesOf("Location"), bytesOf(a.Location))
-	if a.Status == http.StatusFound || a.Status == http.StatusTemporaryRedirect {
-		header.SetCanonical(bytesOf("Cache-Control"), bytesOf("no-store"))
-		return
-	}
-	keep := browserKeeps
-	if a.Remaining != 0 {
-		keep = min(keep, a.Remaining)
-	}
-	var stack [32]byte
-	header.SetCanonical(bytesOf("Cache-Control"), strconv.AppendInt(append(stack[:0], "private, max-age="...), int64(keep/time.Second), 10))
-}
-
-// bytesOf is for callees that only read.
-func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // logFailure logs at most once a second, since an outage fails every cold link.
 func (h *Handler) logFailure(err error) {

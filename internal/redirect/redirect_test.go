@@ -26,7 +26,7 @@ type oneLink struct {
 func (s *oneLink) Get(context.Context, link.Key) (link.Record, error) { return s.record, s.err }
 
 func newHandler(store *oneLink) *redirect.Handler {
-	return redirect.New(resolve.New(resolve.Config{Links: store, CacheBytes: 1 << 20, Now: time.Now}), slog.New(slog.DiscardHandler))
+	return redirect.New(resolve.New(resolve.Config{Links: store, CacheBytes: 1 << 20, Now: time.Now}), 0, slog.New(slog.DiscardHandler))
 }
 
 // visit reuses ctx, as the server does for the requests of one connection.
@@ -43,6 +43,7 @@ func visit(h *redirect.Handler, ctx *fasthttp.RequestCtx, path string) *fasthttp
 func TestCachedRedirectAllocatesNothing(t *testing.T) {
 	for name, record := range map[string]link.Record{
 		"302":                {LongURL: page, Redirect: 302},
+		"302 for a CDN":      {LongURL: page, Redirect: 302, CDNTTL: time.Minute},
 		"301 with an expiry": {LongURL: page, Redirect: 301, ExpiresAt: time.Now().Add(time.Hour)},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -26,6 +26,8 @@ type Answer struct {
 	Location string
 	// Remaining is the time until the link expires, or zero if it never does.
 	Remaining time.Duration
+	// CDNTTL is as in [link.Record].
+	CDNTTL time.Duration
 }
 
 // target is the part of a record that a redirect needs. Only readAt changes.
@@ -34,6 +36,7 @@ type target struct {
 	location           string
 	revision           int64
 	expiresAt, purgeAt int64 // Unix milliseconds; 0 is never
+	cdnSeconds         int32
 	status             uint16
 	outcome            Outcome
 	// readAt is the resolver's tick when the link was last read, or queued to be.
@@ -50,6 +53,7 @@ func weigh(key link.Key, t *target) uint32 {
 
 func newTarget(r *link.Record, tick uint32) *target {
 	t := &target{id: r.ID, revision: r.Revision, expiresAt: link.Millis(r.ExpiresAt), purgeAt: link.Millis(r.PurgeAt)}
+	t.cdnSeconds = int32(r.CDNTTL / time.Second)
 	t.readAt.Store(tick)
 	switch {
 	case r.Deleted:
@@ -66,7 +70,7 @@ func newTarget(r *link.Record, tick uint32) *target {
 func (t *target) record(key link.Key) link.Record {
 	r := link.Record{
 		Key: key, ID: t.id, Revision: t.revision, LongURL: t.location, Redirect: int(t.status),
-		Deleted: t.outcome == Deleted, Disabled: t.outcome == Disabled,
+		Deleted: t.outcome == Deleted, Disabled: t.outcome == Disabled, CDNTTL: time.Duration(t.cdnSeconds) * time.Second,
 	}
 	if t.expiresAt != 0 {
 		r.ExpiresAt = time.UnixMilli(t.expiresAt)
@@ -84,7 +88,7 @@ func (t *target) purged(clock func() time.Time) bool {
 // answer judges expiry on every hit, so it is exact whatever the cache evicts.
 // A link that never ends does not read the clock.
 func (t *target) answer(clock func() time.Time) Answer {
-	a := Answer{Outcome: t.outcome, Status: int(t.status), Location: t.location}
+	a := Answer{Outcome: t.outcome, Status: int(t.status), Location: t.location, CDNTTL: time.Duration(t.cdnSeconds) * time.Second}
 	if t.expiresAt == 0 {
 		return a
 	}

@@ -44,6 +44,7 @@ func (s *Service) Update(ctx context.Context, name Name, edit Edit) (link.Record
 			return link.Record{}, err
 		}
 		next := *current
+		next.Edited = true
 		if edit.Expiry != nil && *edit.Expiry != (Expiry{}) {
 			// Whoever sends the bare URL later did not ask for this expiry.
 			next.Shared = false

@@ -20,6 +20,14 @@ type Result struct {
 // request's failure does not affect the others. If Create itself fails, it
 // stored no link. retry may be nil.
 func (s *Service) Create(ctx context.Context, workspace string, reqs []Request, retry *Idempotency) ([]Result, error) {
+	if len(reqs) > parallelism {
+		select {
+		case s.bulk <- struct{}{}:
+			defer func() { <-s.bulk }()
+		case <-ctx.Done():
+			return nil, link.Errorf(link.ErrUnavailable, "too many batches are waiting, so this one stored nothing; send fewer at once")
+		}
+	}
 	j := &job{retry: retry, plan: plan{basis: s.basisAt(s.cfg.Now())}}
 	if retry != nil {
 		unlock, err := s.retrying.Lock(ctx, claimName(workspace, retry.Key))

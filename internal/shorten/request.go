@@ -27,6 +27,7 @@ type Request struct {
 	Ref      string
 	Expiry   *Expiry
 	Redirect *int
+	CDNTTL   time.Duration
 	// Fresh asks for a new link even if the request is a bare URL.
 	Fresh bool
 }
@@ -42,7 +43,7 @@ type draft struct {
 // a retry that passes the first attempt's basis makes the same record.
 func (s *Service) draft(workspace string, req *Request, on basis) (draft, error) {
 	d := draft{alias: req.Alias, style: s.cfg.Style}
-	d.record = link.Record{Workspace: workspace, Ref: req.Ref, Shared: req.isBare(on)}
+	d.record = link.Record{Workspace: workspace, Ref: req.Ref, CDNTTL: req.CDNTTL, Shared: req.isBare(on)}
 	redirect, expiry := req.Redirect, req.Expiry
 	if redirect == nil {
 		redirect = new(http.StatusFound)
@@ -75,7 +76,7 @@ func (s *Service) draft(workspace string, req *Request, on basis) (draft, error)
 // expires" counts as something only where it overrides a default.
 func (req *Request) isBare(on basis) bool {
 	defaultExpiry := req.Expiry == nil || *req.Expiry == Expiry{} && on.defaultTTL == 0
-	return defaultExpiry && !req.Fresh && len(req.Tags) == 0 && req.Redirect == nil &&
+	return defaultExpiry && !req.Fresh && len(req.Tags) == 0 && req.Redirect == nil && req.CDNTTL == 0 &&
 		req.Alias == "" && req.Style == "" && req.Domain == "" && req.Title == "" && req.Ref == ""
 }
 
@@ -94,6 +95,7 @@ type Edit struct {
 	Expiry   *Expiry
 	Redirect *int
 	Disabled *bool
+	CDNTTL   *time.Duration
 }
 
 // apply checks fields and sets them. Creates go through it too, so an edit
@@ -124,6 +126,9 @@ func (s *Service) apply(r *link.Record, e *Edit, on basis) (err error) {
 	}
 	if e.Disabled != nil {
 		r.Disabled = *e.Disabled
+	}
+	if e.CDNTTL != nil {
+		r.CDNTTL = *e.CDNTTL
 	}
 	if e.Expiry != nil {
 		return setExpiry(r, *e.Expiry, on)

@@ -18,6 +18,8 @@ import (
 // parallelism bounds the store calls that one request has in flight.
 const parallelism = 32
 
+const maxBulk = 4
+
 // Codes hands out generated codes, none of them twice.
 type Codes interface {
 	Next(ctx context.Context, style idgen.Style) (string, error)
@@ -62,6 +64,10 @@ type Service struct {
 	// retrying makes a retry wait for an attempt that is still running here.
 	retrying keylock.Set[ClaimName]
 
+	// bulk has a token for each large batch in progress. More at once would only
+	// queue in the store, until their statements timed out.
+	bulk chan struct{}
+
 	idMu   sync.Mutex
 	lastID time.Time
 
@@ -69,7 +75,7 @@ type Service struct {
 }
 
 // New returns a service.
-func New(cfg Config) *Service { return &Service{cfg: cfg} }
+func New(cfg Config) *Service { return &Service{cfg: cfg, bulk: make(chan struct{}, maxBulk)} }
 
 // Stats counts what the service has done since it started.
 type Stats struct {

@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,4 +62,28 @@ func explain(access *Access, err error) error {
 		return refusef("cannot trust Cassandra at %s: check --cassandra-ca and --cassandra-server-name (%s)", hosts, cause)
 	}
 	return fmt.Errorf("cannot reach Cassandra at %s: check --cassandra, that it is running, and whether it needs --cassandra-tls (%s)", hosts, cause)
+}
+
+// AwaitMigration changes nothing, and returns once a region can be served from
+// the keyspace. It gives up only on what no migration can mend.
+func AwaitMigration(ctx context.Context, access Access, region string, logger *slog.Logger) error {
+	for said := ""; ; {
+		s, c, err := contact(ctx, &access, logger, gocql.LocalQuorum, gocql.Quorum)
+		if err != nil {
+			return err
+		}
+		s.close()
+		if err := cmp.Or(c.checkDatacenter(region), c.checkNotNewer(access.Keyspace)); err != nil {
+			return err
+		}
+		if err = c.checkServable(access.Keyspace, region); err == nil {
+			return nil
+		} else if err.Error() != said {
+			said = err.Error()
+			logger.Info("waiting for a migration", "because", said)
+		}
+		if !pause(ctx, time.Second) {
+			return ctx.Err()
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -21,8 +22,9 @@ import (
 
 // Migration says what [Migrate] should bring about, beside the current schema.
 type Migration struct {
-	// Regions maps datacenters to their number of replicas. A region that the
-	// keyspace has and this leaves out stays as it is.
+	// Regions maps datacenters to their number of replicas. Zero means as many
+	// as it has, or for a new region up to three. A region that the keyspace has
+	// and this leaves out stays as it is.
 	Regions map[string]int
 	// Remove names regions that the keyspace must no longer replicate to.
 	Remove []string
@@ -65,6 +67,10 @@ func Migrate(ctx context.Context, access Access, want Migration, logger *slog.Lo
 	}
 	defer s.close()
 	m := &migrator{catalog: c, access: &access, session: s, logger: logger}
+	want.Regions = maps.Clone(want.Regions)
+	for region, replicas := range want.Regions {
+		want.Regions[region] = cmp.Or(replicas, c.replicas[region], min(len(c.nodes[region]), 3))
+	}
 	if err := m.check(want); err != nil {
 		return Report{}, err
 	}

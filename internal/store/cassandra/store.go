@@ -109,7 +109,7 @@ func (s *Store) Region() store.Region {
 	return store.Region{Number: s.local.number, ShuffleKey: s.shuffleKey}
 }
 
-// Health fails when this region's replicas do not answer, or are far behind the others'.
+// Health fails when this region is drained, or its replicas are silent or far behind.
 // The error says no more than a stranger may know.
 func (s *Store) Health(ctx context.Context) error {
 	if !s.local.filled.Load() {
@@ -118,8 +118,12 @@ func (s *Store) Health(ctx context.Context) error {
 	if slices.ContainsFunc(s.regions(), func(r *region) bool { return r.catchingUp.Load() }) {
 		return errors.New("this region is catching up with the changes that it missed")
 	}
-	if s.local.ping(ctx, s.local.session()) != nil {
+	drained, err := readMeta(ctx, s.local.session(), s.access.Keyspace, metaDrained(s.local.number), gocql.LocalQuorum)
+	if err != nil {
 		return errors.New("this region's store does not answer")
+	}
+	if string(drained) == "true" {
+		return errors.New("this region is drained")
 	}
 	return nil
 }

@@ -123,6 +123,14 @@ func TestOneKeyspace(t *testing.T) {
 		})
 	})
 
+	t.Run("a drain fails the region's health on every node until it ends", func(t *testing.T) {
+		other := open(t, cfg)
+		rig.Check(t, errors.Join(other.Health(t.Context()), s.SetDrained(t.Context(), cfg.Region, true)))
+		wantRefusal(t, other.Health(t.Context()), "drained")
+		rig.Check(t, errors.Join(s.SetDrained(t.Context(), cfg.Region, false), other.Health(t.Context())))
+		wantRefusal(t, s.SetDrained(t.Context(), "atlantis", true), "there is no region")
+	})
+
 	t.Run("refusals", func(t *testing.T) {
 		refused := func(words string, change func(*Config)) {
 			t.Helper()
@@ -154,11 +162,23 @@ func TestOneKeyspace(t *testing.T) {
 
 func TestMigrationsAtOnceAndAgainAgree(t *testing.T) {
 	cfg := newConfig(t)
+	waited := make(chan error, 1)
+	go func() {
+		err := AwaitMigration(t.Context(), cfg.Access, cfg.Region, quiet)
+		if err == nil {
+			var s *Store
+			if s, err = Open(t.Context(), cfg); err == nil {
+				err = s.Close()
+			}
+		}
+		waited <- err
+	}()
 	reports := make([]Report, 3)
 	rig.Check(t, rig.Each(len(reports), len(reports), func(i int) (err error) {
 		reports[i], err = migrate(t, cfg)
 		return err
 	}))
+	rig.Check(t, <-waited)
 	want := Report{cfg.Keyspace, schemaVersion(), []RegionState{{cfg.Region, 0, 1, true}}}
 	for _, report := range reports {
 		if !reflect.DeepEqual(report, want) {

@@ -1,0 +1,54 @@
+# Varnish 7 in front of Ringlet. Set the backend and the purgers, and start Ringlet with
+#   --cdn-purge-url http://VARNISH/ --cdn-purge-method PURGE --cdn-purge-headers 'Surrogate-Key: {key}'
+vcl 4.1;
+
+import std;
+
+backend ringlet {
+    .host = "127.0.0.1";
+    .port = "8080";
+}
+
+# The addresses of the Ringlet nodes. If a TLS proxy stands in front of Varnish,
+# it must not be among them, unless it uses the PROXY protocol.
+acl purgers {
+    "127.0.0.1";
+}
+
+sub vcl_recv {
+    if (req.method == "PURGE") {
+        if (client.ip !~ purgers) {
+            return (synth(403, "Forbidden"));
+        }
+        # By key rather than by URL, so that every spelling of the link goes, on every host.
+        if (req.http.Surrogate-Key ~ "^[A-Za-z0-9._-]+$" && std.ban("obj.http.Surrogate-Key == " + req.http.Surrogate-Key)) {
+            return (synth(200, "Purged"));
+        }
+        return (synth(400, "PURGE needs one Surrogate-Key"));
+    }
+    if (req.url ~ "^/(api|-)/") {
+        return (pass);
+    }
+    # A redirect depends on neither, and a cookie would bypass the cache.
+    unset req.http.Cookie;
+    set req.url = regsub(req.url, "\?.*$", "");
+}
+
+sub vcl_backend_response {
+    # Grace would serve a link once more after its expiry.
+    set beresp.grace = 0s;
+    set beresp.keep = 0s;
+    if (beresp.http.Surrogate-Key && beresp.http.Cache-Control ~ "s-maxage=") {
+        # Varnish by itself reads s-maxage only for some statuses, and not for 308.
+        set beresp.ttl = std.duration(regsub(beresp.http.Cache-Control, ".*s-maxage=([0-9]+).*", "\1s"), 0s);
+    } else {
+        set beresp.uncacheable = true;
+        set beresp.ttl = 10s;
+    }
+    return (deliver);
+}
+
+sub vcl_deliver {
+    unset resp.http.Surrogate-Key;
+    unset resp.http.Cache-Tag;
+}

@@ -1,0 +1,66 @@
+package node
+
+import (
+	"context"
+	"time"
+
+	"ringlet/internal/cdn"
+	"ringlet/internal/link"
+)
+
+const (
+	// refreshAfter is the age at which a cached link that is still opened is read
+	// again. The change log makes that needless, except after a writer has crashed.
+	refreshAfter = 5 * time.Minute
+	// purgeAgainAfter gives a region's nodes time to hear of a change. Until they
+	// all have, a CDN that was purged may fetch the old link again.
+	purgeAgainAfter = 700 * time.Millisecond
+)
+
+func (n *Node) startPurger(site site) {
+	if n.cfg.CDNPurge.URL != "" {
+		n.purger = cdn.NewPurger(n.cfg.CDNPurge, site.baseURL, n.cfg.Logger)
+		n.background(n.purger.Run)
+	}
+}
+
+func (n *Node) purge(record *link.Record, delay time.Duration) {
+	if n.purger != nil && record.Edited {
+		n.purger.Purge(record.Key, delay)
+	}
+}
+
+// followStore keeps the caches in step with what any node writes. In each
+// region the link's owner purges the CDN, which may be that region's own.
+func (n *Node) followStore() {
+	if n.shared == nil {
+		return
+	}
+	n.shared.Follow(func(record *link.Record) {
+		n.resolver.Changed(record)
+		if n.cluster.Owns(record.Key) {
+			n.purge(record, purgeAgainAfter)
+		}
+	})
+	n.background(func(ctx context.Context) { n.resolver.Refresh(ctx, refreshAfter) })
+}
+
+// ownWrites passes this node's writes to every cache: its own, its peers' and the CDN.
+type ownWrites struct{ *Node }
+
+func (n ownWrites) Changed(record *link.Record) {
+	n.resolver.Changed(record)
+	// Nobody can have asked for a generated code before it was handed out.
+	if record.Revision == link.FirstRevision {
+		return
+	}
+	n.cluster.Announce(record)
+	n.purge(record, 0)
+	// An owner purges again when it reads the change log. But there may be no
+	// log, and the owner may be dead and still on the ring.
+	if n.shared == nil || !n.cluster.Owns(record.Key) {
+		n.purge(record, 2*purgeAgainAfter)
+	}
+}
+
+func (n ownWrites) Forget(key link.Key) { n.resolver.Forget(key) }

@@ -1,0 +1,147 @@
+// Package cdn tests Ringlet behind a real Varnish, with the configuration that it ships.
+package cdn
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"ringlet/test/rig"
+)
+
+var binaries rig.Binaries
+
+func TestMain(m *testing.M) {
+	code := m.Run()
+	_ = binaries.Close()
+	os.Exit(code)
+}
+
+type site struct {
+	origin *rig.Node
+	edge   *rig.Client
+}
+
+func startSite(t *testing.T) site {
+	varnishd, err := exec.LookPath("varnishd")
+	if err != nil {
+		if varnishd, err = exec.LookPath("/usr/sbin/varnishd"); err != nil {
+			rig.Unavailable(t, "NOT TESTED: the CDN tests need varnishd")
+		}
+	}
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	rig.Check(t, err)
+	address := free.Addr().String()
+	origin := binaries.Serve(t, "--cdn-ttl", "1h",
+		"--cdn-purge-url", "http://"+address+"/", "--cdn-purge-method", "PURGE", "--cdn-purge-headers", "Surrogate-Key: {key}")
+
+	shipped, err := os.ReadFile("../../deploy/varnish/ringlet.vcl")
+	rig.Check(t, err)
+	// Not t.TempDir, whose long name does not fit a socket's path.
+	dir, err := os.MkdirTemp("", "varnish")
+	rig.Check(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	vcl, port := filepath.Join(dir, "ringlet.vcl"), origin.URL[strings.LastIndex(origin.URL, ":")+1:]
+	rig.Check(t, os.WriteFile(vcl, []byte(strings.Replace(string(shipped), `"8080"`, `"`+port+`"`, 1)), 0o600))
+	rig.Check(t, free.Close())
+	varnish, err := rig.Launch(exec.Command(varnishd, "-F", "-j", "none", "-T", "none", "-a", address, "-f", vcl, "-n", filepath.Join(dir, "work"), "-s", "malloc,16m"))
+	rig.Check(t, err)
+	t.Cleanup(func() { _ = varnish.Stop() })
+	s := site{origin, rig.NewClient(address, rig.AdminKey)}
+	rig.Eventually(t, func() error {
+		if varnish.Exited() {
+			t.Fatal(varnish.Stderr())
+		}
+		return s.edge.Call(http.MethodGet, "/-/readyz", nil, nil, http.StatusOK)
+	})
+	return s
+}
+
+// reaching returns how many redirects Ringlet itself answered during visits.
+func (s site) reaching(t *testing.T, visits func()) float64 {
+	before, err := s.origin.Metric("ringlet_redirects_total")
+	rig.Check(t, err)
+	visits()
+	after, err := s.origin.Metric("ringlet_redirects_total")
+	rig.Check(t, err)
+	return after - before
+}
+
+func (s site) create(t *testing.T, fields rig.Fields) rig.Link {
+	fields["longUrl"], fields["reuse"] = "https://example.com/old", false
+	made, err := s.edge.Create(fields)
+	rig.Check(t, err)
+	return made
+}
+
+func TestBehindVarnish(t *testing.T) {
+	s := startSite(t)
+
+	t.Run("only the first request reaches Ringlet", func(t *testing.T) {
+		for _, status := range []int{301, 302, 307, 308} {
+			code := s.create(t, rig.Fields{"redirect": status}).Code
+			if got := s.reaching(t, func() {
+				rig.Check(t, s.edge.Answers(code, status))
+				rig.Check(t, s.edge.Answers(code+"?utm_source=mail", status))
+				rig.Check(t, rig.NewClient(s.edge.URL, "").With("Cookie", "a=b").Call(http.MethodGet, "/"+code, nil, nil, status))
+			}); got != 1 {
+				t.Errorf("%v of three requests for a %d reached Ringlet", got, status)
+			}
+		}
+	})
+
+	t.Run("a link can opt out", func(t *testing.T) {
+		made := s.create(t, rig.Fields{"cdnTtl": "off"})
+		if got := s.reaching(t, func() {
+			rig.Check(t, errors.Join(s.edge.Redirects(made.Code, made.LongURL), s.edge.Redirects(made.Code, made.LongURL)))
+		}); got != 2 {
+			t.Errorf("%v of two requests reached Ringlet", got)
+		}
+	})
+
+	t.Run("an edit and a delete show in every spelling", func(t *testing.T) {
+		made := s.create(t, rig.Fields{})
+		all := func(check func(spelling string) error) error {
+			return errors.Join(check(made.Code), check(made.Code+"."))
+		}
+		rig.Check(t, all(func(spelling string) error { return s.edge.Redirects(spelling, made.LongURL) }))
+		_, err := s.edge.Edit(made.Code, rig.Fields{"longUrl": "https://example.com/new"})
+		rig.Check(t, err)
+		edited := time.Now()
+		rig.Eventually(t, func() error {
+			return all(func(spelling string) error { return s.edge.Redirects(spelling, "https://example.com/new") })
+		})
+		t.Logf("the edit showed after %v", time.Since(edited))
+		rig.Check(t, s.edge.Delete(made.Code))
+		rig.Eventually(t, func() error {
+			return all(func(spelling string) error { return s.edge.Answers(spelling, http.StatusGone) })
+		})
+	})
+
+	t.Run("an expired link is not served", func(t *testing.T) {
+		made := s.create(t, rig.Fields{"ttl": "4s"})
+		rig.Eventually(t, func() error {
+			expired := time.Now().After(made.ExpiresAt)
+			status, _, err := s.edge.Visit(made.Code)
+			if expired && status != http.StatusGone {
+				t.Fatalf("status %d after the expiry, err %v", status, err)
+			}
+			if !expired {
+				return fmt.Errorf("%v to go", time.Until(made.ExpiresAt))
+			}
+			return nil
+		})
+	})
+
+	t.Run("a 404 is not kept", func(t *testing.T) {
+		rig.Check(t, s.edge.Answers("soon", http.StatusNotFound))
+		rig.Check(t, s.edge.Redirects("soon", s.create(t, rig.Fields{"alias": "soon"}).LongURL))
+	})
+}
