@@ -31,6 +31,7 @@ linters:
           files:
             - "**/idgen/*.go"
             - "**/ring/*.go"
+            - "**/geo/*.go"
             - "**/internal/link/*.go"
             - "**/internal/destination/*.go"
             - "**/internal/keylock/*.go"
@@ -51,6 +52,7 @@ linters:
             - {pkg: ringlet/internal/redirect, desc: edges sit above services}
             - {pkg: ringlet/internal/listener, desc: edges sit above services}
             - {pkg: ringlet/internal/client, desc: edges sit above services}
+            - {pkg: ringlet/internal/geodns, desc: edges sit above services}
         adapters:
           files: ["**/internal/store/**", "**/internal/cluster/*.go", "**/internal/cdn/*.go", "!$test"]
           deny:
@@ -58,6 +60,7 @@ linters:
             - {pkg: ringlet/internal/redirect, desc: edges sit above adapters}
             - {pkg: ringlet/internal/listener, desc: edges sit above adapters}
             - {pkg: ringlet/internal/client, desc: edges sit above adapters}
+            - {pkg: ringlet/internal/geodns, desc: edges sit above adapters}
         below-node:
           files: ["**/internal/**", "!**/internal/cli/*.go", "!$test"]
           deny:

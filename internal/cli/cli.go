@@ -76,6 +76,8 @@ Every flag can also be set by the RINGLET_* variable shown beside it.`,
 		newLink(env),
 		newRegion(env),
 		newRing(env),
+		newGeoDNS(env),
+		newSmoke(env),
 		newVersion(env),
 		newCompletion(env),
 	)

@@ -1,0 +1,88 @@
+package geodns
+
+import (
+	"strings"
+
+	"github.com/miekg/dns"
+)
+
+// steering says how a reply depends on the regions. It is zero for one that does not.
+type steering struct {
+	region string
+	scope  int
+}
+
+// answer fills in the reply to a well-formed question.
+func (v *view) answer(reply *dns.Msg, q dns.Question, c client) steering {
+	transfer := q.Qtype == dns.TypeAXFR || q.Qtype == dns.TypeIXFR
+	if transfer || q.Qclass != dns.ClassINET || v.zones.authority(strings.ToLower(q.Name)) == nil {
+		reply.Rcode = dns.RcodeRefused
+		return steering{}
+	}
+	reply.Authoritative = true
+
+	name := q.Name
+	o := v.zones.names[strings.ToLower(name)]
+	for o.alias() != nil && q.Qtype != dns.TypeCNAME {
+		reply.Answer = append(reply.Answer, spelled(name, o.alias())...)
+		if name = o.alias().Target; q.Qtype == dns.TypeANY || v.zones.authority(name) == nil {
+			return steering{}
+		}
+		o = v.zones.names[name]
+	}
+
+	var (
+		records []dns.RR
+		steered steering
+	)
+	switch {
+	case o == nil:
+		reply.Rcode = dns.RcodeNameError
+	case o.steered && (q.Qtype == dns.TypeA || q.Qtype == dns.TypeAAAA):
+		offers, best := v.offers(q.Qtype == dns.TypeA)
+		if best == addressless {
+			// Unlike an empty answer, this makes a resolver try another nameserver.
+			reply.Rcode, reply.Authoritative, reply.Answer = dns.RcodeServerFailure, false, nil
+			return steering{}
+		}
+		records, steered = v.steer(header(name, q.Qtype, v.zones.ttl), offers, c)
+	case q.Qtype == dns.TypeANY && !o.empty():
+		// RFC 8482: a small answer is of no use for amplifying an attack.
+		records = []dns.RR{&dns.HINFO{Hdr: header(name, dns.TypeHINFO, authorityTTL), Cpu: "RFC8482"}}
+	default:
+		records = spelled(name, o.records[q.Qtype]...)
+	}
+
+	reply.Answer = append(reply.Answer, records...)
+	if len(records) == 0 {
+		reply.Ns = []dns.RR{dns.Copy(v.zones.authority(strings.ToLower(name)))}
+	}
+	for _, record := range records {
+		if ns, ok := record.(*dns.NS); ok {
+			reply.Extra = append(reply.Extra, spelled(ns.Ns, v.zones.glue(ns.Ns)...)...)
+		}
+	}
+	return steered
+}
+
+func (v *view) steer(h dns.RR_Header, offers []offer, c client) ([]dns.RR, steering) {
+	if len(offers) == 0 {
+		return nil, steering{}
+	}
+	chosen, scope := v.choose(offers, c)
+	records := make([]dns.RR, len(chosen.addresses))
+	for i, addr := range chosen.addresses {
+		records[i] = addressRecord(h, addr)
+	}
+	return records, steering{chosen.region, scope}
+}
+
+// spelled copies records under a name in the case that it was asked in.
+func spelled(name string, records ...dns.RR) []dns.RR {
+	copies := make([]dns.RR, len(records))
+	for i, record := range records {
+		copies[i] = dns.Copy(record)
+		copies[i].Header().Name = name
+	}
+	return copies
+}
