@@ -6,8 +6,13 @@ LDFLAGS := -X ringlet/internal/cli.version=$(VERSION)
 GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION))
 
+RELEASE_FLAGS ?= -trimpath
+ARCH ?= $(shell go env GOARCH)
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
 .DEFAULT_GOAL := help
 .PHONY: help build run demo test test-race lint bench cassandra-up cassandra-down cassandra-nodetool
+.PHONY: image dist manifests test-k8s FORCE
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-19s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -25,6 +30,7 @@ demo: build ## Run two regions of three nodes on Cassandra, and print what to tr
 # One package at a time: a Cassandra cluster beside other tests starves both.
 test: ## Run all tests; those on Cassandra start their own (needs Java 17 or 11, and Maven)
 	go test -p 1 -timeout 20m ./...
+	go -C tools test ./...
 	@go run ./test/cassandra/local check
 
 test-race: ## Run the in-process tests under the race detector (needs a C compiler)
@@ -34,6 +40,7 @@ lint: ## Type-check, vet and lint all code
 	go build ./...
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+	cd tools && $(GOLANGCI_LINT) run ./...
 
 bench: ## Measure beside nginx (needs nginx, wrk and two idle cores); ARGS=-h lists the options
 	go run ./test/bench $(ARGS)
@@ -46,3 +53,22 @@ cassandra-down: ## Stop those nodes and drop their data
 
 cassandra-nodetool: ## Run nodetool on one of them: NODE=2 ARGS=status
 	@go run ./test/cassandra/local nodetool $(or $(NODE),1) $(or $(ARGS),status)
+
+# Go decides what is out of date.
+dist/%/ringlet: FORCE
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build $(RELEASE_FLAGS) -ldflags '-s -w $(LDFLAGS)' -o $@ ./cmd/ringlet
+
+image: dist/linux-$(ARCH)/ringlet ## Build dist/ringlet-image.tar without Docker; PUSH=REGISTRY/NAME:TAG pushes it too, ARCH=arm64 cross-builds
+	go -C tools run ./image -binary ../$< -version '$(VERSION)' -out ../dist/ringlet-image.tar -push '$(PUSH)'
+
+dist: $(PLATFORMS:%=dist/%/ringlet) ## Build the archives, the packaged chart and their checksums in dist/release (needs Helm)
+	rm -rf dist/release
+	helm package helm/ringlet --app-version '$(VERSION)' --destination dist/release
+	go -C tools run ./dist -version '$(VERSION)' -readme ../README.md -out ../dist/release $(^:%=../%)
+
+manifests: ## Render deploy/k8s from the chart (needs Helm)
+	deploy/k8s/render
+
+test-k8s: ## Test the chart on the cluster that CONTEXT=name names; see docs/kubernetes.md
+	$(if $(filter command line,$(origin CONTEXT)),,$(error name a kubectl context, as in: make test-k8s CONTEXT=kind-kind))
+	go test -count=1 -v -timeout 20m ./test/k8s/live -context '$(or $(CONTEXT),$(error CONTEXT is empty))' -image '$(or $(IMAGE),localhost/ringlet:dev)' -cassandra-ips '$(CASSANDRA_IPS)' $(ARGS)

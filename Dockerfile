@@ -1,0 +1,20 @@
+# `make image` builds the same image without Docker.
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETARCH
+ARG VERSION=dev
+RUN CGO_ENABLED=0 GOOS=linux GOARCH=$TARGETARCH go build -trimpath \
+      -ldflags "-s -w -X ringlet/internal/cli.version=$VERSION" -o /out/ringlet ./cmd/ringlet \
+ && mkdir /out/data
+
+FROM scratch
+COPY --from=build /out/ringlet /bin/ringlet
+COPY --from=build --chown=65532:65532 /out/data /data
+USER 65532:65532
+ENV PATH=/bin HOME=/data RINGLET_DATA_DIR=/data/store RINGLET_LISTEN=:8080
+EXPOSE 8080
+ENTRYPOINT ["/bin/ringlet"]
+CMD ["serve"]

@@ -1,0 +1,2 @@
+# One node on the embedded store.
+existingSecret: ringlet

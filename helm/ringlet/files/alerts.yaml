@@ -1,0 +1,63 @@
+groups:
+  - name: ringlet
+    rules:
+      - alert: RingletDown
+        expr: absent(up{job="ringlet"} == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No Ringlet node answers Prometheus.
+      - alert: RingletVisitsFailing
+        expr: |
+          sum by (namespace, job) (rate(ringlet_visit_errors_total{job="ringlet", status="503"}[5m]))
+            > 0.01 * sum by (namespace, job) (rate(ringlet_redirects_total{job="ringlet"}[5m]))
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Visitors get more than one 503 for every 100 redirects.
+      - alert: RingletAPIFailing
+        expr: |
+          sum by (namespace, job) (rate(ringlet_api_requests_total{job="ringlet", status=~"5.."}[5m]))
+            > 0.05 * sum by (namespace, job) (rate(ringlet_api_requests_total{job="ringlet"}[5m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: More than 5% of API calls fail on the server's side.
+      - alert: RingletStoreUnreachable
+        expr: min by (namespace, job, region) (ringlet_store_connected{job="ringlet"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A node cannot reach Cassandra in the region {{ $labels.region }}.
+      - alert: RingletRingSplit
+        expr: |
+          min by (namespace, job) (ringlet_ring_nodes{job="ringlet"})
+            < count by (namespace, job) (ringlet_ring_nodes{job="ringlet"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A node's ring lacks some of the running nodes.
+      - alert: RingletPeerCallsFailing
+        expr: sum by (namespace, job) (rate(ringlet_peer_failures_total{job="ringlet"}[5m])) > 0.1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Calls between nodes keep failing.
+      - alert: RingletCodeCollisions
+        expr: sum by (namespace, job) (increase(ringlet_code_collisions_total{job="ringlet"}[15m])) > 10
+        labels: {severity: warning}
+        annotations:
+          summary: Generated codes turn out to be taken already.
+      - alert: RingletPurgesFailing
+        expr: |
+          sum by (namespace, job) (rate(ringlet_cdn_purge_failures_total{job="ringlet"}[5m])) > 0
+            and sum by (namespace, job) (ringlet_cdn_purges_pending{job="ringlet"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Purges of the CDN keep failing.
+      - alert: RingletPurgesDropped
+        expr: sum by (namespace, job) (increase(ringlet_cdn_purges_dropped_total{job="ringlet"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Purges were given up, so the CDN may serve old destinations.

@@ -1,0 +1,23 @@
+{{/* A quantity such as 512Mi or 1.5G, in whole MiB. */}}
+{{- define "ringlet.mebibytes" -}}
+{{- $bytes := get (dict "Mi" 1048576 "Gi" 1073741824 "M" 1000000 "G" 1000000000) (regexFind "[A-Za-z]+$" .) -}}
+{{ divf (mulf (regexFind "^[0-9.]+" .) $bytes) 1048576 | floor | int }}
+{{- end }}
+
+{{/* GOMEMLIMIT in MiB, given a container's resources. A tenth is left for what Go does not count. */}}
+{{- define "ringlet.goMemory" -}}
+{{ div (mul (include "ringlet.mebibytes" .limits.memory) 9) 10 }}
+{{- end }}
+
+{{/* The cache in MiB. The process needs about 1.7 × (cache + 56 MiB) + 80 MiB. */}}
+{{- define "ringlet.cache" -}}
+{{- $room := sub (div (mul (sub (include "ringlet.goMemory" .Values.resources) 80) 10) 17) 56 -}}
+{{- if lt (include "ringlet.mebibytes" .Values.resources.limits.memory | int) 256 -}}
+  {{- fail "resources.limits.memory must be 256Mi or more" -}}
+{{- end -}}
+{{- $cache := include "ringlet.mebibytes" (.Values.cacheSize | default (printf "%dMi" $room)) | int64 -}}
+{{- if gt $cache $room -}}
+  {{- fail (printf "cacheSize %s does not fit: resources.limits.memory of %s leaves room for %dMi" .Values.cacheSize .Values.resources.limits.memory $room) -}}
+{{- end -}}
+{{ $cache }}
+{{- end }}

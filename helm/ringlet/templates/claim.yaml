@@ -1,0 +1,19 @@
+{{- with .Values.persistence }}
+{{- if and .enabled (not .existingClaim) (not $.Values.cassandra.hosts) -}}
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: {{ include "ringlet.fullname" $ }}
+  labels: {{- include "ringlet.labels" (list $ "server") | nindent 4 }}
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  accessModes: [ReadWriteOnce]
+  {{- with .storageClass }}
+  storageClassName: {{ quote . }}
+  {{- end }}
+  resources:
+    requests:
+      storage: {{ .size }}
+{{- end }}
+{{- end }}

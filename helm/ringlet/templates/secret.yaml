@@ -1,0 +1,14 @@
+{{- if not .Values.existingSecret }}
+{{- $name := include "ringlet.fullname" . }}
+{{- $kept := (lookup "v1" "Secret" .Release.Namespace $name).data | default dict -}}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ $name }}
+  labels: {{- include "ringlet.labels" (list . "server") | nindent 4 }}
+type: Opaque
+data:
+  {{- range list "admin-key" "cluster-secret" }}
+  {{ . }}: {{ get $kept . | default (randAlphaNum 40 | b64enc) | quote }}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,21 @@
+{{- $annotations := deepCopy .Values.service.annotations }}
+{{- if and .Values.externalDns.enabled (not .Values.ingress.enabled) (not .Values.httpRoute.enabled) }}
+  {{- if ne .Values.service.type "LoadBalancer" }}
+    {{- fail "externalDns needs an address to publish: enable ingress or httpRoute, or set service.type to LoadBalancer" }}
+  {{- end }}
+  {{- $hosts := dict "external-dns.alpha.kubernetes.io/hostname" (include "ringlet.sharedHosts" .) }}
+  {{- $annotations = merge $annotations $hosts (include "ringlet.dnsAnnotations" . | fromYaml) }}
+{{- end -}}
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ include "ringlet.fullname" . }}
+  labels: {{- include "ringlet.labels" (list . "server") | nindent 4 }}
+  {{- with $annotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  type: {{ .Values.service.type }}
+  selector: {{- include "ringlet.selector" (list . "server") | nindent 4 }}
+  ports:
+    - {name: http, port: {{ .Values.service.port }}, targetPort: http}

@@ -1,0 +1,72 @@
+{{- $name := include "ringlet.fullname" . }}
+{{- $server := list . "server" }}
+{{- $mounts := .Values.extraVolumeMounts }}
+{{- $volumes := .Values.extraVolumes }}
+{{- if not .Values.cassandra.hosts }}
+  {{- $claim := dict "persistentVolumeClaim" (dict "claimName" (.Values.persistence.existingClaim | default $name)) }}
+  {{- $mounts = append $mounts (dict "name" "data" "mountPath" "/data") }}
+  {{- $volumes = append $volumes (set (ternary $claim (dict "emptyDir" dict) .Values.persistence.enabled) "name" "data") }}
+{{- else if .Values.cassandra.tls.existingSecret }}
+  {{- $mounts = append $mounts (dict "name" "cassandra-tls" "mountPath" "/etc/ringlet/cassandra" "readOnly" true) }}
+  {{- $volumes = append $volumes (dict "name" "cassandra-tls" "secret" (dict "secretName" .Values.cassandra.tls.existingSecret)) }}
+{{- end -}}
+# A StatefulSet, because a pod's name is its place on the ring, and because the
+# embedded store must never have two pods at once.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: {{ $name }}
+  labels: {{- include "ringlet.labels" $server | nindent 4 }}
+spec:
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ include "ringlet.replicas" . }}
+  {{- end }}
+  serviceName: {{ $name }}-peers
+  podManagementPolicy: Parallel
+  {{- if .Values.cassandra.hosts }}
+  # Time for a new pod to get traffic before the next one stops.
+  minReadySeconds: 3
+  {{- end }}
+  selector:
+    matchLabels: {{- include "ringlet.selector" $server | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- merge (include "ringlet.selector" $server | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- range $key, $value := . }}
+        {{ quote $key }}: {{ quote $value }}
+        {{- end }}
+      {{- end }}
+    spec:
+      {{- include "ringlet.pod" . | nindent 6 }}
+      # The drain, then up to 30 s for the requests in progress.
+      terminationGracePeriodSeconds: {{ add .Values.drainSeconds 40 }}
+      {{- with .Values.affinity }}
+      affinity: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- if .Values.topologySpreadConstraints }}
+      topologySpreadConstraints: {{- toYaml .Values.topologySpreadConstraints | nindent 8 }}
+      {{- else if .Values.cassandra.hosts }}
+      topologySpreadConstraints: {{- include "ringlet.spread" $server | trim | nindent 8 }}
+      {{- end }}
+      containers:
+        - name: ringlet
+          {{- include "ringlet.container" . | nindent 10 }}
+          args: [serve]
+          env: {{- include "ringlet.serverEnv" . | nindent 12 }}
+          ports:
+            - {name: http, containerPort: 8080}
+            - {name: internal, containerPort: 8081}
+            {{- if .Values.cassandra.hosts }}
+            - {name: gossip-tcp, containerPort: 7946, protocol: TCP}
+            - {name: gossip-udp, containerPort: 7946, protocol: UDP}
+            {{- end }}
+          {{- include "ringlet.probes" "http" | nindent 10 }}
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          {{- with $mounts }}
+          volumeMounts: {{- toYaml . | nindent 12 }}
+          {{- end }}
+      {{- with $volumes }}
+      volumes: {{- toYaml . | nindent 8 }}
+      {{- end }}

@@ -1,0 +1,211 @@
+# With only the image set, this gives one node that keeps its links on a volume.
+# With cassandra.hosts and region, it gives one region of a cluster.
+
+image:
+  # No image is published: build one with `make image PUSH=...`.
+  repository: localhost/ringlet
+  # The chart's appVersion if empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+nameOverride: ""
+fullnameOverride: ""
+
+# If not set: 1 on the embedded store, which allows no more, and 3 on Cassandra.
+replicaCount: null
+
+# What short URLs start with, the same in every region: https://short.example
+baseUrl: ""
+# This release's Cassandra datacenter.
+region: ""
+# Where this region alone is reached: https://us.short.example
+regionUrl: ""
+
+# A Secret with the keys admin-key and, on Cassandra, cluster-secret; during a rotation also
+# cluster-secret-also. If empty, one is generated and kept through upgrades. Set it for several
+# regions, and wherever the chart is rendered without a cluster (helm template, Argo CD).
+existingSecret: ""
+
+cassandra:
+  # HOST or HOST:PORT. Prefer names, which are resolved again after an outage.
+  hosts: []
+  keyspace: ringlet
+  writeConsistency: LOCAL_QUORUM
+  # A Secret with the keys username and password.
+  existingSecret: ""
+  tls:
+    enabled: false
+    # A Secret with ca.crt. If empty, the public authorities are trusted.
+    existingSecret: ""
+    # Also show tls.crt and tls.key from that Secret.
+    clientCertificate: false
+    # The name in every node's certificate, if that lacks the node's IP address.
+    serverName: ""
+
+# A hook before each install and upgrade on Cassandra.
+migration:
+  # True in one release. The hooks of the others wait until that one has migrated.
+  run: true
+  # Every region, as NAME or NAME=REPLICAS. If empty, this release's region.
+  # A bare name gets up to three replicas, or keeps what it has.
+  regions: []
+  # Like cassandra.existingSecret, for a role that may alter the keyspace.
+  existingSecret: ""
+  # Helm's own --timeout, five minutes by default, applies too.
+  timeoutSeconds: 900
+
+# The embedded store's volume. The claim outlives `helm uninstall`.
+persistence:
+  # If false, the links are lost with the pod.
+  enabled: true
+  size: 10Gi
+  storageClass: ""
+  existingClaim: ""
+
+# The memory limit sets GOMEMLIMIT and the size of the cache. The least is 256Mi.
+resources:
+  requests:
+    cpu: 100m
+  limits:
+    memory: 512Mi
+# A smaller cache than the limit allows, such as 64Mi.
+cacheSize: ""
+
+# How long a stopping pod of a cluster goes on serving. Make it longer than your load balancer takes to notice.
+drainSeconds: 5
+
+# Empty values leave the server's defaults.
+links:
+  codeStyle: ""
+  defaultTtl: ""
+  goneFor: ""
+  schemes: []
+
+cdn:
+  # How long a CDN may keep a redirect, such as 5m.
+  ttl: ""
+  purge:
+    url: ""
+    method: ""
+    body: ""
+    # A Secret with the key headers: `Name: value` pairs, separated by `;`.
+    existingSecret: ""
+
+log:
+  level: info
+  format: json
+
+# Every flag of `ringlet serve` has a RINGLET_* variable.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+service:
+  type: ClusterIP
+  port: 80
+  annotations: {}
+
+# Both route the hosts of baseUrl and regionUrl, and extraHosts.
+ingress:
+  enabled: false
+  className: ""
+  annotations: {}
+  # The Secret with a certificate for baseUrl's host and extraHosts.
+  tlsSecret: ""
+  # The one for regionUrl's host. If empty, tlsSecret must cover that too.
+  regionTlsSecret: ""
+httpRoute:
+  enabled: false
+  # TLS ends at the Gateway: name its HTTPS listener, as in {name: public, sectionName: https}.
+  parentRefs: []
+  annotations: {}
+# More short domains.
+extraHosts: []
+
+# Has external-dns publish this region as one answer for baseUrl's host and extraHosts.
+externalDns:
+  enabled: false
+  ttl: 30
+  # The provider's annotations, without their prefix, such as
+  # {aws-region: us-east-1, aws-health-check-id: ID}. Point the check at regionUrl/-/region-health.
+  routing: {}
+
+autoscaling:
+  enabled: false
+  minReplicas: 3
+  # A region has 64 worker numbers, and a replaced pod holds its number for a while.
+  maxReplicas: 12
+  # Of resources.requests.cpu, so raise that to what a pod should use.
+  targetCPUUtilizationPercentage: 70
+
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+networkPolicy:
+  enabled: false
+  # Peers that may reach the public port. If empty, all.
+  publicFrom: []
+  # Peers that may reach /metrics and pprof. If empty, none.
+  metricsFrom: []
+
+# These two need the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+# A ConfigMap for Grafana's dashboard sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+
+# `ringlet geodns`: a name server that sends each visitor to the nearest healthy region.
+geodns:
+  enabled: false
+  replicaCount: 2
+  # Its configuration file: domains, nameservers, regions and so on. Changes need no restart.
+  config: {}
+  geoip:
+    # A volume that holds a country database, such as {persistentVolumeClaim: {claimName: geoip}}.
+    volume: {}
+    file: country.mmdb
+  service:
+    type: LoadBalancer
+    annotations: {}
+  resources:
+    requests:
+      cpu: 20m
+    limits:
+      memory: 256Mi
+
+# Ringlet never calls the Kubernetes API, and gets no token.
+serviceAccountName: ""
+priorityClassName: ""
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# If empty, pods are spread over zones and nodes as far as there is room.
+topologySpreadConstraints: []
+
+# These meet the restricted Pod Security profile.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
