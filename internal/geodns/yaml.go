@@ -40,7 +40,7 @@ func parseDocument(file string, text []byte) (value, error) {
 		case errors.Is(err, io.EOF):
 			return value{doc: &document{file: file}, node: root}, nil
 		case err != nil:
-			return value{}, fmt.Errorf("%s: %w; save it as UTF-8, indent with spaces, and quote URLs and IPv6 addresses", file, err)
+			return value{}, syntaxError(file, text, err)
 		case len(next.Content) == 0 || next.Content[0].Tag == "!!null":
 		case root != nil:
 			return value{}, fmt.Errorf("%s:%d: a second YAML document starts here; remove the ---", file, next.Line)
@@ -48,6 +48,22 @@ func parseDocument(file string, text []byte) (value, error) {
 			root = next.Content[0]
 		}
 	}
+}
+
+// syntaxError names what is hard to see in an editor, where it can.
+func syntaxError(file string, text []byte, err error) error {
+	for i, line := range strings.Split(string(text), "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		switch {
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t") && strings.TrimSpace(line) != "":
+			return fmt.Errorf("%s:%d: the line is indented with a tab; use spaces", file, i+1)
+		case strings.Contains(line, "\u00a0"):
+			return fmt.Errorf("%s:%d: the line has a no-break space; type a plain one", file, i+1)
+		case strings.HasPrefix(line, "```"):
+			return fmt.Errorf("%s:%d: the line is a Markdown fence; remove it", file, i+1)
+		}
+	}
+	return fmt.Errorf("%s: %w; check the indentation, quote URLs and IPv6 addresses, and save it as UTF-8", file, err)
 }
 
 func (v value) failf(format string, args ...any) {
