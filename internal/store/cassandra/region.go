@@ -69,9 +69,11 @@ func (r *reading) atMost() int64  { return r.micros + 1000 + time.Since(r.asked)
 // session is nil until the region has been reached. The local one always has been.
 func (r *region) session() *session { return r.current.Load() }
 
-func (r *region) connected() bool {
+func (r *region) connected() bool { return r.heardWithin(silence) }
+
+func (r *region) heardWithin(span time.Duration) bool {
 	heard := r.heard.Load()
-	return heard != nil && r.session() != nil && time.Since(heard.arrived) < silence
+	return heard != nil && r.session() != nil && time.Since(heard.arrived) < span
 }
 
 // ping asks a quorum of the region's replicas, and reads its clock.

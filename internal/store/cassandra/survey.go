@@ -88,11 +88,11 @@ func (s *Store) refresh(ctx context.Context, r *region, c *catalog) {
 	}
 }
 
-// majorityConnected reports whether the regions that answer hold most replicas.
-func (s *Store) majorityConnected() bool {
+// majorityHeard reports whether the regions heard from within a span hold most replicas.
+func (s *Store) majorityHeard(within time.Duration) bool {
 	lead := 0
 	for _, r := range s.regions() {
-		if replicas := r.facts.Load().replicas; r.connected() {
+		if replicas := r.facts.Load().replicas; r.heardWithin(within) {
 			lead += replicas
 		} else {
 			lead -= replicas

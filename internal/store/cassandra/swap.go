@@ -58,6 +58,7 @@ func (s *Store) swapStatement(old, next *link.Record) statement {
 func (s *Store) decide(ctx context.Context, old, next *link.Record) error {
 	st := s.swapStatement(old, next)
 	for attempt := 1; ; attempt++ {
+		began := time.Now()
 		applied, err := s.local.session().cas(ctx, gocql.Serial, st, nil)
 		if applied {
 			return nil
@@ -66,7 +67,8 @@ func (s *Store) decide(ctx context.Context, old, next *link.Record) error {
 			return s.settleLoss(ctx, next)
 		}
 		_, tooFew := errors.AsType[*gocql.RequestErrUnavailable](err)
-		if tooFew || !s.majorityConnected() {
+		// A slow attempt is worth repeating only if a majority answered pings meanwhile.
+		if tooFew || !s.majorityHeard(max(time.Since(began)-pingEvery/2, silence/2)) {
 			return link.Errorf(link.ErrUnavailable, "aliases, edits and deletes need a majority of Cassandra's replicas in all regions, and too few answer; try again later")
 		}
 		if attempt == casAttempts || !s.local.connected() || !pause(ctx, rand.N(time.Duration(attempt)*50*time.Millisecond)) {
