@@ -48,7 +48,7 @@ func run(o options) error {
 	if err := tarball.WriteToFile(o.out, local, image); err != nil {
 		return errors.Join(err, os.Remove(o.out))
 	}
-	fmt.Printf("Wrote %s as %s\n", o.out, localName)
+	fmt.Println("Wrote the image", localName)
 	if o.push == "" {
 		return nil
 	}

@@ -61,3 +61,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Purges were given up, so the CDN may serve old destinations.
+      - alert: RingletGeoDNSRegionOut
+        expr: min by (namespace, job, region) (ringlet_geodns_region_healthy{job="ringlet-geodns"}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A name server steers visitors away from the region {{ $labels.region }}.
+      - alert: RingletGeoDNSFileBroken
+        expr: max by (namespace, job, file) (ringlet_geodns_reload_failed{job="ringlet-geodns"}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A name server cannot read its {{ $labels.file }} file, and would not start again.

@@ -1,10 +1,14 @@
 {{- if .Values.prometheusRule.enabled }}
-{{- $pods := printf `namespace="%s", job="%s-peers"` .Release.Namespace (include "ringlet.fullname" .) -}}
+{{- /* The Prometheus Operator names a job after its Service. */}}
+{{- $job := printf `namespace="%s", job="%s` .Release.Namespace (include "ringlet.fullname" .) }}
+{{- $rules := .Files.Get "files/alerts.yaml"
+  | replace `job="ringlet-geodns"` (print $job `-geodns-int"`)
+  | replace `job="ringlet"` (print $job `-peers"`) -}}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
   name: {{ include "ringlet.fullname" . }}
   labels: {{- merge (include "ringlet.labels" (list . "server") | fromYaml) .Values.prometheusRule.labels | toYaml | nindent 4 }}
 spec:
-  {{- .Files.Get "files/alerts.yaml" | replace `job="ringlet"` $pods | trim | nindent 2 }}
+  {{- $rules | trim | nindent 2 }}
 {{- end }}

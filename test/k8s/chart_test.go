@@ -1,0 +1,121 @@
+package k8s
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"ringlet/test/rig"
+)
+
+const (
+	chart      = "../../helm/ringlet"
+	deploy     = "../../deploy/k8s"
+	everything = "testdata/everything.yaml"
+	cluster    = "cassandra.hosts={db},region=us"
+)
+
+func run(t *testing.T, tool string, args ...string) string {
+	t.Helper()
+	Need(t, tool)
+	out, err := Run("", tool, args...)
+	rig.Check(t, err)
+	return out
+}
+
+func render(t *testing.T, args ...string) string {
+	t.Helper()
+	return run(t, "helm", append([]string{"template", "ringlet", chart}, args...)...)
+}
+
+func read(t *testing.T, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	rig.Check(t, err)
+	return string(data)
+}
+
+func TestLint(t *testing.T) {
+	run(t, "helm", "lint", "--strict", chart)
+	run(t, "helm", "lint", "--strict", chart, "-f", everything)
+	for _, region := range []string{"us", "eu", "ap"} {
+		dir := deploy + "/regions/"
+		out := render(t, "-f", dir+"common.yaml", "-f", dir+region+".yaml", "-f", dir+"geodns.yaml")
+		if migrates := strings.Contains(out, "--regions"); migrates != (region == "us") {
+			t.Errorf("%s migrates: %t", region, migrates)
+		}
+	}
+}
+
+func TestNonsenseIsRefused(t *testing.T) {
+	Need(t, "helm")
+	for values, want := range map[string]string{
+		"replicaCount=2":                                  "replicaCount",
+		"autoscaling.enabled=true":                        "autoscaling",
+		"replicas=1":                                      "replicas",
+		"cassandra.hosts={db}":                            "region",
+		"baseUrl=short.test":                              "baseUrl",
+		"ingress.enabled=true":                            "baseUrl",
+		"geodns.enabled=true":                             "domains",
+		"links.defaultTtl=soon":                           "defaultTtl",
+		"resources.limits.memory=128Mi":                   "256Mi or more",
+		"resources.limits.memory=lots":                    "memory",
+		"cacheSize=1Gi":                                   "does not fit",
+		cluster + ",replicaCount=65":                      "replicaCount",
+		cluster + ",migration.regions={eu=3}":             "must include",
+		cluster + ",cassandra.tls.clientCertificate=true": "existingSecret",
+		cluster + ",autoscaling.enabled=true,autoscaling.maxReplicas=2":  "minReplicas",
+		cluster + ",baseUrl=https://short.test,externalDns.enabled=true": "an address to publish",
+		"baseUrl=https://short.test,httpRoute.enabled=true":              "parentRefs",
+		"networkPolicy.enabled=true,serviceMonitor.enabled=true":         "metricsFrom",
+	} {
+		_, err := Run("", "helm", "template", "ringlet", chart, "--set", values)
+		if err == nil {
+			t.Errorf("%s is accepted", values)
+		} else if _, message, _ := strings.Cut(err.Error(), "\n"); !strings.Contains(message, want) {
+			t.Errorf("the refusal lacks %q: %v", want, err)
+		}
+	}
+}
+
+func TestMemoryFollowsTheLimit(t *testing.T) {
+	for limit, want := range map[string][2]string{"256Mi": {"230", "32"}, "1.5Gi": {"1382", "709"}, "2G": {"1716", "906"}} {
+		out := render(t, "--set", "resources.limits.memory="+limit)
+		for i, name := range []string{"GOMEMLIMIT", "RINGLET_CACHE_SIZE"} {
+			if got := regexp.MustCompile(name + `\s+value: "?(\d+)MiB`).FindStringSubmatch(out); got == nil || got[1] != want[i] {
+				t.Errorf("limit %s: got %q, want %s MiB", limit, got, want[i])
+			}
+		}
+	}
+}
+
+func TestOnlyTheSharedHostIsGeoRouted(t *testing.T) {
+	for _, template := range []string{"ingress.yaml", "httproute.yaml"} {
+		objects := strings.Split(render(t, "-f", everything, "-s", "templates/"+template), "---\n")[1:]
+		if len(objects) != 2 {
+			t.Fatalf("%s makes %d objects", template, len(objects))
+		}
+		for _, object := range objects {
+			if strings.Contains(object, "set-identifier") == strings.Contains(object, "us.short.test") {
+				t.Errorf("wrong routing for:\n%s", object)
+			}
+		}
+	}
+}
+
+func TestPlainManifestsAreCurrent(t *testing.T) {
+	Need(t, "helm")
+	dir := t.TempDir()
+	run(t, "sh", deploy+"/render", dir)
+	for _, name := range []string{"single.yaml", "cluster.yaml"} {
+		text := read(t, deploy, name)
+		if text != read(t, dir, name) {
+			t.Errorf("deploy/k8s/%s differs from the chart: run `make manifests`", name)
+		}
+		if strings.Contains(text, "kind: Secret") {
+			t.Errorf("deploy/k8s/%s holds a secret", name)
+		}
+	}
+}

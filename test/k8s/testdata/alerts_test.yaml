@@ -1,0 +1,59 @@
+rule_files: [../../../helm/ringlet/files/alerts.yaml]
+tests:
+  - name: small troubles wake nobody
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ringlet"}', values: 1x30}
+      - {series: 'ringlet_redirects_total{job="ringlet"}', values: 0+1000x30}
+      - {series: 'ringlet_visit_errors_total{job="ringlet", status="503"}', values: 0+1x30}
+      - {series: 'ringlet_visit_errors_total{job="ringlet", status="404"}', values: 0+500x30}
+      - {series: 'ringlet_api_requests_total{job="ringlet", status="201"}', values: 0+100x30}
+      - {series: 'ringlet_api_requests_total{job="ringlet", status="503"}', values: 0+1x30}
+      - {series: 'ringlet_store_connected{job="ringlet", region="eu"}', values: 1x10 0 1x19}
+      - {series: 'ringlet_ring_nodes{job="ringlet", pod="a"}', values: 2x30}
+      - {series: 'ringlet_ring_nodes{job="ringlet", pod="b"}', values: 2x20 1 2x9}
+      - {series: 'ringlet_peer_failures_total{job="ringlet"}', values: 0x15 5x15}
+      - {series: 'ringlet_code_collisions_total{job="ringlet"}', values: 0x15 1x15}
+      - {series: 'ringlet_cdn_purge_failures_total{job="ringlet"}', values: 0x15 2x15}
+      - {series: 'ringlet_cdn_purges_pending{job="ringlet"}', values: 0x30}
+      - {series: 'ringlet_cdn_purges_dropped_total{job="ringlet"}', values: 0x30}
+      - {series: 'ringlet_geodns_region_healthy{job="ringlet-geodns", region="eu"}', values: 1x22 0x7}
+      - {series: 'ringlet_geodns_reload_failed{job="ringlet-geodns", file="config"}', values: 0x30}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples: []
+  - name: every alert can fire
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ringlet"}', values: 0x30}
+      - {series: 'ringlet_redirects_total{job="ringlet"}', values: 0+1000x30}
+      - {series: 'ringlet_visit_errors_total{job="ringlet", status="503"}', values: 0+50x30}
+      - {series: 'ringlet_visit_errors_total{job="ringlet", status="404"}', values: 0+500x30}
+      - {series: 'ringlet_api_requests_total{job="ringlet", status="201"}', values: 0+100x30}
+      - {series: 'ringlet_api_requests_total{job="ringlet", status="503"}', values: 0+20x30}
+      - {series: 'ringlet_store_connected{job="ringlet", region="eu"}', values: 0x30}
+      - {series: 'ringlet_ring_nodes{job="ringlet", pod="a"}', values: 2x30}
+      - {series: 'ringlet_ring_nodes{job="ringlet", pod="b"}', values: 1x30}
+      - {series: 'ringlet_peer_failures_total{job="ringlet"}', values: 0+60x30}
+      - {series: 'ringlet_code_collisions_total{job="ringlet"}', values: 0+5x30}
+      - {series: 'ringlet_cdn_purge_failures_total{job="ringlet"}', values: 0+5x30}
+      - {series: 'ringlet_cdn_purges_pending{job="ringlet"}', values: 3x30}
+      - {series: 'ringlet_cdn_purges_dropped_total{job="ringlet"}', values: 0+1x30}
+      - {series: 'ringlet_geodns_region_healthy{job="ringlet-geodns", region="eu"}', values: 0x30}
+      - {series: 'ringlet_geodns_reload_failed{job="ringlet-geodns", file="config"}', values: 1x30}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="RingletDown"}', value: 1}
+          - {labels: '{alertname="RingletVisitsFailing"}', value: 1}
+          - {labels: '{alertname="RingletAPIFailing"}', value: 1}
+          - {labels: '{alertname="RingletStoreUnreachable"}', value: 1}
+          - {labels: '{alertname="RingletRingSplit"}', value: 1}
+          - {labels: '{alertname="RingletPeerCallsFailing"}', value: 1}
+          - {labels: '{alertname="RingletCodeCollisions"}', value: 1}
+          - {labels: '{alertname="RingletPurgesFailing"}', value: 1}
+          - {labels: '{alertname="RingletPurgesDropped"}', value: 1}
+          - {labels: '{alertname="RingletGeoDNSRegionOut"}', value: 1}
+          - {labels: '{alertname="RingletGeoDNSFileBroken"}', value: 1}
