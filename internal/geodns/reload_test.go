@@ -17,13 +17,17 @@ func TestTheConfigurationIsReloaded(t *testing.T) {
 	f.soon(german, usAddress)
 	f.awaitMetric(`region_drained{region="eu"} 1`)
 
+	write(t, f.options.ConfigFile, zoneKeys+twoRegions("networks: ["+german+"]", ""))
+	f.awaitMetric(`region_drained{region="eu"} 0`)
 	write(t, f.options.ConfigFile, zoneKeys+twoRegions("", "draind: true"))
 	f.awaitMetric(`reload_failed{file="config"} 1`)
-	mmdb.Write(t, f.options.GeoIP, 6, mmdb.Records{american: mmdb.Flat("US")})
+	// A new database is put in force together with the last good configuration.
+	mmdb.Write(t, f.options.GeoIP, 6, mmdb.Records{american: mmdb.Flat("FR"), german: mmdb.Flat("DE")})
+	f.soon(american, euAddress)
 	f.now(german, usAddress)
 
-	write(t, f.options.ConfigFile, fastKeys+twoRegions(newRegion(t, 503).key, ""))
-	f.soon(american, euAddress)
+	write(t, f.options.ConfigFile, fastKeys+twoRegions("", newRegion(t, 503).key))
+	f.soon(american, usAddress)
 	f.awaitMetric(`reload_failed{file="config"} 0`)
 }
 
