@@ -36,6 +36,7 @@ linters:
             - "**/internal/destination/*.go"
             - "**/internal/keylock/*.go"
             - "**/internal/fanout/*.go"
+            - "**/internal/wait/*.go"
             - "!$test"
           deny:
             - {pkg: ringlet/, desc: a leaf imports nothing of ours}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"ringlet/internal/fanout"
+	"ringlet/internal/wait"
 )
 
 const (
@@ -49,7 +50,7 @@ func parseSeeds(addresses []string) ([]seed, error) {
 // keepJoining never stops looking, because memberlist gives up on a node after
 // half a minute, and the two sides of a longer partition would never meet again.
 func (g *gossip) keepJoining(ctx context.Context) {
-	for lonely := 0; pause(ctx, joinEvery) && !g.left.Load(); {
+	for lonely := 0; wait.For(ctx, joinEvery) && !g.left.Load(); {
 		err := g.join(ctx)
 		if err == nil || len(g.current()) > 1 {
 			lonely = 0
@@ -95,14 +96,4 @@ func (g *gossip) resolveSeeds(ctx context.Context) (addresses []string, failure 
 		}
 	}
 	return addresses, failure
-}
-
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

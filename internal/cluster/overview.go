@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"ringlet/internal/wait"
 )
 
 const (
@@ -67,7 +69,7 @@ func (c *Cluster) Overview(ctx context.Context, allRegions bool) Overview {
 // publish keeps this node's entry fresh until ctx ends, and then removes it.
 // Failures are left to the entry's life.
 func (c *Cluster) publish(ctx context.Context) {
-	for live := true; live; live = pause(ctx, publishEvery) {
+	for live := true; live; live = wait.For(ctx, publishEvery) {
 		if entry, err := json.Marshal(c.ownStatus()); err == nil {
 			_ = c.cfg.Directory.PostNode(context.WithoutCancel(ctx), c.cfg.Name, entry, entryLife)
 		}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+
+	"ringlet/internal/wait"
 )
 
 const (
@@ -105,7 +107,7 @@ func (p *peer) tend(ctx context.Context) {
 	for {
 		select {
 		case <-p.failed:
-			for pause(ctx, probeEvery) {
+			for wait.For(ctx, probeEvery) {
 				if _, _, err := p.send(pathPing, nil); err == nil {
 					break
 				}

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"ringlet/internal/wait"
 )
 
 const (
@@ -98,7 +100,7 @@ func (m *monitor) watchHealth(ctx context.Context, informed func()) {
 			}
 		}
 		informed()
-		if !pause(ctx, time.Until(next)) {
+		if !wait.For(ctx, time.Until(next)) {
 			return
 		}
 	}
@@ -145,9 +147,9 @@ func (m *monitor) watchAddresses(ctx context.Context, resolver Resolver, informe
 		if ctx.Err() != nil {
 			return
 		}
-		wait := m.check.interval
+		delay := m.check.interval
 		if err == nil {
-			wait *= lookupEveryChecks
+			delay *= lookupEveryChecks
 			if before := m.resolved.Swap(&found); failing || !slices.Equal(*before, found) {
 				m.logger.Info("found the region's addresses", "hostname", m.hostname, "addresses", found)
 			}
@@ -156,7 +158,7 @@ func (m *monitor) watchAddresses(ctx context.Context, resolver Resolver, informe
 		}
 		failing = err != nil
 		informed()
-		if !pause(ctx, wait) {
+		if !wait.For(ctx, delay) {
 			return
 		}
 	}
@@ -178,14 +180,4 @@ func lookUp(ctx context.Context, resolver Resolver, hostname string) ([]netip.Ad
 	}
 	slices.SortFunc(found, netip.Addr.Compare)
 	return slices.Compact(found), nil
-}
-
-// pause reports whether d passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/miekg/dns"
 
+	"ringlet/internal/wait"
 	"ringlet/test/rig"
 )
 
@@ -56,7 +57,7 @@ func TestTheFirstAnswerWaitsForTheFirstChecks(t *testing.T) {
 	f := start(t, zoneKeys+twoRegions("", frozen))
 	f.now(german, usAddress)
 	start(t, fastKeys+twoRegions("", healthKey(t, func(_ http.ResponseWriter, r *http.Request) {
-		pause(r.Context(), defaultTimeout/5)
+		wait.For(r.Context(), defaultTimeout/5)
 	}))).now(german, euAddress)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ringlet/geo"
+	"ringlet/internal/wait"
 )
 
 const lookAtFilesEvery = 250 * time.Millisecond
@@ -96,7 +97,7 @@ func (s *sources) router() (*geo.Router, error) {
 // watchFiles reloads each file by itself, so a broken database does not stand
 // in the way of draining a region.
 func (s *Server) watchFiles(ctx context.Context) {
-	for pause(ctx, lookAtFilesEvery) {
+	for wait.For(ctx, lookAtFilesEvery) {
 		fresh := s.sources.configFile.changed() && s.reloaded("config", s.sources.readConfig())
 		if file := &s.sources.databaseFile; file.path != s.sources.databasePath() || file.changed() {
 			fresh = s.reloaded("geoip", s.sources.readDatabase()) || fresh

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"ringlet/internal/wait"
 	"ringlet/test/cassandra"
 	"ringlet/test/rig"
 )
@@ -168,7 +169,7 @@ func (d *deployment) startNodes() error {
 func (d *deployment) awaitRings(ctx context.Context) error {
 	for _, r := range d.regions {
 		err := rig.Poll(rig.Patience, func() error {
-			if !pause(ctx, 200*time.Millisecond) {
+			if !wait.For(ctx, 200*time.Millisecond) {
 				return nil
 			}
 			return d.ringlet("ring", "check", "--all-regions", "--server", r.nodes[0].url())
@@ -197,11 +198,11 @@ func (n *node) keepRunning(ctx context.Context) {
 		case <-n.server.Done():
 		}
 		// Ctrl-C may end the node before this program hears of it.
-		if !pause(ctx, 200*time.Millisecond) {
+		if !wait.For(ctx, 200*time.Millisecond) {
 			return
 		}
 		fmt.Printf("%s (PID %d) has stopped. It starts again in %s.\n", n.name, n.server.PID(), downFor)
-		if !pause(ctx, downFor) {
+		if !wait.For(ctx, downFor) {
 			return
 		}
 		if err := n.server.Start(); err == nil {
@@ -210,16 +211,6 @@ func (n *node) keepRunning(ctx context.Context) {
 			fmt.Printf("%s stays down: %v\n", n.name, err)
 			return
 		}
-	}
-}
-
-// pause reports whether ctx outlasted d.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 

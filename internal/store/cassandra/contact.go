@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gocql/gocql"
+
+	"ringlet/internal/wait"
 )
 
 // contactPatience is how long a start waits for a Cassandra that does not answer.
@@ -21,7 +23,7 @@ func persist(ctx context.Context, try func() error) error {
 		if err := try(); err == nil || errors.As(err, new(refusal)) || time.Since(began) > contactPatience {
 			return err
 		}
-		if !pause(ctx, time.Second) {
+		if !wait.For(ctx, time.Second) {
 			return ctx.Err()
 		}
 	}
@@ -82,7 +84,7 @@ func AwaitMigration(ctx context.Context, access Access, region string, logger *s
 			said = err.Error()
 			logger.Info("waiting for a migration", "because", said)
 		}
-		if !pause(ctx, time.Second) {
+		if !wait.For(ctx, time.Second) {
 			return ctx.Err()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"ringlet/internal/fanout"
 	"ringlet/internal/link"
+	"ringlet/internal/wait"
 )
 
 const (
@@ -60,11 +61,11 @@ func (f *follower) horizon() int64 {
 
 func (f *follower) run(ctx context.Context) {
 	for f.cursor == 0 && f.resume(ctx) != nil {
-		if !pause(ctx, pollEvery) {
+		if !wait.For(ctx, pollEvery) {
 			return
 		}
 	}
-	for saved := time.Now(); pause(ctx, pollEvery); {
+	for saved := time.Now(); wait.For(ctx, pollEvery); {
 		if f.origin.session() == nil {
 			continue
 		}

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -122,37 +120,6 @@ func (m *migrator) check(want Migration) error {
 	return nil
 }
 
-func replication(replicas map[string]int) string {
-	options := []string{"'class': 'NetworkTopologyStrategy'"}
-	for _, region := range slices.Sorted(maps.Keys(replicas)) {
-		options = append(options, fmt.Sprintf("'%s': %d", strings.ReplaceAll(region, "'", "''"), replicas[region]))
-	}
-	return "{" + strings.Join(options, ", ") + "}"
-}
-
-func (m *migrator) setReplicas(ctx context.Context, replicas map[string]int, alter func(context.Context, string) error) error {
-	if maps.Equal(replicas, m.replicas) {
-		return nil
-	}
-	m.logger.Info("changing the keyspace's regions", "from", listed(m.replicas), "to", listed(replicas))
-	m.replicas = replicas
-	err := alter(ctx, fmt.Sprintf("ALTER KEYSPACE %q WITH replication = %s", m.access.Keyspace, replication(replicas)))
-	if err != nil && strings.Contains(err.Error(), "not in normal state") {
-		return refusef("%v: start the Cassandra nodes that were shut down, or drop them for good with `nodetool removenode`, then run this again", err)
-	}
-	return err
-}
-
-// removeRegions needs no majority, since it is how one is regained.
-func (m *migrator) removeRegions(ctx context.Context, want Migration) error {
-	kept := maps.Clone(m.replicas)
-	maps.DeleteFunc(kept, func(region string, _ int) bool { return slices.Contains(want.Remove, region) })
-	if len(want.Remove) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(kept)), func(region string) bool { return m.filled(ctx, region) }) {
-		return errors.New("no filled region would be left to hold the links")
-	}
-	return m.setReplicas(ctx, kept, m.session.alterAmidOutage)
-}
-
 func (m *migrator) createKeyspace(ctx context.Context, want Migration) error {
 	if m.replicas != nil {
 		return nil
@@ -179,58 +146,6 @@ func (m *migrator) createTables(ctx context.Context, _ Migration) error {
 	_, _ = rand.Read(key) // never fails
 	_, err := swapMeta(ctx, m.session, m.access.Keyspace, metaShuffleKey, nil, key)
 	return err
-}
-
-func (m *migrator) addRegions(ctx context.Context, want Migration) error {
-	replicas := maps.Clone(m.replicas)
-	maps.Copy(replicas, want.Regions)
-	for _, region := range slices.Sorted(maps.Keys(replicas)) {
-		if err := m.enrol(ctx, region); err != nil {
-			return err
-		}
-		if number := m.number(region); m.replicas[region] == 0 && !m.regions[number].Founding {
-			if err := writeFillMarkers(ctx, m.session, m.access.Keyspace, number); err != nil {
-				return err
-			}
-		}
-	}
-	return m.setReplicas(ctx, replicas, m.session.alter)
-}
-
-// enrol gives a region a number, unless it has one that it can keep. One that
-// comes back after its removal cannot: its leases may have been lost with it.
-func (m *migrator) enrol(ctx context.Context, region string) error {
-	for {
-		if number := m.number(region); number >= 0 {
-			if m.replicas[region] > 0 {
-				return nil
-			}
-			var lease string
-			used, err := m.session.one(ctx, cql(fmt.Sprintf("SELECT name FROM %q.leases WHERE region = ? LIMIT 1", m.access.Keyspace), number).at(gocql.Quorum), &lease)
-			if err != nil || !used && (m.version == 0 || !m.regions[number].Founding) {
-				return err
-			}
-		}
-		if len(m.regions) == idgen.Datacenters {
-			return fmt.Errorf("all %d region numbers have been given out", idgen.Datacenters)
-		}
-		entry := enrolment{Name: region, Founding: m.version == 0}
-		if _, err := m.session.one(ctx, system("SELECT toUnixTimestamp(now()) FROM system.local"), &entry.Since); err != nil {
-			return err
-		}
-		entry.Since *= 1000
-		next, err := json.Marshal(append(m.regions, entry))
-		if err != nil {
-			return err
-		}
-		if m.storedRegions, err = swapMeta(ctx, m.session, m.access.Keyspace, metaRegions, m.storedRegions, next); err != nil {
-			return err
-		}
-		m.regions = nil
-		if err := json.Unmarshal(m.storedRegions, &m.regions); err != nil {
-			return err
-		}
-	}
 }
 
 // recordVersion comes last, and reaches each region last, so that a node which
@@ -282,19 +197,6 @@ func (m *migrator) advanceLeases(ctx context.Context, want Migration) error {
 		}
 	}
 	return nil
-}
-
-func (m *migrator) filled(ctx context.Context, region string) bool {
-	number := m.number(region)
-	if number < 0 || m.regions[number].Founding {
-		return true
-	}
-	for _, level := range []gocql.Consistency{gocql.Quorum, gocql.One} {
-		if value, err := readMeta(ctx, m.session, m.access.Keyspace, metaFilled(number), level); err == nil {
-			return value != nil
-		}
-	}
-	return false
 }
 
 func (m *migrator) report(ctx context.Context) Report {

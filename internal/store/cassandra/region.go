@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ringlet/internal/store"
+	"ringlet/internal/wait"
 )
 
 const (
@@ -125,7 +126,7 @@ func (r *region) setAnswering(s *session, answering bool) {
 
 // watch keeps the session alive until the region's context ends, then closes it.
 func (r *region) watch() {
-	for failures := 0; pause(r.ctx, pingEvery); {
+	for failures := 0; wait.For(r.ctx, pingEvery); {
 		err := r.ping(r.ctx, r.session())
 		if err == nil || errors.Is(err, context.DeadlineExceeded) {
 			r.setAnswering(r.session(), err == nil)

@@ -212,13 +212,3 @@ type driverLog struct{ logger *slog.Logger }
 func (l driverLog) Print(v ...any)                 { l.logger.Debug(strings.TrimSpace(fmt.Sprint(v...))) }
 func (l driverLog) Println(v ...any)               { l.Print(fmt.Sprintln(v...)) }
 func (l driverLog) Printf(format string, v ...any) { l.Print(fmt.Sprintf(format, v...)) }
-
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

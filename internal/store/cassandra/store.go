@@ -14,6 +14,7 @@ import (
 	"ringlet/idgen"
 	"ringlet/internal/link"
 	"ringlet/internal/store"
+	"ringlet/internal/wait"
 )
 
 // Config describes one node's use of Cassandra.
@@ -88,7 +89,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 func (s *Store) Follow(changed func(*link.Record)) {
 	s.startFollowers(changed)
 	s.running.Go(func() {
-		for pause(s.ctx, surveyEvery) {
+		for wait.For(s.ctx, surveyEvery) {
 			if c, err := readCatalog(s.ctx, s.local.session(), s.access.Keyspace, gocql.LocalQuorum); err == nil {
 				s.survey(s.ctx, c)
 				s.startFollowers(changed)

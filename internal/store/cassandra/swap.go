@@ -14,6 +14,7 @@ import (
 	"ringlet/idgen"
 	"ringlet/internal/fanout"
 	"ringlet/internal/link"
+	"ringlet/internal/wait"
 )
 
 // version is a record with the time at which Cassandra wrote it. Written again
@@ -71,7 +72,7 @@ func (s *Store) decide(ctx context.Context, old, next *link.Record) error {
 		if tooFew || !s.majorityHeard(max(time.Since(began)-pingEvery/2, silence/2)) {
 			return link.Errorf(link.ErrUnavailable, "aliases, edits and deletes need a majority of Cassandra's replicas in all regions, and too few answer; try again later")
 		}
-		if attempt == casAttempts || !s.local.connected() || !pause(ctx, rand.N(time.Duration(attempt)*50*time.Millisecond)) {
+		if attempt == casAttempts || !s.local.connected() || !wait.For(ctx, rand.N(time.Duration(attempt)*50*time.Millisecond)) {
 			return err
 		}
 	}

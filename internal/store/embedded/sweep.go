@@ -8,6 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"ringlet/internal/link"
+	"ringlet/internal/wait"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 
 func (s *Store) sweepUntil(ctx context.Context) {
 	var garbage uint64
-	for pause(ctx, s.cfg.SweepEvery) {
+	for wait.For(ctx, s.cfg.SweepEvery) {
 		freed, err := s.sweep(ctx)
 		if garbage += freed; err == nil && freed > 0 {
 			garbage, err = s.reclaim(ctx, garbage)
@@ -46,7 +47,7 @@ func (s *Store) sweep(ctx context.Context) (freed uint64, err error) {
 			return freed, err
 		}
 		size, err := s.remove(ctx, due)
-		if freed += size; err != nil || !pause(ctx, sweepRest*time.Since(began)) {
+		if freed += size; err != nil || !wait.For(ctx, sweepRest*time.Since(began)) {
 			return freed, err
 		}
 		from = due[len(due)-1]
@@ -109,14 +110,4 @@ func (s *Store) reclaim(ctx context.Context, garbage uint64) (uint64, error) {
 		return garbage, err
 	}
 	return 0, s.db.Compact(ctx, first, last, true)
-}
-
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
