@@ -31,14 +31,14 @@ func (n *Node) purge(record *link.Record, delay time.Duration) {
 }
 
 // followStore keeps the caches in step with what any node writes. In each
-// region the link's owner purges the CDN, which may be that region's own.
+// region the link's owner and heir purge the CDN, which may be that region's own.
 func (n *Node) followStore() {
 	if n.shared == nil {
 		return
 	}
 	n.shared.Follow(func(record *link.Record) {
 		n.resolver.Changed(record)
-		if n.cluster.Owns(record.Key) {
+		if n.purger != nil && n.cluster.Minds(record.Key) {
 			n.purge(record, purgeAgainAfter)
 		}
 	})
@@ -56,10 +56,9 @@ func (n ownWrites) Changed(record *link.Record) {
 	}
 	n.cluster.Announce(record)
 	n.purge(record, 0)
-	// An owner purges again when it reads the change log. But there may be no
-	// log, and the owner may be dead and still on the ring.
-	if n.shared == nil || !n.cluster.Owns(record.Key) {
-		n.purge(record, 2*purgeAgainAfter)
+	if n.shared == nil {
+		// There is no change log to prompt the second purge, for an answer that was on its way.
+		n.purge(record, purgeAgainAfter)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -80,10 +79,7 @@ func (o *migrateOptions) restoreFolder(ctx context.Context) error {
 	if o.want.RestoredAge == 0 || o.want.Regions != nil || o.want.Remove != nil {
 		return usagef("missing --cassandra; the embedded store needs no migration, only --after-restore")
 	}
-	if _, err := os.Stat(o.dataDir); err != nil {
-		return fmt.Errorf("--data-dir: %w", err)
-	}
-	folder, err := embedded.Open(embedded.Config{Dir: o.dataDir, Logger: o.log.logger(o.env.Stderr)})
+	folder, err := embedded.Open(embedded.Config{Dir: o.dataDir, MustExist: true, Logger: o.log.logger(o.env.Stderr)})
 	if err != nil {
 		return err
 	}

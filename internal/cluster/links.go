@@ -15,6 +15,12 @@ func (c *Cluster) Owns(key link.Key) bool {
 	return len(v.peers) == 0 || v.ring.Owner(ringKey(key)) == c.cfg.Name
 }
 
+// Minds reports whether this node is a key's owner or its heir. Work that both
+// do is done even if one is dead and still on the ring.
+func (c *Cluster) Minds(key link.Key) bool {
+	return c.Owns(key) || c.view.Load().ring.Heir(ringKey(key)) == c.cfg.Name
+}
+
 // AskOwner implements [resolve.Peers].
 func (c *Cluster) AskOwner(ctx context.Context, key link.Key) (link.Record, error) {
 	v := c.view.Load()

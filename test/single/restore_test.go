@@ -19,6 +19,9 @@ func TestARestoredFolderRepeatsNoCode(t *testing.T) {
 	lost := create(t, node, rig.Fields{"longUrl": "https://example.com/lost"})
 	rig.Check(t, node.Stop())
 
+	if node.Command("migrate", "--data-dir", node.Home, "--after-restore", "1h").Run() == nil {
+		t.Fatal("a folder that holds no store was accepted")
+	}
 	node.DataDir = backup
 	if out, err := node.Command("migrate", "--data-dir", backup, "--after-restore", "1h").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

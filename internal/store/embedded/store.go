@@ -30,6 +30,8 @@ const (
 // Config says where the store is. Only Dir is required.
 type Config struct {
 	Dir string
+	// MustExist refuses a folder that holds no store, rather than making one.
+	MustExist bool
 	// SweepEvery is the pause between sweeps of purged records. Zero means a minute.
 	SweepEvery time.Duration
 	Logger     *slog.Logger
@@ -84,6 +86,9 @@ var errInUse = errors.New("in use")
 func (s *Store) open() (err error) {
 	// Pebble has a folder of its own because it removes files that look like its own.
 	dir := filepath.Join(s.cfg.Dir, "pebble")
+	if _, err := s.cfg.fs.Stat(dir); s.cfg.MustExist && errors.Is(err, fs.ErrNotExist) {
+		return errors.New("it holds no store: give the --data-dir that the server uses")
+	}
 	if err := s.makeDir(dir); err != nil {
 		return err
 	}
