@@ -127,6 +127,8 @@ extraHosts: []
 # Has external-dns publish this region as one answer for baseUrl's host and extraHosts.
 externalDns:
   enabled: false
+  # Publish these instead, such as the origin's name behind a hosted CDN.
+  hosts: []
   ttl: 30
   # The provider's annotations, without their prefix, such as
   # {aws-region: us-east-1, aws-health-check-id: ID}. Point the check at regionUrl/-/region-health.
@@ -170,6 +172,7 @@ geodns:
   enabled: false
   replicaCount: 2
   # Its configuration file: domains, nameservers, regions and so on. Changes need no restart.
+  # Without defaultRegion, that is this release's region, or else the first by name.
   config: {}
   geoip:
     # A volume that holds a country database, such as {persistentVolumeClaim: {claimName: geoip}}.

@@ -119,3 +119,16 @@ func TestPlainManifestsAreCurrent(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesThatAreEasyToRenderWrongly(t *testing.T) {
+	for want, args := range map[string][]string{
+		"ringlet:1234567\"":             {"--set-json", "image.tag=1234567"},
+		"helm.sh/resource-policy: keep": {"-s", "templates/secret.yaml"},
+		"defaultRegion: us":             {"-f", everything},
+		"/hostname: origin.short.test":  {"-f", everything, "--set", "externalDns.hosts={origin.short.test}"},
+	} {
+		if !strings.Contains(render(t, args...), want) {
+			t.Errorf("%v does not give %s", args, want)
+		}
+	}
+}

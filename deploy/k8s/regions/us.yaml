@@ -1,7 +1,7 @@
 # This release migrates for all three, so install and upgrade it first.
 migration:
   run: true
-  regions: [us=3, eu=3, ap=3]
+  regions: [us, eu, ap]
 region: us
 regionUrl: https://us.short.example
 cassandra:

@@ -19,7 +19,8 @@ imagePullSecrets:
 
 {{/* What every container has. */}}
 {{- define "ringlet.container" -}}
-image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+{{- $tag := .Values.image.tag | default .Chart.AppVersion -}}
+image: "{{ .Values.image.repository }}:{{ kindIs "string" $tag | ternary $tag (int64 $tag) }}"
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 securityContext: {{- toYaml .Values.securityContext | nindent 2 }}

@@ -2,6 +2,11 @@
 {{- if .Values.externalDns.enabled -}}
 external-dns.alpha.kubernetes.io/set-identifier: {{ .Values.region | quote }}
 external-dns.alpha.kubernetes.io/ttl: {{ .Values.externalDns.ttl | int | quote }}
+{{- with .Values.externalDns.hosts }}
+external-dns.alpha.kubernetes.io/hostname: {{ join "," . | quote }}
+external-dns.alpha.kubernetes.io/ingress-hostname-source: annotation-only
+external-dns.alpha.kubernetes.io/gateway-hostname-source: annotation-only
+{{- end }}
 {{- range $name, $value := .Values.externalDns.routing }}
 external-dns.alpha.kubernetes.io/{{ $name }}: {{ $value | quote }}
 {{- end }}

@@ -6,6 +6,9 @@ kind: Secret
 metadata:
   name: {{ $name }}
   labels: {{- include "ringlet.labels" (list . "server") | nindent 4 }}
+  annotations:
+    # It outlives the release, as the links do, and may become an existingSecret.
+    helm.sh/resource-policy: keep
 type: Opaque
 data:
   {{- range list "admin-key" "cluster-secret" }}

@@ -4,7 +4,7 @@
     {{- fail "externalDns needs an address to publish: enable ingress or httpRoute, or set service.type to LoadBalancer" }}
   {{- end }}
   {{- $hosts := dict "external-dns.alpha.kubernetes.io/hostname" (include "ringlet.sharedHosts" .) }}
-  {{- $annotations = merge $annotations $hosts (include "ringlet.dnsAnnotations" . | fromYaml) }}
+  {{- $annotations = merge $annotations (include "ringlet.dnsAnnotations" . | fromYaml) $hosts }}
 {{- end -}}
 apiVersion: v1
 kind: Service

@@ -20,6 +20,11 @@ metadata:
 spec:
   {{- if not .Values.autoscaling.enabled }}
   replicas: {{ include "ringlet.replicas" . }}
+  {{- else }}
+  {{- with (lookup "apps/v1" "StatefulSet" .Release.Namespace $name).spec }}
+  # As it is now. Dropping the field would reset a running cluster to one pod.
+  replicas: {{ .replicas }}
+  {{- end }}
   {{- end }}
   serviceName: {{ $name }}-peers
   podManagementPolicy: Parallel
