@@ -4,6 +4,7 @@ package ring
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"slices"
@@ -103,7 +104,8 @@ func (r *Ring) Shares() map[string]float64 {
 
 // Digest is short, and equal for rings that have the same members and placement.
 func (r *Ring) Digest() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q%v", r.members, r.owners))
+	placement, _ := binary.Append(fmt.Appendf(nil, "%q", r.members), binary.BigEndian, r.owners) // never fails for integers
+	sum := sha256.Sum256(placement)
 	return hex.EncodeToString(sum[:6])
 }
 

@@ -5,17 +5,13 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"runtime/debug"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"ringlet/internal/link"
 	"ringlet/node"
 )
-
-// gcPercent is below Go's default because most of the heap is caches, which
-// would otherwise cost twice their size.
-const gcPercent = 70
 
 type serveOptions struct {
 	env                                                      Env
@@ -113,7 +109,11 @@ func (o *serveOptions) run(ctx context.Context) error {
 	cfg.Now = o.env.Now
 
 	if o.env.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		pacing, stop := context.WithCancel(ctx)
+		var pacer sync.WaitGroup
+		pacer.Go(func() { paceCollector(pacing) })
+		defer pacer.Wait()
+		defer stop()
 	}
 	n, err := node.New(ctx, cfg)
 	if errors.Is(err, context.Canceled) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net/http"
 	"slices"
 
 	"ringlet/test/cassandra"
@@ -57,7 +58,13 @@ func (k *keyspace) fill(ctx context.Context, l *lab) error {
 		return err
 	}
 	defer l.stopServers()
-	k.links, err = l.seed(ctx, node.Client, l.links)
+	// A JVM that has compiled nothing yet can stall past a statement's timeout.
+	for range 3 {
+		if k.links, err = l.seed(ctx, node.Client, l.links); rig.Status(err) != http.StatusServiceUnavailable {
+			break
+		}
+		log.Printf("  Cassandra stalled; the node's log:\n%s", node.Logs())
+	}
 	return err
 }
 

@@ -36,8 +36,9 @@ func scenarios() []scenario {
 		{"create", singleCreates},
 		{"batch", batchCreates},
 		{"memory", peakMemory},
-		{"cassandra", cassandraRates},
+		// In this order, so that Cassandra is not still compacting while CPU is measured.
 		{"cluster", clusterCosts},
+		{"cassandra", cassandraRates},
 	}
 }
 
@@ -59,6 +60,7 @@ type options struct {
 	scenarios          []scenario
 	serverCPU, loadCPU int
 	profileDir         string
+	shareCores         bool
 }
 
 func main() {
@@ -120,6 +122,7 @@ func parseFlags() (options, error) {
 	flag.IntVar(&opts.serverCPU, "server-cpu", 0, "core for the server")
 	flag.IntVar(&opts.loadCPU, "load-cpu", 1, "core for wrk")
 	flag.StringVar(&opts.profileDir, "cpuprofile", "", "`folder` for a CPU profile of each scenario, taken in an extra run")
+	flag.BoolVar(&opts.shareCores, "share-cores", false, "in the cassandra scenario, pin nothing: shows what the whole machine can do")
 	flag.Parse()
 
 	switch {

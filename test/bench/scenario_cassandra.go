@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"time"
 
 	"ringlet/test/cassandra"
@@ -16,7 +17,7 @@ func cassandraRates(ctx context.Context, l *lab) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := l.startFleet(k, fleet{cacheBytes: []int{smallestCache}})
+	nodes, err := l.startFleet(k, fleet{cacheBytes: []int{smallestCache}, pinned: !l.shareCores})
 	if err != nil {
 		return nil, err
 	}
@@ -31,8 +32,21 @@ func cassandraRates(ctx context.Context, l *lab) ([]figure, error) {
 	}
 	t := track{lab: l, node: nodes[0], bare: b, links: k.links}
 
-	var figures []figure
+	placement := "Beside bare gocql nothing is pinned: one Cassandra %s node, the server and wrk share all cores. "
 	var failures []error
+	if !l.shareCores {
+		placement = "The server or the bare driver has one core, and one Cassandra %s node shares the other with wrk. "
+		undo, err := l.confine(k)
+		defer func() {
+			if err := undo(); err != nil {
+				log.Print(err)
+			}
+		}()
+		if err != nil {
+			return nil, err
+		}
+	}
+	var figures []figure
 	for _, r := range []race{t.coldRedirects(ctx, reads), t.creates(ctx), t.aliases(ctx), t.batches(ctx)} {
 		measured, err := l.runRace(b.session, r)
 		if err != nil {
@@ -41,7 +55,7 @@ func cassandraRates(ctx context.Context, l *lab) ([]figure, error) {
 		figures = append(figures, measured...)
 	}
 	if len(figures) > 0 {
-		figures[0].note = fmt.Sprintf("Beside bare gocql nothing is pinned: one Cassandra %s node, the server and wrk share all cores. "+
+		figures[0].note = fmt.Sprintf(placement+
 			"Both sides have %d requests in flight, and a run of batches is one request on each connection. "+
 			"Statements, and partitions read and written, are Cassandra's own counts.", cassandra.Version, connections)
 	}
@@ -127,7 +141,7 @@ func (t track) batches(ctx context.Context) race {
 // underWrk runs a load whose operations the node counts in the given metric.
 func (t track) underWrk(ctx context.Context, work load, metric string) runner {
 	return func(duration time.Duration) (run sample, begun float64, err error) {
-		work.duration, work.unpinned = duration, true
+		work.duration, work.unpinned = duration, t.shareCores
 		begun, err = growth(metric, []*rig.Node{t.node}, func() (err error) {
 			run, err = t.measure(ctx, ringletUnder(t.node, work))
 			return err

@@ -31,22 +31,34 @@ type session struct {
 	// answering, if set, ends when the region has gone silent. Statements then
 	// fail at once, so requests that queue for a lock do not each wait in turn.
 	answering atomic.Pointer[context.Context]
+	window    atomic.Pointer[window]
 }
 
+// window is a deadline that the statements begun within windowWidth share, which
+// saves each a context and a timer of its own.
+type window struct {
+	ctx      context.Context
+	parent   *context.Context
+	deadline time.Time
+}
+
+const windowWidth = 20 * time.Millisecond
+
+// bound returns the context for one statement. It ends within the session's
+// timeout, and no later than ctx's deadline.
 func (s *session) bound(ctx context.Context) (context.Context, func()) {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
-	answering := s.answering.Load()
-	if answering == nil {
-		return ctx, cancel
+	answering, end := s.answering.Load(), time.Now().Add(s.timeout)
+	if own, has := ctx.Deadline(); answering == nil || ctx.Err() != nil || has && own.Before(end) {
+		return context.WithDeadline(ctx, end)
 	}
-	if (*answering).Err() != nil {
-		cancel()
+	w := s.window.Load()
+	if w == nil || w.parent != answering || end.Sub(w.deadline) > windowWidth {
+		shared, cancel := context.WithDeadline(*answering, end)
+		_ = cancel // others may be using it until its deadline
+		w = &window{shared, answering, end}
+		s.window.Store(w)
 	}
-	forget := context.AfterFunc(*answering, cancel)
-	return ctx, func() {
-		forget()
-		cancel()
-	}
+	return w.ctx, func() {}
 }
 
 // dialer stops the driver working through dead hosts once its session is no longer wanted.
