@@ -1,0 +1,163 @@
+// Package registry keeps small tables, such as keys and domains, whole in every
+// node's memory. Any region may write alone, and the latest write to a name wins.
+package registry
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Entry is one version of a table's row.
+type Entry struct {
+	Name string
+	// Value is empty for a row that was removed.
+	Value []byte
+	// Version orders the writes to a name.
+	Version int64
+	// Until, unless zero, is when the store may forget the row.
+	Until time.Time
+}
+
+// Supersedes orders two versions of a row as Cassandra does.
+func (e Entry) Supersedes(other Entry) bool {
+	return cmp.Or(cmp.Compare(e.Version, other.Version), bytes.Compare(e.Value, other.Value)) > 0
+}
+
+// Store is the store's role.
+type Store interface {
+	// Entries returns a table's rows, removed ones too.
+	Entries(ctx context.Context, table string) ([]Entry, error)
+	// PutEntries raises each Version to the store's clock, in microseconds, and writes the rows.
+	PutEntries(ctx context.Context, table string, entries []Entry) error
+	// WatchEntries has merge called with a table's rows after another node has written to it.
+	WatchEntries(table string, merge func([]Entry))
+	// AwaitWatchers gives the other nodes the time they normally need to see a write.
+	AwaitWatchers(ctx context.Context)
+}
+
+// Options describe a table beyond its name. Each may be nil.
+type Options[T any] struct {
+	// Changed is given all values at the start, and after each change.
+	Changed func(map[string]*T)
+	// Now is the clock by which values lapse. Without it they stay in memory.
+	Now func() time.Time
+}
+
+// Table holds values of T, which are stored as JSON and never changed in place.
+type Table[T any] struct {
+	store   Store
+	name    string
+	options Options[T]
+
+	mu      sync.Mutex
+	entries map[string]Entry
+	values  atomic.Pointer[map[string]*T]
+}
+
+// Open loads a table, and follows other nodes' changes to it.
+func Open[T any](ctx context.Context, store Store, name string, options Options[T]) (*Table[T], error) {
+	entries, err := store.Entries(ctx, name)
+	if err != nil {
+		return nil, fmt.Errorf("read the %s: %w", name, err)
+	}
+	t := &Table[T]{store: store, name: name, options: options, entries: map[string]Entry{}}
+	t.publish(map[string]*T{})
+	t.merge(entries)
+	store.WatchEntries(name, t.merge)
+	return t, nil
+}
+
+// All returns the values by name. The caller must not change them.
+func (t *Table[T]) All() map[string]*T { return *t.values.Load() }
+
+// Put stores values; nil removes a name. They hold on this node when it returns.
+func (t *Table[T]) Put(ctx context.Context, values map[string]*T) error {
+	return t.PutUntil(ctx, values, time.Time{})
+}
+
+// PutUntil is Put for values that do not matter after a time. They then go at
+// the next change or [Table.DropLapsed].
+func (t *Table[T]) PutUntil(ctx context.Context, values map[string]*T, until time.Time) (err error) {
+	entries := make([]Entry, 0, len(values))
+	for name, value := range values {
+		entry := Entry{Name: name, Version: t.version(name) + 1, Until: until}
+		if value != nil {
+			if entry.Value, err = json.Marshal(value); err != nil {
+				return err
+			}
+		}
+		entries = append(entries, entry)
+	}
+	if err := t.store.PutEntries(ctx, t.name, entries); err != nil {
+		return err
+	}
+	t.merge(entries)
+	return nil
+}
+
+// Add stores a value that its caller will use at once, perhaps on another node.
+func (t *Table[T]) Add(ctx context.Context, name string, value *T) error {
+	err := t.Put(ctx, map[string]*T{name: value})
+	if err == nil {
+		t.store.AwaitWatchers(ctx)
+	}
+	return err
+}
+
+// DropLapsed forgets the values whose time is up.
+func (t *Table[T]) DropLapsed() { t.merge(nil) }
+
+func (t *Table[T]) version(name string) int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.entries[name].Version
+}
+
+func (t *Table[T]) merge(entries []Entry) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	// Readers hold the published map, so the first change goes to a copy.
+	var values map[string]*T
+	set := func(name string, stored []byte) {
+		if values == nil {
+			values = maps.Clone(t.All())
+		}
+		if value := new(T); json.Unmarshal(stored, value) == nil {
+			values[name] = value
+		} else {
+			delete(values, name)
+		}
+	}
+	for _, entry := range entries {
+		if entry.Supersedes(t.entries[entry.Name]) {
+			t.entries[entry.Name] = entry
+			set(entry.Name, entry.Value)
+		}
+	}
+	if t.options.Now != nil {
+		now := t.options.Now()
+		for name, entry := range t.entries {
+			if !entry.Until.IsZero() && now.After(entry.Until) {
+				delete(t.entries, name)
+				set(name, nil)
+			}
+		}
+	}
+	if values != nil {
+		t.publish(values)
+	}
+}
+
+func (t *Table[T]) publish(values map[string]*T) {
+	t.values.Store(&values)
+	if t.options.Changed != nil {
+		t.options.Changed(values)
+	}
+}
