@@ -1,0 +1,76 @@
+package cell
+
+import (
+	"errors"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Mark is the sign before a number's fraction. The zero value is not known.
+type Mark string
+
+// The decimal marks.
+const (
+	Point Mark = "point"
+	Comma Mark = "comma"
+)
+
+// ErrAmbiguous marks a cell that has two readings.
+var ErrAmbiguous = errors.New("has two readings")
+
+var (
+	errNoCount = errors.New("is not a whole number from 0 up")
+	// Groups of two before the last are how India writes.
+	withPoint = regexp.MustCompile(`^\+?((\d+|[1-9]\d{0,2}([, '’_]\d{2,3})*[, '’_]\d{3})(\.\d*)?|\d+(\.\d*)?e[+-]?\d+)$`)
+	withComma = regexp.MustCompile(`^\+?((\d+|[1-9]\d{0,2}([. '’_]\d{3})+)(,\d*)?|\d+(,\d*)?e[+-]?\d+)$`)
+)
+
+// Count reads a whole number that is not negative. A blank is zero. If the
+// mark is not known and matters, as in 1.234, the error is [ErrAmbiguous].
+func Count(text string, mark Mark) (int64, error) {
+	if n, err := strconv.ParseUint(text, 10, 53); err == nil {
+		return int64(n), nil
+	}
+	if Blank(text) {
+		return 0, nil
+	}
+	text = fold(text)
+	point, comma := withPoint.MatchString(text), withComma.MatchString(text)
+	switch {
+	case point && comma && strings.ContainsAny(text, ".,") && mark == "":
+		return 0, ErrAmbiguous
+	case point && (!comma || mark != Comma):
+		text = strings.ReplaceAll(text, ",", "")
+	case comma:
+		text = strings.ReplaceAll(strings.ReplaceAll(text, ".", ""), ",", ".")
+	default:
+		return 0, errNoCount
+	}
+	n, err := strconv.ParseFloat(strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" '’_", r) {
+			return -1
+		}
+		return r
+	}, text), 64)
+	if err != nil || n != math.Trunc(n) || n >= 1<<53 {
+		return 0, errNoCount
+	}
+	return int64(n), nil
+}
+
+// MarkOf returns the mark that a number gives away, as 12.0 and 1.234.567 do.
+func MarkOf(text string) Mark {
+	if !strings.ContainsAny(text, ".,") {
+		return ""
+	}
+	text = fold(text)
+	switch point, comma := withPoint.MatchString(text), withComma.MatchString(text); {
+	case point && !comma:
+		return Point
+	case comma && !point:
+		return Comma
+	}
+	return ""
+}

@@ -1,0 +1,148 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+)
+
+// maxRowLines bounds how far the end of a quoted cell is looked for.
+const maxRowLines = 1000
+
+// noDelimiter splits a file of one column, whose URLs may hold any other.
+const noDelimiter = "\x1f"
+
+// csvReader reads separated values. encoding/csv will not do: it drops the CR
+// of a line break inside a cell, knows no lone CR as a line end, and lets one
+// stray quote take in the rest of the file.
+type csvReader struct {
+	in        *bufio.Reader
+	delimiter string
+	// ahead holds the lines after the latest row that have been read already.
+	ahead []string
+	line  int
+}
+
+func (r *csvReader) close() {}
+
+func (r *csvReader) next() (Row, error) {
+	first, err := r.peek(0)
+	if err != nil {
+		return Row{}, err
+	}
+	row, lines := Row{Line: r.line + 1}, 1
+	if len(first) > maxRowBytes {
+		row.Fault = tooLong
+	} else if row.Cells, lines, err = r.split(first); errors.Is(err, errOpenQuote) {
+		// Only this line is lost, and the next begins a row again.
+		row.Cells, row.Fault, lines = strings.Split(trimEnd(first), r.delimiter), errOpenQuote.Error(), 1
+	} else if err != nil {
+		return Row{}, err
+	}
+	row.Unended = trimEnd(r.ahead[lines-1]) == r.ahead[lines-1]
+	r.ahead, r.line = r.ahead[lines:], r.line+lines
+	for i, text := range row.Cells {
+		if text, recoded := recode(text); recoded {
+			row.Cells[i], row.Recoded = text, true
+		}
+	}
+	return row, nil
+}
+
+var errOpenQuote = errors.New(`a cell opens with a quote (") that is never closed; close it, and write a quote inside a cell twice`)
+
+// split returns the cells of the row that begins with rest, and how many lines it has.
+func (r *csvReader) split(rest string) (cells []string, lines int, err error) {
+	cells = make([]string, 0, min(strings.Count(rest, r.delimiter)+1, 64))
+	lines, size := 1, len(rest)
+	for more := true; more; {
+		rest = strings.TrimLeft(rest, " ")
+		if strings.HasPrefix(rest, `"`) {
+			opened := lines
+			var text strings.Builder
+			after, closed := unquote(&text, rest[1:])
+			for ; !closed; lines++ {
+				line, err := r.peek(lines)
+				if size += len(line); errors.Is(err, io.EOF) || size > maxRowBytes || lines == maxRowLines {
+					return nil, 0, errOpenQuote
+				} else if err != nil {
+					return nil, 0, err
+				}
+				after, closed = unquote(&text, line)
+			}
+			junk, following, found := strings.Cut(after, r.delimiter)
+			if strings.TrimSpace(junk) == "" {
+				cells, rest, more = append(cells, text.String()), following, found
+				continue
+			}
+			if lines > opened {
+				return nil, 0, errOpenQuote // what seemed to close it opens a cell of a later row
+			}
+			// The quotes are part of the text, as in: "Big" sale
+		}
+		var text string
+		text, rest, more = strings.Cut(rest, r.delimiter)
+		cells = append(cells, strings.TrimRight(text, " \r\n"))
+	}
+	return cells, lines, nil
+}
+
+// unquote copies a quoted cell's text, and returns what follows its closing quote.
+func unquote(text *strings.Builder, rest string) (after string, closed bool) {
+	for {
+		before, after, found := strings.Cut(rest, `"`)
+		text.WriteString(before)
+		if !found || !strings.HasPrefix(after, `"`) {
+			return after, found
+		}
+		text.WriteByte('"')
+		rest = after[1:]
+	}
+}
+
+func trimEnd(line string) string { return strings.TrimRight(line, "\r\n") }
+
+// peek returns the i-th line that is not yet part of a row, with its line end.
+func (r *csvReader) peek(i int) (string, error) {
+	if i == len(r.ahead) {
+		line, err := readLine(r.in)
+		if err != nil {
+			return "", err
+		}
+		r.ahead = append(r.ahead, line)
+	}
+	return r.ahead[i], nil
+}
+
+// readLine reads through LF, CRLF or CR. Of a line that is too long it keeps just enough to tell.
+func readLine(in *bufio.Reader) (string, error) {
+	var line strings.Builder
+	for {
+		if _, err := in.Peek(1); errors.Is(err, io.EOF) && line.Len() > 0 {
+			return line.String(), nil
+		} else if err != nil {
+			return "", err
+		}
+		chunk, _ := in.Peek(in.Buffered())
+		end := bytes.IndexAny(chunk, "\r\n")
+		if end >= 0 {
+			chunk = chunk[:end+1]
+		}
+		if line.Len() <= maxRowBytes {
+			line.Write(chunk)
+		}
+		last := chunk[len(chunk)-1]
+		_, _ = in.Discard(len(chunk)) // these are in the buffer
+		if last == '\r' {
+			if next, _ := in.Peek(1); string(next) == "\n" {
+				_, _ = in.Discard(1)
+				line.WriteByte('\n')
+			}
+		}
+		if end >= 0 {
+			return line.String(), nil
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+)
+
+var (
+	// jsonStart allows for a comment or a code fence above the data.
+	jsonStart = regexp.MustCompile("^\\s*(?:(?://|#|```)[^\r\n]*\\s+)*(?:\\{\\s*[\"}]|\\[\\s*[\\[{\\]])")
+	// listKey matches the start of an API's answer, up to its list of links.
+	listKey = regexp.MustCompile(`(?i)"(?:data|links|items|results|rows|records|urls|shortUrls|recipients)"\s*:\s*$`)
+)
+
+// jsonReader finds the objects in JSON Lines, in an array, and in one or more
+// answers of an API that hold an array. It only tells where each object begins
+// and ends, which lets it go on after a broken one and count lines.
+type jsonReader struct {
+	in      *bufio.Reader
+	columns *columns
+	line    int
+	last    byte
+	// around holds the brackets that are open between two rows.
+	around []byte
+	// plain is set once a row was found outside any answer. From then on, a list in an object is a cell.
+	plain bool
+	text  []byte
+}
+
+func (r *jsonReader) close() {}
+
+func (r *jsonReader) read() (byte, error) {
+	b, err := r.in.ReadByte()
+	if b == '\r' || b == '\n' && r.last != '\r' {
+		r.line++
+	}
+	r.last = b
+	return b, err
+}
+
+func (r *jsonReader) next() (Row, error) {
+	for {
+		b, err := r.read()
+		line, depth := r.line+1, len(r.around)
+		switch {
+		case errors.Is(err, io.EOF) && depth > 0:
+			r.around = nil
+			return Row{Line: line, Fault: "the file ends in the middle of its list, so links may be missing; export it again"}, nil
+		case err != nil:
+			return Row{}, err
+		case b == ',' || isSpace(b):
+		case b == '[' && depth < 8:
+			r.around = append(r.around, b)
+		case depth > 0 && b == r.around[depth-1]+2: // ] and } come two after [ and {
+			r.around = r.around[:depth-1]
+		case depth > 0 && r.around[depth-1] == '{':
+			err = r.skipMember(b)
+		case b == '{':
+			row, isRow, err := r.object()
+			if row.Line = line; isRow || err != nil {
+				return row, err
+			}
+		case b == '/' || b == '#' || b == '`':
+			err = r.skipTo("\r\n")
+		case depth == 0:
+			return Row{Line: line, Fault: notAnObject}, r.skipTo("\r\n")
+		default:
+			return Row{Line: line, Fault: notAnObject}, r.skipTo(",]\r\n")
+		}
+		if err != nil {
+			return Row{}, err
+		}
+	}
+}
+
+const notAnObject = `this is not a JSON object such as {"longUrl": "https://example.com/"}`
+
+func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\r' || b == '\n' }
+
+// skipTo stops before one of the given bytes, or at the end.
+func (r *jsonReader) skipTo(stops string) error {
+	for {
+		next, err := r.in.Peek(1)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil || bytes.ContainsAny(next, stops) {
+			return err
+		}
+		_, _ = r.read() // it was just seen
+	}
+}
+
+// nesting follows strings and brackets.
+type nesting struct {
+	depth             int
+	inString, escaped bool
+}
+
+func (n *nesting) add(b byte) {
+	switch {
+	case n.escaped:
+		n.escaped = false
+	case n.inString:
+		n.inString, n.escaped = b != '"', b == '\\'
+	case b == '"':
+		n.inString = true
+	case b == '{' || b == '[':
+		n.depth++
+	case b == '}' || b == ']':
+		n.depth--
+	}
+}
+
+// skipMember passes over a name or value that follows an answer's list.
+func (r *jsonReader) skipMember(b byte) (err error) {
+	var n nesting
+	for n.add(b); err == nil && (n.inString || n.depth > 0); n.add(b) {
+		b, err = r.read()
+	}
+	if errors.Is(err, io.EOF) {
+		return nil // next reports it
+	}
+	return err
+}
+
+// rowKey shows that an object is a row, whatever lists it holds.
+var rowKey = regexp.MustCompile(`(?i)"((long|destination|target)_?)?(url|link|destination|target|ref)"\s*:\s*"`)
+
+// object reads on from an opening brace. If the object turns out to be an
+// answer, it stops inside the list, and there is no row.
+func (r *jsonReader) object() (_ Row, isRow bool, _ error) {
+	r.text = append(r.text[:0], '{')
+	const cut = "the JSON object is cut off"
+	for n := (nesting{depth: 1}); n.depth > 0; {
+		b, err := r.read()
+		switch {
+		case errors.Is(err, io.EOF):
+			r.around = nil
+			return Row{Fault: cut + ", so the file is incomplete; export it again"}, true, nil
+		case err != nil:
+			return Row{}, false, err
+		case (b == '\n' || b == '\r') && (n.inString || r.nextLineIsRow()):
+			return Row{Fault: cut + " at the end of a line; a quote or a brace is missing"}, true, nil
+		case n.inString:
+		case b == '[' && !r.plain && n.depth <= 2 && len(r.around) < 8 && listKey.Match(r.text[max(0, len(r.text)-64):]) && !rowKey.Match(r.text):
+			r.around = append(append(r.around, "{{"[:n.depth]...), '[')
+			return Row{}, false, nil
+		case b == '}' || b == ']':
+			r.text = bytes.TrimSuffix(bytes.TrimRight(r.text, " \t\r\n"), []byte(","))
+		}
+		if n.add(b); len(r.text) <= maxRowBytes {
+			r.text = append(r.text, b)
+		}
+	}
+	r.plain = r.plain || !bytes.Contains(r.around, []byte("{"))
+	if len(r.text) > maxRowBytes {
+		return Row{Fault: tooLong}, true, nil
+	}
+	return r.columns.row(r.text), true, nil
+}
+
+// nextLineIsRow reports whether, in JSON Lines, another object begins before this one has ended.
+func (r *jsonReader) nextLineIsRow() bool {
+	next, _ := r.in.Peek(1)
+	return len(r.around) == 0 && string(next) == "{" && !bytes.ContainsRune(r.text, '\n')
+}

@@ -1,0 +1,110 @@
+package table
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"ringlet/internal/transfer/scratch"
+)
+
+// Source is a file's bytes, which can be read from the start any number of
+// times. It is not safe for concurrent use.
+type Source struct {
+	data io.ReaderAt
+	size int64
+	// path is set if the file can be opened again by name.
+	path string
+	// fetch reads the part of a stream that has not yet been copied to spool.
+	fetch func(p []byte) (int, error)
+	spool *scratch.File
+}
+
+// FromBytes returns the source of a file that is in memory.
+func FromBytes(data []byte) *Source {
+	return &Source{data: bytes.NewReader(data), size: int64(len(data))}
+}
+
+// FromReader returns the source of a file or a stream. A stream is copied to a
+// temporary file as far as it is read, and ending ctx ends a wait for it.
+func FromReader(ctx context.Context, r io.Reader) (*Source, error) {
+	if f, ok := r.(*os.File); ok && f != os.Stdin {
+		switch info, err := f.Stat(); {
+		case err != nil:
+			return nil, err
+		case info.IsDir():
+			return nil, fmt.Errorf("%s is a folder; name a file in it", f.Name())
+		case info.Mode().IsRegular():
+			return &Source{data: f, size: info.Size(), path: f.Name()}, nil
+		}
+	}
+	spool, err := scratch.New("")
+	if err != nil {
+		return nil, err
+	}
+	return &Source{data: spool, spool: spool, fetch: interruptible(ctx, r)}, nil
+}
+
+// Streaming reports whether reading to the end may mean waiting for another program.
+func (s *Source) Streaming() bool { return s.fetch != nil }
+
+// Close drops the copy of a stream. The reader that was given stays open.
+func (s *Source) Close() error {
+	if s.spool == nil {
+		return nil
+	}
+	return s.spool.Close()
+}
+
+func (s *Source) open() io.Reader { return &cursor{Source: s} }
+
+type cursor struct {
+	*Source
+	at int64
+}
+
+func (c *cursor) Read(p []byte) (n int, err error) {
+	switch {
+	case c.at < c.size:
+		n, err = c.data.ReadAt(p[:min(int64(len(p)), c.size-c.at)], c.at)
+	case c.fetch == nil:
+		return 0, io.EOF
+	default:
+		if n, err = c.fetch(p); errors.Is(err, io.EOF) {
+			c.fetch = nil
+		}
+		if _, err := c.spool.WriteAt(p[:n], c.size); err != nil {
+			return 0, fmt.Errorf("copy the input to a temporary file: %w; set TMPDIR to a folder with more room", err)
+		}
+		c.size += int64(n)
+	}
+	c.at += int64(n)
+	return n, err
+}
+
+// interruptible gives up on a read when ctx ends. No call can end a read of
+// standard input, so that one is left behind, with a buffer of its own.
+func interruptible(ctx context.Context, r io.Reader) func([]byte) (int, error) {
+	buffer := make([]byte, bufferBytes)
+	return func(p []byte) (int, error) {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		var n int
+		done := make(chan error, 1)
+		go func() {
+			var err error
+			n, err = r.Read(buffer[:min(len(p), len(buffer))])
+			done <- err
+		}()
+		select {
+		case err := <-done:
+			return copy(p, buffer[:n]), err
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		}
+	}
+}

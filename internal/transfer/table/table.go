@@ -1,0 +1,182 @@
+// Package table reads the rows of a CSV, JSON or .xlsx file as people save
+// them, a row at a time. It knows nothing of what the columns mean.
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+)
+
+const (
+	bufferBytes = 64 << 10
+	maxRowBytes = 256 << 10
+	tooLong     = "the row is longer than the limit of 256 KiB"
+	// sampleRows is how far the header is looked for, and how many rows are shown with it.
+	sampleRows = 50
+)
+
+// Kind is a file's format, which its content shows and not its name.
+type Kind int
+
+// The kinds of file.
+const (
+	CSV Kind = iota
+	JSON
+	Workbook
+)
+
+// Options settle what a file leaves open. Only Score is required.
+type Options struct {
+	// Score is positive for a row that can be the header, and higher for a likelier one.
+	Score func(cells []string) int
+	// Encoding applies to a file without a byte-order mark.
+	Encoding encoding.Encoding
+	Sheet    string
+	// Confined is for a server: a workbook gets no temporary files, and must be small enough for that.
+	Confined bool
+}
+
+// Row is a row that is not empty.
+type Row struct {
+	// Line is where the row begins, counted from 1 as an editor or a spreadsheet does.
+	Line  int
+	Cells []string
+	// Fault says why the row could not be read. Cells then holds what there is.
+	Fault string
+	// Recoded marks a row that was not UTF-8, and was read as Windows-1252.
+	Recoded bool
+	// Unended marks the last row of a CSV file if no line break follows it, as none does where a file is cut off.
+	Unended bool
+}
+
+// Table is an open file. It is not safe for concurrent use.
+type Table struct {
+	Kind Kind
+	// Header names the columns. That of JSON grows as rows with new names are read.
+	Header     []string
+	HeaderLine int
+	// Sample holds the first rows.
+	Sample []Row
+	// Delimiter is that of a CSV file with several columns, and otherwise a comma.
+	Delimiter string
+	// Marked is set for a file with a byte-order mark, and Converted for one that is not UTF-8 text.
+	Marked, Converted bool
+	// Sheet is the one that is read. OtherSheets would have done too.
+	Sheet       string
+	OtherSheets []string
+
+	start   func() (reader, error)
+	release func() error
+}
+
+// A reader returns every row, empty ones too, and then io.EOF.
+type reader interface {
+	next() (Row, error)
+	close()
+}
+
+// Open finds a file's format and its header.
+func Open(ctx context.Context, src *Source, opts Options) (*Table, error) {
+	head, err := io.ReadAll(io.LimitReader(src.open(), 1024))
+	if err != nil {
+		return nil, err
+	}
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+		return openWorkbook(ctx, src, opts)
+	}
+	if err := refuseBinary(head); err != nil {
+		return nil, err
+	}
+	charset, mark := sniffEncoding(head)
+	if charset == nil && mark == 0 {
+		charset = opts.Encoding
+	}
+	text := func() *bufio.Reader {
+		in := src.open()
+		_, _ = io.CopyN(io.Discard, in, int64(mark)) // these were read before
+		if charset != nil {
+			in = charset.NewDecoder().Reader(in)
+		}
+		return bufio.NewReaderSize(in, bufferBytes)
+	}
+
+	t := &Table{Delimiter: ",", Marked: mark > 0, Converted: charset != nil}
+	if head, _ = text().Peek(1024); jsonStart.Match(head) {
+		names := &columns{names: &t.Header, index: map[string]int{}}
+		t.Kind, t.start = JSON, func() (reader, error) { return &jsonReader{in: text(), columns: names}, nil }
+	} else if err := t.findDelimiter(text, string(head), opts.Score); err != nil {
+		return nil, err
+	}
+	t.Sample, err = firstRows(t.start, t.HeaderLine)
+	return t, err
+}
+
+// Empty reports whether the file has neither a header nor a row.
+func (t *Table) Empty() bool { return len(t.Header)+len(t.Sample) == 0 }
+
+// Close drops a workbook's temporary files.
+func (t *Table) Close() error {
+	if t.release == nil {
+		return nil
+	}
+	return t.release()
+}
+
+// Rows yields the rows below the header, each time from the first. An error ends them.
+func (t *Table) Rows() iter.Seq2[Row, error] { return rowsAfter(t.start, t.HeaderLine) }
+
+func rowsAfter(start func() (reader, error), line int) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		r, err := start()
+		if err != nil {
+			yield(Row{}, err)
+			return
+		}
+		defer r.close()
+		for {
+			row, err := r.next()
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if err == nil && (row.Line <= line || row.empty()) {
+				continue
+			}
+			if !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func firstRows(start func() (reader, error), after int) (rows []Row, _ error) {
+	for row, err := range rowsAfter(start, after) {
+		if err != nil {
+			return nil, err
+		}
+		if rows = append(rows, row); len(rows) == sampleRows {
+			break
+		}
+	}
+	return rows, nil
+}
+
+// empty also holds for the code fence around a table that was copied from a chat.
+func (r Row) empty() bool {
+	if len(r.Cells) == 1 && strings.HasPrefix(r.Cells[0], "```") {
+		return true
+	}
+	return r.Fault == "" && !slices.ContainsFunc(r.Cells, filled)
+}
+
+// filled discounts bare delimiters, and the Ctrl-Z with which some programs still end a file.
+func filled(text string) bool {
+	return strings.Trim(strings.TrimSpace(text), ",;|\x00\x1a"+byteOrderMark) != ""
+}

@@ -1,0 +1,157 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+func openWorkbook(ctx context.Context, src *Source, opts Options) (_ *Table, err error) {
+	if src.Streaming() {
+		if _, err := io.Copy(io.Discard, src.open()); err != nil { // a zip file's index is at its end
+			return nil, err
+		}
+	}
+	limits := limitsFor(opts.Confined)
+	if err := inspect(ctx, src, limits); err != nil {
+		return nil, err
+	}
+	var book *excelize.File
+	settings := excelize.Options{UnzipSizeLimit: limits.unpacked, UnzipXMLSizeLimit: limits.spillAt}
+	if src.path != "" {
+		book, err = excelize.OpenFile(src.path, settings)
+	} else {
+		book, err = excelize.OpenReader(src.open(), settings)
+	}
+	defer func() {
+		if err != nil && book != nil {
+			_ = book.Close() // err matters more
+		}
+	}()
+	if err != nil {
+		return nil, damaged(err)
+	}
+	plainFormats(book)
+	t := &Table{Kind: Workbook, Delimiter: ",", Converted: true, release: book.Close}
+	if err := t.findSheet(book, opts); err != nil {
+		return nil, err
+	}
+	t.Sample, err = firstRows(t.start, t.HeaderLine)
+	return t, err
+}
+
+func damaged(cause error) error {
+	return fmt.Errorf("this is not a readable .xlsx workbook (%w); save it again as .xlsx or CSV", cause)
+}
+
+// findSheet takes the sheet that was named, or else the first visible one with a header that scores.
+func (t *Table) findSheet(book *excelize.File, opts Options) error {
+	var best candidate
+	sheets := book.GetSheetList()
+	for _, sheet := range sheets[:min(len(sheets), 256)] {
+		if visible, _ := book.GetSheetVisible(sheet); !strings.EqualFold(sheet, opts.Sheet) && (opts.Sheet != "" || !visible) {
+			continue
+		}
+		start := func() (reader, error) {
+			rows, err := book.Rows(sheet)
+			if err != nil {
+				return nil, damaged(err)
+			}
+			return &sheetReader{book: book, sheet: sheet, rows: rows}, nil
+		}
+		rows, err := firstRows(start, 0)
+		if err != nil {
+			return err
+		}
+		switch header := findHeader(rows, opts.Score); {
+		case best.score > 0 && header.score > 0:
+			t.OtherSheets = append(t.OtherSheets, sheet)
+		case best.score == 0 && header.beats(best), t.start == nil && len(rows) > 0:
+			best, t.Sheet, t.start = header, sheet, start
+		}
+	}
+	switch {
+	case t.start == nil && opts.Sheet != "":
+		return fmt.Errorf("--sheet: there is no sheet %q with rows in it; the sheets are %.40q", opts.Sheet, sheets[:min(len(sheets), 20)])
+	case t.start == nil:
+		return errors.New("the workbook is empty")
+	}
+	t.setHeader(best)
+	return nil
+}
+
+// sheetReader gives numbers in full and dates as 2006-01-02 15:04:05, however the sheet shows them.
+type sheetReader struct {
+	book  *excelize.File
+	sheet string
+	rows  *excelize.Rows
+	line  int
+	// raw trails rows, and is opened only if a number turns out too long for it.
+	raw     *excelize.Rows
+	rawLine int
+}
+
+var (
+	rounded = regexp.MustCompile(`^-?\d(\.\d+)?E\+\d\d$`)
+	integer = regexp.MustCompile(`^-?\d+$`)
+)
+
+func (r *sheetReader) next() (Row, error) {
+	if !r.rows.Next() {
+		if err := r.rows.Error(); err != nil {
+			return Row{}, damaged(err)
+		}
+		return Row{}, io.EOF
+	}
+	r.line++
+	cells, err := r.rows.Columns()
+	if err != nil {
+		return Row{}, damaged(err)
+	}
+	var raw []string
+	size := 0
+	for i, text := range cells {
+		size += len(text)
+		if date, ok := strings.CutSuffix(text, dateMark); ok {
+			cells[i] = strings.TrimSuffix(date, " 00:00:00")
+		} else if strings.Contains(text, "E+") && rounded.MatchString(text) {
+			if raw == nil {
+				if raw, err = r.stored(); err != nil {
+					return Row{}, damaged(err)
+				}
+			}
+			if i < len(raw) && integer.MatchString(raw[i]) {
+				cells[i] = raw[i]
+			}
+		}
+	}
+	if size > maxRowBytes {
+		return Row{Line: r.line, Fault: tooLong}, nil
+	}
+	return Row{Line: r.line, Cells: cells}, nil
+}
+
+// stored returns the current row as the file has it. excelize rounds numbers to 15 digits otherwise.
+func (r *sheetReader) stored() (_ []string, err error) {
+	if r.raw == nil {
+		if r.raw, err = r.book.Rows(r.sheet); err != nil {
+			return nil, err
+		}
+	}
+	for ; r.rawLine < r.line; r.rawLine++ {
+		r.raw.Next()
+	}
+	return r.raw.Columns(excelize.Options{RawCellValue: true})
+}
+
+func (r *sheetReader) close() {
+	_ = r.rows.Close() // only read
+	if r.raw != nil {
+		_ = r.raw.Close()
+	}
+}

@@ -1,0 +1,159 @@
+package table
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+)
+
+// limits bound what a workbook may cost.
+type limits struct {
+	// unpacked is the size of all parts, and held that of those which excelize keeps in memory.
+	unpacked, held int64
+	// spillAt is the size from which sheets and their texts go to temporary files.
+	spillAt int64
+	// elements counts the XML elements outside the sheets: two for each distinct text.
+	elements int
+}
+
+func limitsFor(confined bool) limits {
+	if confined {
+		return limits{unpacked: 32 << 20, held: 32 << 20, spillAt: 32 << 20, elements: 500_000}
+	}
+	return limits{unpacked: 4 << 30, held: 256 << 20, spillAt: 1 << 20, elements: 20_000_000}
+}
+
+const (
+	// maxUnitBytes bounds the XML of one row or one text.
+	maxUnitBytes = 1 << 20
+	// maxSpreadBytes bounds a row whose every cell names the longest text.
+	maxSpreadBytes = 16 << 20
+)
+
+// ErrTooLarge marks a workbook that would take too much memory.
+var ErrTooLarge = errors.New("the workbook is too large")
+
+func tooLarge(format string, args ...any) error {
+	return fmt.Errorf("%w: %s; save the sheet as CSV", ErrTooLarge, fmt.Sprintf(format, args...))
+}
+
+// inspection goes through a workbook before excelize does, which trusts what
+// a file unpacks to, and takes a damaged sheet for one that ends there.
+type inspection struct {
+	limits
+	mostCells, longestText int64
+}
+
+func inspect(ctx context.Context, src *Source, l limits) error {
+	archive, err := zip.NewReader(src.data, src.size)
+	if err != nil {
+		return damaged(err)
+	}
+	in, isWorkbook := inspection{limits: l}, false
+	for _, part := range archive.File {
+		// archive/zip fails a part that is longer than it says.
+		size, name := int64(min(part.UncompressedSize64, 1<<40)), strings.ToLower(part.Name)
+		if in.unpacked -= size; in.unpacked < 0 {
+			return tooLarge("it unpacks to more than %d MiB", l.unpacked>>20)
+		}
+		if size <= l.spillAt || !strings.HasPrefix(name, "xl/worksheets/sheet") && name != "xl/sharedstrings.xml" {
+			if in.held -= size; in.held < 0 {
+				return tooLarge("its pictures and other parts have more than %d MiB", l.held>>20)
+			}
+		}
+		isWorkbook = isWorkbook || strings.HasPrefix(name, "xl/")
+	}
+	if !isWorkbook {
+		return errors.New("this is a zip file, but no .xlsx workbook; unpack it, or save the sheet as .xlsx or CSV")
+	}
+	for _, part := range archive.File {
+		switch err := in.part(ctx, part); {
+		case errors.Is(err, ErrTooLarge), ctx.Err() != nil:
+			return errors.Join(err, ctx.Err())
+		case err != nil && strings.EqualFold(path.Ext(part.Name), ".xml"):
+			return damaged(fmt.Errorf("%.60s: %w", part.Name, err))
+		}
+	}
+	if in.mostCells*in.longestText > maxSpreadBytes {
+		return tooLarge("it has rows of %d cells and texts of %d bytes", in.mostCells, in.longestText)
+	}
+	return nil
+}
+
+func (in *inspection) part(ctx context.Context, part *zip.File) error {
+	content, err := part.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	budget := &io.LimitedReader{R: content, N: maxUnitBytes}
+	decoder := xml.NewDecoder(budget)
+	decoder.CharsetReader = charset.NewReaderLabel
+	var (
+		depth, unitDepth, row int
+		cells, unitStart      int64
+		isSheet               bool
+	)
+	for ctx.Err() == nil {
+		token, err := decoder.Token()
+		switch {
+		case budget.N == 0 || depth > 64:
+			return tooLarge("a row or text in it has more than %d MiB, or is nested too deeply", maxUnitBytes>>20)
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		}
+		switch element := token.(type) {
+		case xml.StartElement:
+			name := element.Name.Local
+			if depth++; depth == 1 {
+				isSheet = name == "worksheet" && strings.HasPrefix(strings.ToLower(part.Name), "xl/worksheets/")
+			}
+			if !isSheet {
+				if in.elements--; in.elements < 0 {
+					return tooLarge("it has too many distinct texts or styles")
+				}
+			}
+			if unitDepth == 0 && (name == "row" || name == "c" || name == "si") {
+				unitDepth, unitStart = depth, decoder.InputOffset()
+			}
+			if name == "c" && (isSheet || depth > 2) { // the list of formulas has a c for each
+				cells++
+				in.mostCells = max(in.mostCells, cells)
+			} else if number := rowNumber(element, row); name == "row" && number > row {
+				// excelize joins rows whose numbers do not rise.
+				row, cells = number, 0
+			}
+		case xml.EndElement:
+			if element.Name.Local == "si" {
+				in.longestText = max(in.longestText, decoder.InputOffset()-unitStart)
+			}
+			if depth--; depth < unitDepth {
+				unitDepth = 0
+			}
+		}
+		if unitDepth == 0 {
+			budget.N = maxUnitBytes
+		}
+	}
+	return nil
+}
+
+func rowNumber(element xml.StartElement, previous int) int {
+	for _, attr := range element.Attr {
+		if attr.Name.Local == "r" && element.Name.Local == "row" {
+			number, _ := strconv.Atoi(attr.Value) // one that is no number does not rise
+			return number
+		}
+	}
+	return previous + 1
+}
