@@ -1,0 +1,71 @@
+// Short domains, and what each does with its bare address and with unknown codes.
+
+import { addDomain, editDomain, listDomains, removeDomain } from "../api/admin.js";
+import { focusOn, h } from "../lib/dom.js";
+import { outsideLink } from "../links/parts.js";
+import { actions, button } from "../ui/buttons.js";
+import { confirmed, formDialog } from "../ui/dialog.js";
+import { field, input, urlInput } from "../ui/fields.js";
+import { badge, facts, pageHeader } from "../ui/layout.js";
+import { loaded, note } from "../ui/states.js";
+import { toast } from "../ui/toast.js";
+
+/** @param {Visit} visit */
+export function domainsPage({ session, signal }) {
+  const list = loaded(signal, () => listDomains(signal), ({ domains }) => domains.map(domainCard));
+
+  /** @type {(outcome: Promise<boolean>, message: string) => Promise<void>} */
+  async function after(outcome, message) {
+    if (!(await outcome)) return;
+    toast(message);
+    await list.reload();
+    focusOn(list.element);
+  }
+
+  /** @param {Api.Domain} domain */
+  function remove({ name }) {
+    const text = "Its links stop working at once. They are kept, and come back if you add the domain again.";
+    return after(confirmed({ title: `Remove ${name}?`, text, action: "Remove domain", submit: () => removeDomain(name) }), "Domain removed");
+  }
+
+  /** @param {Api.Domain} domain */
+  function domainCard(domain) {
+    const { name, rootUrl, notFoundUrl, notFoundMessage } = domain;
+    return h("section", { class: "card stack" },
+      h("div", { class: "section-header" },
+        h("h2", {}, name, " ", domain.default && badge("Default", "good")),
+        session.operator && actions(
+          button("Edit", () => after(domainDialog(domain), "Changes saved"), { icon: "edit", name: `Edit ${name}` }),
+          !domain.default && button("Remove", () => remove(domain), { icon: "trash", kind: "quiet danger", name: `Remove ${name}` }))),
+      facts([
+        ["Bare address", rootUrl ? ["Leads to ", outsideLink(rootUrl)] : "Opens this app"],
+        ["Unknown codes", notFoundUrl ? ["Lead to ", outsideLink(notFoundUrl)] : notFoundMessage ? `Show “${notFoundMessage}”` : "Show the standard “Link not found” page"],
+      ]));
+  }
+
+  return [
+    pageHeader("Domains", "Each domain has codes of its own. All workspaces share them.",
+      session.operator && button("Add domain", () => after(domainDialog(), "Domain added"), { icon: "plus", kind: "primary" })),
+    !session.operator && note("info", "Changing domains takes an admin key of the workspace “default”."),
+    list.element,
+  ];
+}
+
+/** @param {Api.Domain} [domain] the one to edit; without it, one is added */
+function domainDialog(domain) {
+  const name = urlInput("name", { required: true, placeholder: "go.example.com" });
+  const rootUrl = urlInput("rootUrl", { value: domain?.rootUrl });
+  const notFoundUrl = urlInput("notFoundUrl", { value: domain?.notFoundUrl });
+  const message = input("notFoundMessage", { value: domain?.notFoundMessage });
+
+  function submit() {
+    const fields = { rootUrl: rootUrl.value.trim(), notFoundUrl: notFoundUrl.value.trim(), notFoundMessage: message.value.trim() };
+    return domain ? editDomain(domain.name, fields) : addDomain({ name: name.value.trim(), ...fields });
+  }
+
+  return formDialog({ title: domain ? `Edit ${domain.name}` : "Add a domain", action: domain ? "Save changes" : "Add domain", submit },
+    !domain && field("Domain", name, "Point its DNS at this server, and give your proxy a certificate for it."),
+    field("Bare address leads to", rootUrl, "For visitors who type only the domain. Empty opens this app."),
+    field("Unknown codes lead to", notFoundUrl, "Empty shows a “Link not found” page."),
+    field("Message on that page", message, "Empty shows the standard words."));
+}

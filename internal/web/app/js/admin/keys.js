@@ -1,0 +1,85 @@
+// Keys, and what each has used.
+
+import { getUsage, listKeys, revokeKey } from "../api/admin.js";
+import { patiently } from "../api/retry.js";
+import { fill, focusOn, h } from "../lib/dom.js";
+import { date, number, timeFormat } from "../lib/format.js";
+import { button } from "../ui/buttons.js";
+import { confirmed } from "../ui/dialog.js";
+import { select } from "../ui/fields.js";
+import { badge, pageHeader } from "../ui/layout.js";
+import { empty, loaded } from "../ui/states.js";
+import { table } from "../ui/table.js";
+import { toast } from "../ui/toast.js";
+import { newKeyDialog } from "./newkey.js";
+import { scopeBadges } from "./scopes.js";
+import { quotaMeter } from "./usage.js";
+
+/** @typedef {{key: Api.Key, links: HTMLElement, requests: HTMLElement}} Row */
+
+/** @param {Visit} visit */
+export function keysPage({ session, signal }) {
+  const month = monthSelect();
+  const list = loaded(signal, () => listKeys(signal), draw);
+  month.addEventListener("change", list.reload);
+
+  /** @param {Api.Key} key */
+  async function revoke(key) {
+    const whose = key.id === session.keyId ? "You are signed in with it, so you will be signed out." : "Programs that use it stop working, and whoever signed in with it is signed out.";
+    const text = `${whose} Its links stay. This cannot be undone.`;
+    if (!(await confirmed({ title: `Revoke “${key.name}”?`, text, action: "Revoke key", submit: () => revokeKey(key.id) }))) return;
+    toast("Key revoked");
+    await list.reload();
+    focusOn(list.element);
+  }
+
+  /** @param {{keys: Api.Key[]}} answer */
+  function draw({ keys }) {
+    if (!keys.length) return empty({ icon: "key", title: "No keys yet", text: "Give each person and program a key of their own, so that you can limit or revoke it alone." });
+    const rows = keys
+      .toSorted((a, b) => Number(Boolean(a.revokedAt)) - Number(Boolean(b.revokedAt)) || Date.parse(b.createdAt) - Date.parse(a.createdAt))
+      .map((key) => ({ key, links: h("span", {}, "…"), requests: h("span", {}, "…") }));
+    fillUsage(rows, month.value, signal);
+    return table("Keys", [
+      { label: "Key", kind: "lead", cell: ({ key }) => [h("strong", {}, key.name), " ", key.id === session.keyId && badge("You", "good"), h("p", { class: "hint" }, `Created ${date(key.createdAt)}`)] },
+      session.operator && { label: "Workspace", cell: ({ key }) => key.workspace },
+      { label: "Scopes", kind: "tight", cell: ({ key }) => scopeBadges(key.scopes) },
+      { label: "Links made", kind: "tight", cell: (row) => row.links },
+      { label: "Requests", kind: "number", cell: ({ key, requests }) => h("div", {}, requests, key.ratePerMinute > 0 && h("p", { class: "hint" }, `Up to ${number(key.ratePerMinute)} a minute`)) },
+      { label: "Actions", kind: "controls", cell: ({ key }) => (key.revokedAt ? badge("Revoked", "bad") : button("Revoke", () => revoke(key), { kind: "quiet danger", name: `Revoke ${key.name}` })) },
+    ], rows);
+  }
+
+  const add = button("New key", async () => (await newKeyDialog(session)) && list.reload(), { icon: "plus", kind: "primary" });
+  const text = session.operator ? "The keys of every workspace. The server’s own admin key is not listed." : `The keys of the workspace ${session.workspace}.`;
+  return [pageHeader("Keys", text, month, add), h("div", { class: "card flush" }, list.element)];
+}
+
+/** The last twelve months, which for quotas are in UTC. */
+function monthSelect() {
+  const now = new Date();
+  const name = timeFormat({ month: "long", year: "numeric", timeZone: "UTC" });
+  const months = Array.from({ length: 12 }, (_, back) => new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - back)));
+  const control = select("month", months.map((start, back) => [back ? start.toISOString().slice(0, 7) : "", name(start)]));
+  control.ariaLabel = "Month of usage";
+  return control;
+}
+
+/**
+ * Usage takes a call for each key, so a row asks only once it is in view.
+ * @param {Row[]} rows
+ * @param {string} month
+ * @param {AbortSignal} signal
+ */
+function fillUsage(rows, month, signal) {
+  const watcher = new IntersectionObserver((entries) => {
+    for (const { key, links, requests } of rows.filter((row) => entries.some((entry) => entry.isIntersecting && entry.target === row.links))) {
+      watcher.unobserve(links);
+      patiently(() => getUsage({ key: key.id, month }, signal), signal).then(
+        (usage) => [fill(links, quotaMeter(usage)), fill(requests, number(usage.requests))],
+        () => [links, requests].forEach((cell) => fill(cell, "Unknown")));
+    }
+  }, { rootMargin: "1000px" });
+  for (const { links } of rows) watcher.observe(links);
+  signal.addEventListener("abort", () => watcher.disconnect());
+}

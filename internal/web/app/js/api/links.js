@@ -1,0 +1,49 @@
+// The API's routes for links and tags.
+
+import { call, exchange, withQuery } from "./http.js";
+
+/** @import { Query } from "./http.js" */
+
+/** @type {(link: Api.LinkName) => string} */
+const linkPath = (link) => `/api/v1/links/${encodeURIComponent(link.code)}`;
+
+/** @type {(tag: string) => string} */
+const tagPath = (tag) => `/api/v1/tags/${encodeURIComponent(tag)}`;
+
+/**
+ * @param {object} json
+ * @param {string} idempotencyKey
+ * @returns {Promise<{link: Api.Link, reused: boolean}>}
+ */
+export async function createLink(json, idempotencyKey) {
+  /** @type {{status: number, body: Api.Link}} */
+  const { status, body } = await exchange("POST", "/api/v1/links", { json, headers: { "Idempotency-Key": idempotencyKey } });
+  return { link: body, reused: status === 200 };
+}
+
+/** @type {(query: Query, signal: AbortSignal) => Promise<Api.LinkPage>} */
+export const listLinks = (query, signal) => call("GET", "/api/v1/links", { query, signal });
+
+/** @type {(link: Api.LinkName, signal: AbortSignal) => Promise<Api.Link>} */
+export const getLink = (link, signal) => call("GET", linkPath(link), { query: { domain: link.domain }, signal });
+
+/** @type {(link: Api.LinkName, json: object) => Promise<Api.Link>} */
+export const editLink = (link, json) => call("PATCH", linkPath(link), { query: { domain: link.domain }, json });
+
+/** @type {(link: Api.LinkName) => Promise<void>} */
+export const deleteLink = (link) => call("DELETE", linkPath(link), { query: { domain: link.domain } });
+
+/** @type {(link: Api.LinkName, format: "png" | "svg", size?: number) => string} */
+export const qrUrl = (link, format, size) => withQuery(`${linkPath(link)}/qr`, { domain: link.domain, format, size });
+
+/** @type {(link: Api.LinkName, query: Query, signal: AbortSignal) => Promise<Api.Stats>} */
+export const linkStats = (link, query, signal) => call("GET", `${linkPath(link)}/stats`, { query: { ...query, domain: link.domain }, signal });
+
+/** @type {(tag: string, query: Query, signal: AbortSignal) => Promise<Api.Stats>} */
+export const tagStats = (tag, query, signal) => call("GET", `${tagPath(tag)}/stats`, { query, signal });
+
+/** @type {(tag: string, json: object, signal: AbortSignal) => Promise<Api.TagEdit>} */
+export const editTag = (tag, json, signal) => call("POST", `${tagPath(tag)}/edit`, { json, signal });
+
+/** @type {(bytes: ArrayBuffer, query: Query, signal: AbortSignal) => Promise<Api.Recipients>} */
+export const sendRecipients = (bytes, query, signal) => call("POST", "/api/v1/imports/recipients", { bytes, query, signal });

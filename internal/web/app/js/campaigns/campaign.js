@@ -1,0 +1,57 @@
+// One campaign: its heading, and a tab for each thing that the key may do with it.
+
+import { withQuery } from "../api/http.js";
+import { listLinks, tagStats } from "../api/links.js";
+import { can } from "../api/session.js";
+import { h } from "../lib/dom.js";
+import { campaignPage as address } from "../lib/urls.js";
+import { statsPanel } from "../stats/panel.js";
+import { linkButton } from "../ui/buttons.js";
+import { backLink, pageHeader } from "../ui/layout.js";
+import { empty, notAllowed, notFound } from "../ui/states.js";
+import { clickedTab } from "./clicked.js";
+import { noteCampaign } from "./recent.js";
+import { retargetTab } from "./retarget.js";
+import { uploadTab } from "./upload.js";
+
+/** @type {{path: string, label: string, needs: Api.Scope[], draw: (visit: Visit, tag: string) => Child | Promise<Child>}[]} */
+const TABS = [
+  { path: "", label: "Overview", needs: ["read"], draw: overviewTab },
+  { path: "clicked", label: "Who clicked", needs: ["read"], draw: clickedTab },
+  { path: "upload", label: "Upload", needs: ["write"], draw: uploadTab },
+  { path: "retarget", label: "Retarget", needs: ["read", "write"], draw: retargetTab },
+];
+
+/** @param {Visit} visit */
+export async function campaignPage(visit) {
+  const { session, params: { tag, tab } } = visit;
+  const allowed = TABS.filter(({ needs }) => needs.every((scope) => can(session, scope)));
+  const current = tab ? TABS.find(({ path }) => path === tab) : allowed[0];
+  if (!current) return notFound();
+  const lacking = current.needs.find((scope) => !can(session, scope));
+  if (lacking) return notAllowed(lacking);
+  const content = await current.draw(visit, tag);
+  noteCampaign(session.workspace, tag);
+  return [
+    backLink("Campaigns", "/-/campaigns"),
+    pageHeader(tag, null, can(session, "read") && linkButton("Its links", withQuery("/-/links", { tag }), { icon: "link" })),
+    h("nav", { class: "tabs", "aria-label": "Campaign" }, allowed.map((each) =>
+      h("a", { href: address(tag, each.path), "aria-current": each === current && "page" }, each.label))),
+    content,
+  ];
+}
+
+/**
+ * @param {Visit} visit
+ * @param {string} tag
+ */
+async function overviewTab(visit, tag) {
+  const { links, next } = await listLinks({ tag, limit: 1 }, visit.signal);
+  if (links.length || next) return statsPanel(visit, (range) => tagStats(tag, range, visit.signal));
+  return h("div", { class: "card" }, empty({
+    icon: "send",
+    title: "This campaign has no links yet",
+    text: "A file of recipients gives each one a link of their own. Single links join when they get this tag.",
+    action: can(visit.session, "write") && linkButton("Upload recipients", address(tag, "upload"), { icon: "upload", kind: "primary" }),
+  }));
+}

@@ -1,0 +1,124 @@
+// Changes every link of a campaign: first a preview that stores nothing, then the run.
+
+import { Problem } from "../api/http.js";
+import { editTag, tagStats } from "../api/links.js";
+import { fill, focusOn, h } from "../lib/dom.js";
+import { count, number } from "../lib/format.js";
+import { withoutScheme } from "../lib/urls.js";
+import { lastDays } from "../stats/range.js";
+import { actions, button, submitButton } from "../ui/buttons.js";
+import { confirmed } from "../ui/dialog.js";
+import { form } from "../ui/form.js";
+import { runJob } from "../ui/job.js";
+import { card, figures } from "../ui/layout.js";
+import { explain, note } from "../ui/states.js";
+import { table } from "../ui/table.js";
+import { changeFields } from "./change.js";
+import { problemList } from "./problems.js";
+
+/** A preview looks at this many of the newest links, so it stays quick for a campaign of millions. */
+const PREVIEWED = 5000;
+
+/** @returns {Api.TagEdit} */
+const nothingYet = () => ({ examined: 0, changed: 0, unchanged: 0, failed: [], samples: [], next: null });
+
+/** @type {(sum: Api.TagEdit, page: Api.TagEdit) => void} */
+function add(sum, page) {
+  sum.examined += page.examined;
+  sum.changed += page.changed;
+  sum.unchanged += page.unchanged;
+  sum.failed.push(...page.failed);
+  sum.samples = [...sum.samples, ...page.samples].slice(0, 5);
+  sum.next = page.next;
+}
+
+/**
+ * @param {Visit} visit
+ * @param {string} tag
+ */
+export function retargetTab({ signal }, tag) {
+  const fields = changeFields();
+  const result = h("div", { class: "slot" });
+  /** Counts edits of the form: a preview holds only for the form as it was. */
+  let version = 0;
+  const outdate = () => {
+    version++;
+    fill(result);
+  };
+  const controls = h("fieldset", { class: "stack", oninput: outdate }, fields.elements, actions(submitButton("Preview")));
+
+  /** @type {(title: string, ...children: Child[]) => void} */
+  function show(title, ...children) {
+    fill(result, card(title, children));
+    focusOn(result.querySelector("h2"));
+  }
+
+  async function preview() {
+    outdate();
+    const [change, previewed, sum] = [fields.value(), version, nothingYet()];
+    do add(sum, await editTag(tag, { ...change, dryRun: true, limit: 1000, cursor: sum.next ?? undefined }, signal));
+    while (sum.next && sum.examined < PREVIEWED);
+    const total = sum.next ? (await tagStats(tag, lastDays(1), signal)).links : sum.examined;
+    if (previewed !== version) return;
+    const scope = sum.next ? "every matching link" : count(sum.changed, "link");
+    show("Preview",
+      sum.next && note("info", `This covers the newest ${number(sum.examined)} links${total ? ` of ${number(total)}` : ""}. The change applies to all of them.`),
+      tally(sum, "Will change", "cannot be changed"),
+      sampleTable(sum.samples),
+      sum.changed || sum.next
+        ? actions(button(`Change ${scope}`, () => apply(change, scope, total), { kind: "primary" }), h("span", { class: "hint" }, "Nothing has changed yet."))
+        : note("info", sum.examined ? "No link would change." : "This campaign has no links."));
+  }
+
+  /** @type {(change: object, scope: string, total?: number) => Promise<void>} */
+  async function apply(change, scope, total) {
+    const text = `This takes effect at once for everyone who has a link of “${tag}”. The old values are not kept.`;
+    if (!(await confirmed({ title: `Change ${scope}?`, text, action: "Apply the change" }))) return;
+    const sum = nothingYet();
+    controls.disabled = true;
+    try {
+      await runJob(result, "Changing links", signal, async (job) => {
+        do {
+          job.progress(sum.examined, total);
+          add(sum, await job.step(pageCall(tag, { ...change, limit: 500, cursor: sum.next ?? undefined })));
+        } while (sum.next);
+      });
+      show("Done", tally(sum, "Changed", "could not be changed"));
+    } catch (error) {
+      show("Not finished",
+        note("warn", `${explain(error)} At least ${count(sum.changed, "link")} changed. Running it again is safe, and does the rest.`),
+        actions(button("Run again", () => apply(change, "the remaining links", total), { kind: "primary" })));
+    }
+    controls.disabled = false;
+  }
+
+  return [card("Change every link of this campaign", form(preview, controls)), result];
+}
+
+/**
+ * The call for one page. If the store failed for some links it throws twice, so that the page is repeated.
+ * @type {(tag: string, body: object) => (signal: AbortSignal) => Promise<Api.TagEdit>}
+ */
+function pageCall(tag, body) {
+  let [attempts, changed] = [0, 0];
+  return async (signal) => {
+    const page = await editTag(tag, body, signal);
+    const earlier = changed;
+    changed += page.changed;
+    if (++attempts < 3 && page.failed.some(({ status }) => status === 503)) throw new Problem(503, "The store did not answer for some links.");
+    return { ...page, changed, unchanged: Math.max(0, page.unchanged - earlier) };
+  };
+}
+
+/** @type {(sum: Api.TagEdit, changed: string, failed: string) => Child} */
+const tally = (sum, changed, failed) => [
+  figures([{ label: changed, value: number(sum.changed) }, { label: "Unchanged", value: number(sum.unchanged) }, { label: "Refused", value: number(sum.failed.length) }]),
+  problemList(`${count(sum.failed.length, "link")} ${failed}`, sum.failed.map(({ shortUrl, detail }) => [shortUrl, detail])),
+];
+
+/** @param {Api.TagEdit["samples"]} samples */
+const sampleTable = (samples) =>
+  samples.length > 0 && table("Examples", [
+    { label: "Example", cell: ({ shortUrl }) => withoutScheme(shortUrl) },
+    { label: "Destination", kind: "lead", cell: ({ from, to }) => (from === to ? from : [h("del", {}, h("span", { class: "unseen" }, "From "), from), h("ins", {}, h("span", { class: "unseen" }, "to "), to)]) },
+  ], samples);

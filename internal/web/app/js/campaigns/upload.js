@@ -1,0 +1,159 @@
+// A recipient file goes in, and comes back with a link on each row.
+
+import { listDomains } from "../api/admin.js";
+import { Problem } from "../api/http.js";
+import { sendRecipients } from "../api/links.js";
+import { fill, h } from "../lib/dom.js";
+import { saveCsv } from "../lib/files.js";
+import { bytes as size, count, number } from "../lib/format.js";
+import { actions, button, submitButton } from "../ui/buttons.js";
+import { lifetimes } from "../ui/expiry.js";
+import { domainSelect, field, row, select } from "../ui/fields.js";
+import { form } from "../ui/form.js";
+import { runJob } from "../ui/job.js";
+import { card, figures } from "../ui/layout.js";
+import { explain, loaded, note } from "../ui/states.js";
+import { dropzone } from "./dropzone.js";
+import { problemList } from "./problems.js";
+import { readingFields } from "./reading.js";
+
+const LARGEST = 10 * 1024 * 1024;
+
+/** @typedef {{name: string, bytes: ArrayBuffer, query: Record<string, string>, signal: AbortSignal}} Upload */
+
+/** @type {(problems: Api.Recipients["problems"]) => [string, string][]} */
+const byLine = (problems) => problems.map(({ line, detail }) => [`Line ${line}`, detail]);
+
+/**
+ * @param {Visit} visit
+ * @param {string} tag
+ */
+export async function uploadTab({ signal }, tag) {
+  const { domains } = await listDomains(signal);
+  const next = h("div", { class: "slot" });
+
+  /** @type {{name: string, read: Promise<ArrayBuffer>} | undefined} */
+  let current;
+
+  /** @param {File} file */
+  function chosen(file) {
+    current = undefined;
+    if (file.size > LARGEST) {
+      return fill(next, note("bad", `This file has ${size(file.size)}, and the most is 10 MiB. Split it, or use `, h("code", {}, "ringlet import"), ", which takes any size."));
+    }
+    const read = file.arrayBuffer().catch(() => Promise.reject(new Problem(0, "The file could not be read. Choose it again.")));
+    current = { name: file.name.replace(/\.\w+$/, ""), read };
+    inspect();
+  }
+
+  function inspect() {
+    if (!current) return;
+    const { name, read } = current;
+    async function get() {
+      const upload = { name, bytes: await read, query: { tag, ...reading.query() }, signal };
+      return { upload, check: await sendRecipients(upload.bytes, { ...upload.query, codeColumn: "none", dryRun: true }, signal) };
+    }
+    fill(next, loaded(signal, get, ({ upload, check }) => settings(upload, check, domains, source)).element);
+  }
+
+  const reading = readingFields(inspect);
+  const source = h("fieldset", { class: "stack" }, dropzone(chosen), reading.element);
+  return [
+    card("Give each recipient a link",
+      h("p", { class: "muted" }, "Upload a file with a header and one row for each recipient: a destination URL and, to see who clicked, an ID of your own. You get it back with a short link on every row."),
+      source),
+    next,
+  ];
+}
+
+/**
+ * @param {Upload} upload
+ * @param {Api.Recipients} first the dry run with the columns that the server recognised
+ * @param {Api.Domain[]} domains
+ * @param {HTMLFieldSetElement} source the choice of file, locked while links are made
+ */
+function settings(upload, first, domains, source) {
+  const { bytes, signal } = upload;
+  if (!first.rows) return note("warn", "This file has no rows under its header.");
+  // The second of two columns with one name goes by its number.
+  const columns = first.columns
+    .map((name, i) => /** @type {[string, string]} */ (first.columns.indexOf(name) === i || !name ? [name, name] : [`${i + 1}`, `${name} (column ${i + 1})`]))
+    .filter(([name]) => name);
+  const urlColumn = select("urlColumn", [["", "Choose a column"], ...columns], first.urlColumn);
+  urlColumn.required = true;
+  const refColumn = select("refColumn", [["none", "None"], ...columns], first.refColumn);
+  // Never guessed: a column named "code" is as likely to hold vouchers.
+  const codeColumn = select("codeColumn", [["none", "None: generate them"], ...columns]);
+  const style = select("style", [["", "The server’s default"], ["compact", "Compact: 7 characters, for SMS"], ["snowflake", "Snowflake: 9, harder to guess"]]);
+  const [domain, ttl] = [domainSelect(domains), select("ttl", lifetimes)];
+  const options = () => ({ ...upload.query, ...Object.fromEntries([urlColumn, refColumn, codeColumn, domain, style, ttl].map(({ name, value }) => [name, value])) });
+
+  /** @type {Api.Recipients | undefined} */
+  let known = first;
+  const check = loaded(signal, async () => known ?? sendRecipients(bytes, { ...options(), dryRun: true }, signal), verdict);
+  const recheck = () => {
+    known = undefined;
+    check.reload();
+  };
+  const outcome = h("div", { class: "slot stack" });
+  const controls = h("fieldset", { class: "stack", onchange: recheck },
+    row(field("Destination column", urlColumn), field("Ref column", refColumn, "Names each recipient under “Who clicked”."), field("Short code column", codeColumn)),
+    row(field("Domain", domain), field("Generated codes", style), field("Expires", ttl)),
+    check.element,
+    actions(submitButton("Create links")));
+
+  async function submit() {
+    controls.disabled = source.disabled = true;
+    const finished = await createAll(upload, options(), first.rows, outcome);
+    controls.disabled = source.disabled = false;
+    element.hidden = finished;
+    outcome.querySelector("button")?.focus();
+  }
+
+  const element = form(submit, controls);
+  return card(`${count(first.rows, "recipient")} in this file`, element, outcome);
+}
+
+/** @param {Api.Recipients} check */
+function verdict({ urlColumn, rows, problems, warnings, next }) {
+  if (!urlColumn) return note("info", "Choose the column that holds each recipient’s destination.");
+  const checked = next === null ? "" : ` among the first ${number(next)}`;
+  return [
+    problemList(`${count(problems.length, "row")}${checked} will get no link`, byLine(problems))
+      || note("good", `${next === null ? count(rows, "row") : `The first ${number(next)} rows`} passed the check. Nothing has been stored yet.`),
+    problemList("Worth a look", byLine(warnings)),
+  ];
+}
+
+/**
+ * Sends the file until every row is done, and shows the result.
+ * @param {Upload} upload
+ * @param {Record<string, string>} options
+ * @param {number} rows
+ * @param {HTMLElement} box
+ */
+async function createAll({ name, bytes, signal }, options, rows, box) {
+  /** @type {Api.Recipients[]} */
+  const parts = [];
+  try {
+    await runJob(box, "Creating links", signal, async (job) => {
+      for (let from = /** @type {number | null} */ (0); from !== null; from = parts[parts.length - 1].next) {
+        job.progress(from, rows);
+        parts.push(await job.step((until) => sendRecipients(bytes, { ...options, from }, until)));
+      }
+    });
+  } catch (error) {
+    fill(box, note("warn", `${explain(error)} Not every row has its link yet. Choose “Create links” again to finish: no recipient gets a second one.`));
+    return false;
+  }
+  const problems = parts.flatMap((part) => part.problems);
+  /** @param {"created" | "existing"} kind */
+  const sum = (kind) => number(parts.reduce((total, part) => total + part[kind], 0));
+  fill(box,
+    figures([{ label: "Links created", value: sum("created") }, { label: "Already there", value: sum("existing") }, { label: "Rows left out", value: number(problems.length) }]),
+    problemList(`${count(problems.length, "row")} got no link`, byLine(problems)),
+    problemList("Worth a look", byLine(parts.flatMap((part) => part.warnings))),
+    actions(button("Download the file with links", () => saveCsv(`${name}-links`, parts.map((part) => part.csv)), { icon: "download", kind: "primary" })),
+    h("p", { class: "hint" }, "If you lose it, upload the same file with the same settings: you get the same links."));
+  return true;
+}

@@ -1,0 +1,69 @@
+// Builds elements. Strings become text nodes, so nothing from the API is ever parsed as markup.
+
+/**
+ * Attributes, and listeners under names such as "onclick". An attribute that is
+ * true is present and empty; one that is false or undefined is left out.
+ * @typedef {Record<string, string | number | boolean | undefined | ((event: never) => unknown)>} Props
+ */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Props} [props]
+ * @param {...Child} children
+ * @returns {HTMLElementTagNameMap[K]}
+ */
+export function h(tag, props = {}, ...children) {
+  return build(document.createElement(tag), props, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} K
+ * @param {K} tag
+ * @param {Props} [props]
+ * @param {...Child} children
+ * @returns {SVGElementTagNameMap[K]}
+ */
+export function svg(tag, props = {}, ...children) {
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), props, children);
+}
+
+/**
+ * Replaces what an element holds.
+ * @param {Element} element
+ * @param {...Child} children
+ */
+export function fill(element, ...children) {
+  element.replaceChildren(...flatten(children));
+}
+
+/**
+ * Moves the keyboard and the screen reader to an element that is not a control.
+ * @param {HTMLElement | null} element
+ */
+export function focusOn(element) {
+  element?.setAttribute("tabindex", "-1");
+  element?.focus();
+}
+
+let lastId = 0;
+
+export const newId = () => `id-${++lastId}`;
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Props} props
+ * @param {Child[]} children
+ */
+function build(element, props, children) {
+  for (const [name, value] of Object.entries(props)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
+    else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
+  }
+  fill(element, children);
+  return element;
+}
+
+/** @type {(child: Child) => (Node | string)[]} */
+const flatten = (child) => (Array.isArray(child) ? child.flatMap(flatten) : child ? [child] : []);

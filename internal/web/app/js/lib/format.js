@@ -1,0 +1,47 @@
+// Numbers and times, in the reader's locale and time zone.
+
+/** A browser that cannot name its zone reports "Etc/Unknown", which the API would refuse. */
+export const timeZone = (Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC").replace("Etc/Unknown", "UTC");
+
+/** The zone as people call it, such as "India Standard Time". */
+export const zoneName = new Intl.DateTimeFormat("en", { timeZoneName: "longGeneric" }).formatToParts().find((part) => part.type === "timeZoneName")?.value ?? timeZone;
+
+export const number = new Intl.NumberFormat().format;
+export const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 }).format;
+export const percent = new Intl.NumberFormat(undefined, { style: "percent", maximumFractionDigits: 1 }).format;
+
+/** @type {(n: number, one: string, many?: string) => string} */
+export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
+
+/**
+ * @param {Intl.DateTimeFormatOptions} options
+ * @returns {(time: string | Date) => string}
+ */
+export function timeFormat(options) {
+  const format = new Intl.DateTimeFormat(undefined, options);
+  return (time) => format.format(new Date(time));
+}
+
+export const date = timeFormat({ dateStyle: "medium" });
+export const dateTime = timeFormat({ dateStyle: "medium", timeStyle: "short" });
+
+/** @param {number} n */
+export function bytes(n) {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(n, 1)) / 10));
+  return `${number(Math.round((n / 1024 ** power) * 10) / 10)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+/**
+ * The value for a datetime-local input. Its first ten characters are the local date.
+ * @param {string | Date} time
+ */
+export function localInput(time) {
+  const instant = new Date(time);
+  return new Date(instant.getTime() - instant.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+/** @type {(text: string) => string} */
+export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @type {(text: string) => string} */
+export const sentence = (text) => capitalized(text) + (/[.?!]$/.test(text) ? "" : ".");

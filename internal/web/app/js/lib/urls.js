@@ -1,0 +1,71 @@
+// The app's own addresses, and what it does with other people's.
+
+import { withQuery } from "../api/http.js";
+
+/** @type {(link: Api.LinkName) => string} */
+export const linkPage = (link) => withQuery(`/-/links/${encodeURIComponent(link.code)}`, { domain: link.domain });
+
+/**
+ * Whether a tag can be a segment of a path. A browser drops "." and "..".
+ * @type {(tag: string) => boolean}
+ */
+export const fitsInPath = (tag) => tag !== "." && tag !== "..";
+
+/**
+ * A tag that can have no page gets the list of its links.
+ * @type {(tag: string, tab?: string) => string}
+ */
+export const campaignPage = (tag, tab) =>
+  fitsInPath(tag) ? `/-/campaigns/${encodeURIComponent(tag)}${tab ? `/${tab}` : ""}` : withQuery("/-/links", { tag });
+
+/** @type {(url: string) => string} */
+export const withoutScheme = (url) => url.replace(/^https?:\/\//i, "");
+
+/** @type {(link: Api.LinkName) => string} */
+export const shortName = (link) => `${link.domain}/${link.code}`;
+
+/**
+ * Other schemes start programs on the reader's machine, so they are only shown.
+ * @type {(url: string) => boolean}
+ */
+export const safeToOpen = (url) => /^(https?:\/\/|mailto:|tel:)/i.test(url);
+
+/**
+ * Whether a URL is on one of the hosts, or on a subdomain of one.
+ * @param {string} url
+ * @param {string[]} hosts
+ */
+export function isOnHost(url, hosts) {
+  const name = URL.canParse(url) ? new URL(url).hostname.toLowerCase().replace(/\.+$/, "") : "";
+  return hosts.some((host) => name === host || name.endsWith(`.${host}`));
+}
+
+/**
+ * Reads a pasted short link. Other text comes back as the code, with no domain.
+ * @param {string} text
+ * @param {Api.Domain[]} domains
+ * @returns {Api.LinkName}
+ */
+export function linkNameOf(text, domains) {
+  const [host, ...path] = withoutScheme(text).split(/[?#]/)[0].split("/");
+  const [code, domain] = [path.join("/"), host.toLowerCase()];
+  if (!code || !domains.some(({ name }) => name === domain)) return { code: text, domain: "" };
+  try {
+    return { code: decodeURIComponent(code), domain };
+  } catch {
+    return { code, domain };
+  }
+}
+
+/**
+ * Sets query parameters and keeps every other byte, which URLSearchParams would not.
+ * @param {string} url
+ * @param {[string, string][]} params
+ */
+export function withParams(url, params) {
+  if (!params.length) return url;
+  const [, base, query = "", fragment = ""] = /^([^?#]*)(?:\?([^#]*))?(#.*)?$/s.exec(url) ?? [];
+  const kept = query.split("&").filter((pair) => pair && !params.some(([name]) => pair.split("=")[0] === name));
+  const added = params.map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
+  return `${base}?${[...kept, ...added].join("&")}${fragment}`;
+}

@@ -1,0 +1,79 @@
+// The form that makes a link.
+
+import { Problem } from "../api/http.js";
+import { createLink } from "../api/links.js";
+import { h } from "../lib/dom.js";
+import { capitalized } from "../lib/format.js";
+import { withParams } from "../lib/urls.js";
+import { submitButton } from "../ui/buttons.js";
+import { expiryField } from "../ui/expiry.js";
+import { disclosure, domainSelect, field, input, row, urlInput } from "../ui/fields.js";
+import { form } from "../ui/form.js";
+import { splitTags } from "./tags.js";
+
+const UTM_EXAMPLES = { source: "newsletter", medium: "email", campaign: "spring-sale", term: "running shoes", content: "header-button" };
+
+/**
+ * @param {Api.Domain[]} domains
+ * @param {(link: Api.Link, reused: boolean) => void} made
+ */
+export function createForm(domains, made) {
+  const longUrl = urlInput("longUrl", { required: true, placeholder: "https://example.com/long-page", "data-first": true });
+  const domain = domainSelect(domains);
+  const alias = input("alias", { placeholder: "spring-sale" });
+  const title = input("title", { autocapitalize: "sentences", spellcheck: "true" });
+  const tags = input("tags", { placeholder: "newsletter, spring" });
+  const expiry = expiryField({ withDefault: true });
+  const utm = Object.entries(UTM_EXAMPLES).map(([name, placeholder]) => input(`utm_${name}`, { placeholder }));
+  const send = sender();
+
+  async function submit() {
+    const params = utm.filter((box) => box.value.trim()).map((box) => /** @type {[string, string]} */ ([box.name, box.value.trim()]));
+    const tagged = splitTags(tags.value);
+    // Empty fields are left out, so that a bare URL gets the link it already has.
+    const { link, reused } = await send({
+      longUrl: withParams(longUrl.value.trim(), params),
+      domain: domain.value || undefined,
+      alias: alias.value.trim() || undefined,
+      title: title.value.trim() || undefined,
+      tags: tagged.length ? tagged : undefined,
+      ...expiry.value(),
+    });
+    const chosenDomain = domain.value;
+    element.reset();
+    domain.value = chosenDomain;
+    expiry.sync();
+    for (const details of element.querySelectorAll("details")) details.open = false;
+    made(link, reused);
+  }
+
+  const element = form(submit,
+    h("div", { class: "shorten" }, field("Long URL", longUrl), submitButton("Shorten")),
+    h("div", { class: "options" },
+      disclosure("Alias, expiry and tags",
+        row(field("Domain", domain), field("Alias", alias, "Leave it empty for a generated code."), expiry.element),
+        row(field("Title", title, "For you and your team."), field("Tags", tags, "Separated by commas. Each tag is a campaign."))),
+      disclosure("UTM fields",
+        h("p", { class: "hint" }, "These are added to the destination, for your site’s analytics."),
+        h("div", { class: "field-row utm" }, utm.map((box) => field(capitalized(box.name.slice("utm_".length)), box))))));
+  return element;
+}
+
+/** Sends creates. One whose answer was lost is sent again under the same idempotency key, so it makes one link. */
+function sender() {
+  let unsettled = { body: "", key: "" };
+  /** @param {object} fields */
+  return async (fields) => {
+    const body = JSON.stringify(fields);
+    // crypto.randomUUID is missing on plain HTTP.
+    if (body !== unsettled.body) unsettled = { body, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    try {
+      const answer = await createLink(fields, unsettled.key);
+      unsettled.body = "";
+      return answer;
+    } catch (error) {
+      if (error instanceof Problem && error.status === 409) unsettled.body = "";
+      throw error;
+    }
+  };
+}

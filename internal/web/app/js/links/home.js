@@ -1,0 +1,91 @@
+// Home: make a link, and see the latest ones.
+
+import { listDomains } from "../api/admin.js";
+import { can } from "../api/session.js";
+import { fill, h } from "../lib/dom.js";
+import { linkPage, shortName } from "../lib/urls.js";
+import { actions, linkButton } from "../ui/buttons.js";
+import { copyButton } from "../ui/copy.js";
+import { icon } from "../ui/icons.js";
+import { pageHeader, sectionHeader } from "../ui/layout.js";
+import { empty, loaded, note } from "../ui/states.js";
+import { createForm } from "./create.js";
+import { fullPage } from "./paging.js";
+import { linkTable, outsideLink, qrCode } from "./parts.js";
+
+/** @param {Visit} visit */
+export async function homePage({ session, signal }) {
+  if (!can(session, "write")) {
+    return [
+      pageHeader("Home", `The latest from the workspace ${session.workspace}.`),
+      note("info", "Your key is read-only. You can see links, campaigns and clicks, and change nothing."),
+      latestLinks(signal, "Links appear here as your team makes them.").element,
+    ];
+  }
+  const { domains } = await listDomains(signal);
+  const readable = can(session, "read");
+  const recent = readable ? latestLinks(signal, "Paste a long URL above and press Enter to make your first.") : linksMadeHere();
+  const result = h("div", { class: "slot" });
+
+  /** @type {(link: Api.Link, reused: boolean) => void} */
+  function made(link, reused) {
+    fill(result, resultCard(link, reused, readable));
+    result.querySelector("button")?.focus();
+    recent.add(link);
+  }
+
+  const form = createForm(domains, made);
+  // If the next link is refused, the last one must not pass for it.
+  form.addEventListener("submit", () => form.ariaBusy && fill(result));
+  return [
+    pageHeader("Shorten a link", "Paste a URL and press Enter."),
+    h("div", { class: "card" }, form),
+    result,
+    recent.element,
+  ];
+}
+
+/** @type {(link: Api.Link, reused: boolean, readable: boolean) => HTMLElement} */
+function resultCard(link, reused, readable) {
+  const copy = copyButton(link.shortUrl, "primary");
+  copy.setAttribute("aria-describedby", "result-title result-url");
+  return h("section", { class: "card result with-qr" },
+    h("div", { class: "stack" },
+      h("div", {},
+        h("h2", { id: "result-title" }, icon("check"), reused ? "This URL already has a link" : "Your link is ready"),
+        h("p", { id: "result-url", class: "short-url" }, outsideLink(link.shortUrl, shortName(link))),
+        h("p", { class: "one-line", title: link.longUrl }, link.longUrl)),
+      actions(copy, readable && linkButton("Details and clicks", linkPage(link), { icon: "chart" }))),
+    qrCode(link));
+}
+
+/**
+ * @param {AbortSignal} signal
+ * @param {string} whenNone
+ */
+function latestLinks(signal, whenNone) {
+  const list = loaded(signal, () => fullPage({}, 6, signal), ({ links }) =>
+    links.length ? linkTable(links) : empty({ icon: "link", title: "No links yet", text: whenNone }));
+  const element = h("section", { class: "stack" },
+    sectionHeader("Latest links", h("a", { href: "/-/links" }, "All links")),
+    h("div", { class: "card flush" }, list.element));
+  return { element, add: list.reload };
+}
+
+/** A key without the read scope cannot list links, so the page keeps those that it has made. */
+function linksMadeHere() {
+  /** @type {Map<string, Api.Link>} */
+  const links = new Map();
+  const element = h("section", { class: "stack" },
+    note("info", "Your key can make links but not list them. Copy each one before you leave this page."));
+  const box = h("div", { class: "card flush" });
+  return {
+    element,
+    /** @param {Api.Link} link */
+    add(link) {
+      links.set(link.shortUrl, link);
+      fill(box, linkTable([...links.values()].reverse(), { readable: false }));
+      element.append(box);
+    },
+  };
+}

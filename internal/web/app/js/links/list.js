@@ -1,0 +1,83 @@
+// All links: search, a tag filter and paging, each kept in the address.
+
+import { listDomains } from "../api/admin.js";
+import { withQuery } from "../api/http.js";
+import { can } from "../api/session.js";
+import { focusOn, h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { campaignPage, linkNameOf } from "../lib/urls.js";
+import { actions, button, linkButton, submitButton } from "../ui/buttons.js";
+import { field, input } from "../ui/fields.js";
+import { form } from "../ui/form.js";
+import { pageHeader } from "../ui/layout.js";
+import { empty, loaded } from "../ui/states.js";
+import { fullPage } from "./paging.js";
+import { linkTable } from "./parts.js";
+
+const PAGE_SIZE = 25;
+
+/** @param {Visit} visit */
+export function listPage({ session, query, signal }) {
+  let filter = { q: query.get("q") ?? "", tag: query.get("tag") ?? "", cursor: query.get("cursor") ?? "" };
+  /**
+   * The cursors of the pages before this one, since a cursor only leads on.
+   * @type {string[]}
+   */
+  let trail = history.state?.trail ?? [];
+  const search = input("q", { type: "search", value: filter.q, placeholder: "Short link, title word, host or ref" });
+  const tag = input("tag", { type: "search", value: filter.tag, placeholder: "Any tag" });
+  const announcement = h("p", { class: "unseen", role: "status" });
+  const newLink = () => can(session, "write") && linkButton("New link", "/-/", { icon: "plus", kind: "primary" });
+
+  async function get() {
+    const q = filter.q.includes("/") ? linkNameOf(filter.q, (await listDomains(signal)).domains).code : filter.q;
+    return fullPage({ ...filter, q }, PAGE_SIZE, signal);
+  }
+
+  /** @type {(next: typeof filter, before: string[]) => Promise<void>} */
+  function move(next, before) {
+    [filter, trail] = [next, before];
+    history.pushState({ trail }, "", withQuery("/-/links", filter));
+    return results.reload();
+  }
+
+  /** @type {(cursor: string, before: string[]) => Promise<void>} */
+  async function turn(cursor, before) {
+    await move({ ...filter, cursor }, before);
+    focusOn(results.element);
+    scrollTo(0, 0);
+  }
+
+  /** @param {Api.LinkPage} page */
+  function draw({ links, next }) {
+    announcement.textContent = `${count(links.length, "link")} shown`;
+    return [
+      links.length ? linkTable(links, { tagHref: (name) => withQuery("/-/links", { tag: name }) }) : nothing(Boolean(next)),
+      (links.length > 0 || next || filter.cursor) && h("nav", { class: "card-footer", "aria-label": "Pages" },
+        h("span", { class: "muted" }, `${count(links.length, "link")}, newest first`),
+        actions(
+          filter.tag && linkButton("Open campaign", campaignPage(filter.tag), { icon: "chart", kind: "quiet" }),
+          filter.cursor && button(trail.length ? "Newer" : "Newest", () => turn(trail.at(-1) ?? "", trail.slice(0, -1))),
+          next && button("Older", () => turn(next, [...trail, filter.cursor])))),
+    ];
+  }
+
+  /** @param {boolean} more */
+  function nothing(more) {
+    if (more) return empty({ icon: "search", title: "Nothing so far", text: "There are older links still to look through." });
+    if (filter.cursor) return empty({ icon: "link", title: "No older links", text: "You have reached the end." });
+    if (!filter.q && !filter.tag) return empty({ icon: "link", title: "No links yet", text: "Every link of this workspace will be listed here, with its clicks.", action: newLink() });
+    const text = "Search matches a whole code, ref, tag, destination or host, or whole words of a title.";
+    return empty({ icon: "search", title: "No links match", text, action: linkButton("Clear the search", "/-/links") });
+  }
+
+  const results = loaded(signal, get, draw);
+  const apply = () => void move({ q: search.value.trim(), tag: tag.value.trim(), cursor: "" }, []);
+  const filters = form(apply, h("div", { class: "filters" }, field("Search", search), field("Tag", tag), submitButton("Search", { icon: "search" })));
+  filters.role = "search";
+  return [
+    pageHeader("Links", "Clicks count people. Bots and link previews are kept apart.", newLink()),
+    filters,
+    h("div", { class: "card flush" }, results.element, announcement),
+  ];
+}

@@ -1,0 +1,65 @@
+// The ways a link is shown, wherever it appears.
+
+import { qrUrl } from "../api/links.js";
+import { h } from "../lib/dom.js";
+import { fileName } from "../lib/files.js";
+import { date, dateTime, number } from "../lib/format.js";
+import { campaignPage, linkPage, safeToOpen, shortName, withoutScheme } from "../lib/urls.js";
+import { linkButton } from "../ui/buttons.js";
+import { copyIcon } from "../ui/copy.js";
+import { badge } from "../ui/layout.js";
+import { table } from "../ui/table.js";
+
+/**
+ * Why a link does not redirect now, if it does not.
+ * @param {Api.Link} link
+ */
+export function stateBadge(link) {
+  if (link.disabled) return badge("Disabled", "bad");
+  if (link.expiresAt && Date.parse(link.expiresAt) <= Date.now()) return badge("Expired", "warn");
+  if (link.startsAt && Date.parse(link.startsAt) > Date.now()) return badge("Scheduled");
+  return null;
+}
+
+/** @type {(url: string, label?: string) => HTMLElement} */
+export const outsideLink = (url, label = url) =>
+  safeToOpen(url) ? h("a", { class: "url", href: url, target: "_blank", rel: "noopener noreferrer" }, label) : h("span", { class: "url" }, label);
+
+/** @type {(tags: string[], href?: (tag: string) => string) => Child} */
+export const tagList = (tags, href = campaignPage) =>
+  tags.length > 0 && h("ul", { class: "tags" }, tags.map((tag) => h("li", {}, h("a", { href: href(tag), title: tag }, tag))));
+
+/** @param {Api.Link} link */
+export function qrCode(link) {
+  /** @type {(format: "png" | "svg", size?: number) => HTMLElement} */
+  const download = (format, size) => {
+    const label = format.toUpperCase();
+    const anchor = linkButton(label, qrUrl(link, format, size), { icon: "download", kind: "quiet", name: `Download the QR code as ${label}` });
+    anchor.download = `${fileName(`qr-${link.code}`)}.${format}`;
+    return anchor;
+  };
+  return h("div", { class: "qr" },
+    h("img", { src: qrUrl(link, "svg"), alt: `QR code of ${shortName(link)}`, width: 148, height: 148 }),
+    h("div", {}, download("png", 1024), download("svg")));
+}
+
+/**
+ * @param {Api.Link[]} links
+ * @param {{readable?: boolean, tagHref?: (tag: string) => string}} [options] readable is false if the key may not open a link's page
+ */
+export function linkTable(links, { readable = true, tagHref } = {}) {
+  /** @param {Api.Link} link */
+  const summary = (link) =>
+    h("div", { class: "link-summary" },
+      h("div", {},
+        readable ? h("a", { class: "link-name", href: linkPage(link) }, shortName(link)) : h("span", { class: "link-name" }, shortName(link)),
+        copyIcon(link.shortUrl),
+        stateBadge(link)),
+      h("p", { class: "one-line", title: link.longUrl }, link.title && h("bdi", { class: "link-title" }, link.title), withoutScheme(link.longUrl)));
+  return table("Links", [
+    { label: "Link", kind: "lead", cell: summary },
+    { label: "Tags", cell: (link) => tagList(link.tags, tagHref) },
+    { label: "Created", kind: "tight", cell: (link) => h("time", { datetime: link.createdAt, title: dateTime(link.createdAt) }, date(link.createdAt)) },
+    readable && { label: "Clicks", kind: "number", cell: (link) => h("strong", {}, number(link.clicks ?? 0)) },
+  ], links);
+}

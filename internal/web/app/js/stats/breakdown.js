@@ -1,0 +1,55 @@
+// Who the clicks came from: ranked tables with a bar in each row.
+
+import { fill, h } from "../lib/dom.js";
+import { capitalized, number, percent } from "../lib/format.js";
+import { button } from "../ui/buttons.js";
+import { bar, card } from "../ui/layout.js";
+
+const SHOWN = 6;
+const countryNames = new Intl.DisplayNames(["en"], { type: "region" });
+
+/** @type {(name: string) => string} */
+const asGiven = (name) => (["direct", "other", "unknown"].includes(name) ? capitalized(name) : name);
+
+/** @type {Record<Api.Dimension, {title: string, column: string, label: (name: string) => string}>} */
+const DIMENSIONS = {
+  countries: { title: "Countries", column: "Country", label: (name) => (/^[A-Z]{2}$/.test(name) && countryNames.of(name)) || asGiven(name) },
+  referrers: { title: "Referrers", column: "Referrer", label: asGiven },
+  devices: { title: "Devices", column: "Device", label: capitalized },
+  browsers: { title: "Browsers", column: "Browser", label: capitalized },
+  regions: { title: "Serving regions", column: "Region", label: asGiven },
+};
+
+/**
+ * @param {Api.Stats} stats
+ * @param {Set<string>} expanded the parts that the reader has opened, which outlast a refresh
+ */
+export const breakdowns = (stats, expanded) =>
+  h("div", { class: "breakdowns" }, /** @type {Api.Dimension[]} */ (Object.keys(DIMENSIONS)).map((name) => breakdown(name, stats, expanded)));
+
+/** @type {(dimension: Api.Dimension, stats: Api.Stats, expanded: Set<string>) => HTMLElement} */
+function breakdown(dimension, stats, expanded) {
+  const { title, column, label } = DIMENSIONS[dimension];
+  const shares = stats[dimension];
+  const body = h("tbody");
+  const more = button("", toggle, { kind: "quiet" });
+
+  function toggle() {
+    if (!expanded.delete(dimension)) expanded.add(dimension);
+    draw();
+  }
+
+  function draw() {
+    const all = expanded.has(dimension);
+    fill(more, all ? "Show fewer" : `Show all ${shares.length}`, h("span", { class: "unseen" }, ` ${dimension}`));
+    fill(body, shares.slice(0, all ? undefined : SHOWN).map(({ name, clicks }) =>
+      h("tr", {},
+        h("th", { scope: "row" }, h("span", { class: "one-line", title: label(name) }, label(name)), bar(clicks / stats.clicks)),
+        h("td", {}, number(clicks)),
+        h("td", { class: "muted" }, percent(clicks / stats.clicks)))));
+  }
+
+  draw();
+  const head = h("thead", { class: "unseen" }, h("tr", {}, [column, "Clicks", "Share"].map((text) => h("th", { scope: "col" }, text))));
+  return card(title, h("table", { class: "ranking", "aria-label": title }, head, body), shares.length > SHOWN && more);
+}

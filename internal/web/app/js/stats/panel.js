@@ -1,0 +1,74 @@
+// The clicks of a link or a campaign, kept up to date while the page is open.
+
+import { keepFresh } from "../api/retry.js";
+import { h } from "../lib/dom.js";
+import { capitalized, count, number, percent, zoneName } from "../lib/format.js";
+import { disclosure } from "../ui/fields.js";
+import { figures, sectionHeader } from "../ui/layout.js";
+import { empty, loaded, note } from "../ui/states.js";
+import { table } from "../ui/table.js";
+import { breakdowns } from "./breakdown.js";
+import { pointsOf } from "./points.js";
+import { rangePicker } from "./range.js";
+import { timeline } from "./timeline.js";
+
+/** @import { Query } from "../api/http.js" */
+/** @import { Point } from "./points.js" */
+
+/**
+ * @param {Visit} visit
+ * @param {(range: Query) => Promise<Api.Stats>} get
+ */
+export function statsPanel({ query, signal }, get) {
+  /** @type {Set<string>} */
+  const expanded = new Set();
+  const range = rangePicker(query, () => charts.reload());
+  const charts = loaded(signal, () => get(range.query()), (stats) => draw(stats, expanded));
+  const stale = note("warn", "These figures could not be refreshed, and may be out of date.");
+  stale.hidden = true;
+  keepFresh(charts.refresh, signal, (fresh) => (stale.hidden = fresh));
+  return h("section", { class: "stack stats" }, sectionHeader("Clicks", range.buttons), range.custom, stale, charts.element);
+}
+
+/**
+ * @param {Api.Stats} stats
+ * @param {Set<string>} expanded
+ */
+function draw(stats, expanded) {
+  const { unit, points } = pointsOf(stats);
+  const any = stats.clicks + stats.bots > 0 && points.length > 0;
+  const peak = stats.clicks > 0 && points.length > 0 && points.reduce((best, point) => (point.clicks > best.clicks ? point : best));
+  const totals = figures([
+    { label: "Clicks by people", value: number(stats.clicks), note: stats.links === undefined ? "In this period" : `${number(stats.totalClicks)} in all time` },
+    { label: "Bots and previews", value: number(stats.bots), note: any ? `${percent(stats.bots / (stats.clicks + stats.bots))} of visits` : "Counted apart" },
+    { label: `Best ${unit}`, value: peak ? peak.tick : "–", note: peak ? count(peak.clicks, "click") : "No clicks" },
+    stats.links === undefined
+      ? { label: "All time", value: number(stats.totalClicks), note: `And ${count(stats.totalBots, "bot")}` }
+      : { label: "Links", value: number(stats.links), note: "With this tag" },
+  ]);
+  return [
+    h("div", { class: "card flush" }, totals, any
+      ? h("div", { class: "chart stack" }, timeline(points), h("div", { class: "chart-footer" }, asTable(points, unit, expanded), h("p", { class: "hint" }, `By ${unit}, in ${zoneName}`)))
+      : nothing(stats)),
+    stats.clicks > 0 && breakdowns(stats, expanded),
+  ];
+}
+
+/** @param {Api.Stats} stats */
+const nothing = (stats) =>
+  empty(stats.totalClicks + stats.totalBots > 0
+    ? { icon: "chart", title: "No clicks in this period", text: "Choose a longer one to see earlier clicks." }
+    : { icon: "chart", title: "No clicks yet", text: "They appear here by themselves, a few seconds after they happen." });
+
+/** @type {(points: Point[], unit: string, expanded: Set<string>) => HTMLElement} */
+function asTable(points, unit, expanded) {
+  const rows = table("Clicks over time", [
+    { label: capitalized(unit), kind: "lead", cell: (point) => point.label },
+    { label: "People", kind: "number", cell: (point) => number(point.clicks) },
+    { label: "Bots", kind: "number", cell: (point) => number(point.bots) },
+  ], points);
+  const details = disclosure("Show as a table", rows);
+  details.open = expanded.has("table");
+  details.addEventListener("toggle", () => (details.open ? expanded.add("table") : expanded.delete("table")));
+  return details;
+}

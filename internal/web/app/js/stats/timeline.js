@@ -1,0 +1,116 @@
+// Clicks over time: people above, bots on a scale of their own below.
+// Positions are percentages, so the chart fits any width and its text keeps its size.
+
+import { fill, h, svg } from "../lib/dom.js";
+import { compact, count } from "../lib/format.js";
+
+/** @import { Point } from "./points.js" */
+
+/** @param {Point[]} points */
+export function timeline(points) {
+  const tooltip = h("div", { class: "tooltip", "aria-hidden": "true", hidden: true });
+  const people = plot(points.map((point) => point.clicks), "people", 4);
+  const bots = plot(points.map((point) => point.bots), "bots", 1);
+  const chart = h("div", {
+    class: "timeline",
+    // A slider is the control that screen readers step through with the arrow keys.
+    role: "slider",
+    tabindex: 0,
+    "aria-label": "Clicks over time",
+    "aria-valuemin": 1,
+    "aria-valuemax": points.length,
+    onpointermove: point,
+    onpointerdown: point,
+    onpointerleave: (/** @type {PointerEvent} */ event) => event.pointerType === "mouse" && show(false),
+    onfocus: () => show(true),
+    onblur: () => show(false),
+    onkeydown: step,
+  }, h("p", { class: "series people" }, "People"), people, h("p", { class: "series bots" }, "Bots and previews"), bots, axis(points), tooltip);
+  let index = points.length - 1;
+
+  /** @param {boolean} visible */
+  function show(visible) {
+    const { label, clicks, bots: botCount } = points[index];
+    const words = `${count(clicks, "click")}, ${count(botCount, "bot")}`;
+    chart.ariaValueNow = String(index + 1);
+    chart.ariaValueText = `${label}: ${words}`;
+    fill(tooltip, h("small", {}, label), h("strong", {}, words));
+    tooltip.hidden = !visible;
+    tooltip.style.setProperty("--at", String((index + 0.5) / points.length));
+    for (const bars of [people, bots]) bars.querySelectorAll("rect").forEach((rect, i) => rect.classList.toggle("current", visible && i === index));
+  }
+
+  /** @param {number} to */
+  function moveTo(to) {
+    index = Math.max(0, Math.min(points.length - 1, to));
+    show(true);
+  }
+
+  /** @param {PointerEvent} event */
+  function point(event) {
+    const { left, width } = people.getBoundingClientRect();
+    moveTo(Math.floor(((event.clientX - left) / width) * points.length));
+  }
+
+  /** @param {KeyboardEvent} event */
+  function step(event) {
+    const to = { ArrowLeft: index - 1, ArrowDown: index - 1, ArrowRight: index + 1, ArrowUp: index + 1, Home: 0, End: points.length }[event.key];
+    if (to === undefined || event.altKey) return;
+    event.preventDefault();
+    moveTo(to);
+  }
+
+  show(false);
+  return chart;
+}
+
+/**
+ * @param {number[]} values
+ * @param {string} series
+ * @param {number} lines the most grid lines above zero
+ */
+function plot(values, series, lines) {
+  const most = Math.max(1, ...values);
+  const gap = roundUp(most / lines);
+  const top = Math.ceil(most / gap) * gap;
+  const grid = Array.from({ length: top / gap + 1 }, (_, i) => {
+    const y = `${100 - ((i * gap) / top) * 100}%`;
+    return [svg("line", { x2: "100%", y1: y, y2: y }), svg("text", { x: -8, y, dy: "0.32em", "text-anchor": "end" }, compact(i * gap))];
+  });
+  return svg("svg", { class: `plot ${series}`, "aria-hidden": "true" }, grid, bars(values, top));
+}
+
+/**
+ * @param {number[]} values
+ * @param {number} top
+ */
+function bars(values, top) {
+  const slot = 100 / values.length;
+  const width = Math.min(slot * 0.72, 9);
+  return values.map((value, i) => {
+    const height = value && Math.max(1.5, (value / top) * 100);
+    return svg("rect", { x: `${(i + 0.5) * slot - width / 2}%`, width: `${width}%`, y: `${100 - height}%`, height: `${height}%`, rx: 2 });
+  });
+}
+
+/**
+ * The next whole number of 1, 2 or 5 times a power of ten.
+ * @param {number} n
+ */
+function roundUp(n) {
+  const power = 10 ** Math.max(0, Math.floor(Math.log10(n)));
+  return ([1, 2, 5].find((factor) => factor * power >= n) ?? 10) * power;
+}
+
+/** @param {Point[]} points */
+function axis(points) {
+  const every = Math.ceil(points.length / 7);
+  return svg("svg", { class: "axis", "aria-hidden": "true" }, points.map(({ tick }, i) =>
+    i % every === Math.floor((every - 1) / 2) && svg("text", { x: `${((i + 0.5) / points.length) * 100}%`, y: 16, "text-anchor": "middle" }, tick)));
+}
+
+/** @param {number[]} values */
+export const sparkline = (values) =>
+  svg("svg", { class: "plot people sparkline", "aria-hidden": "true" },
+    svg("line", { x2: "100%", y1: "100%", y2: "100%" }),
+    bars(values, Math.max(1, ...values)));

@@ -1,0 +1,72 @@
+// Labelled form controls. A control's name is the API's name for its value, which is how errors find it.
+
+import { h, newId } from "../lib/dom.js";
+
+/** @import { Props } from "../lib/dom.js" */
+
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
+
+/** @type {(name: string, props?: Props) => HTMLInputElement} */
+export const input = (name, props) => h("input", { name, type: "text", autocomplete: "off", autocapitalize: "none", spellcheck: "false", ...props });
+
+/**
+ * Not type="url", which would refuse the bare hosts that the API takes.
+ * @type {(name: string, props?: Props) => HTMLInputElement}
+ */
+export const urlInput = (name, props) => input(name, { inputmode: "url", ...props });
+
+/** @type {(name: string, options: [value: string, label: string][], chosen?: string) => HTMLSelectElement} */
+export const select = (name, options, chosen) =>
+  h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+
+/** @type {(domains: Api.Domain[]) => HTMLSelectElement} */
+export const domainSelect = (domains) => select("domain", domains.map((domain) => [domain.default ? "" : domain.name, domain.name]));
+
+/**
+ * @param {string} label
+ * @param {Control} control
+ * @param {string} [hint]
+ */
+export function field(label, control, hint) {
+  const id = (control.id = newId());
+  control.setAttribute("aria-describedby", hint ? `${id}-error ${id}-hint` : `${id}-error`);
+  return h("div", { class: "field" },
+    h("label", { for: id }, label),
+    control,
+    h("p", { id: `${id}-error`, class: "field-error", role: "alert" }),
+    hint && h("p", { id: `${id}-hint`, class: "hint" }, hint));
+}
+
+/**
+ * A checkbox or a radio button, with its words.
+ * @type {(control: HTMLInputElement, label: string, hint?: string) => HTMLElement}
+ */
+export const choice = (control, label, hint) =>
+  h("label", { class: "choice" }, control, h("span", {}, label, hint && h("small", { class: "hint" }, hint)));
+
+/** @type {(legend: string, ...children: Child[]) => HTMLElement} */
+export const group = (legend, ...children) => h("fieldset", {}, h("legend", {}, legend), children);
+
+/** @type {(summary: string, ...children: Child[]) => HTMLDetailsElement} */
+export const disclosure = (summary, ...children) => h("details", {}, h("summary", {}, summary), h("div", { class: "stack" }, children));
+
+/** @type {(...children: Child[]) => HTMLElement} */
+export const row = (...children) => h("div", { class: "field-row" }, children);
+
+/**
+ * A row of buttons of which one is pressed.
+ * @param {string} label
+ * @param {Record<string, string>} options labels by value
+ * @param {string} chosen
+ * @param {(value: string) => void} choose
+ */
+export function segmented(label, options, chosen, choose) {
+  const buttons = Object.entries(options).map(([value, text]) =>
+    h("button", { type: "button", value, "aria-pressed": String(value === chosen), onclick: () => press(value) }, text));
+  /** @param {string} value */
+  function press(value) {
+    for (const button of buttons) button.ariaPressed = String(button.value === value);
+    choose(value);
+  }
+  return h("div", { class: "segmented", role: "group", "aria-label": label }, buttons);
+}

@@ -1,0 +1,97 @@
+// What stands in for content that is loading, missing, or could not be had.
+
+import { Problem } from "../api/http.js";
+import { fill, h } from "../lib/dom.js";
+import { sentence } from "../lib/format.js";
+import { button, linkButton } from "./buttons.js";
+import { icon } from "./icons.js";
+
+/** @import { IconName } from "./icons.js" */
+
+/**
+ * Words a failure. One that is not the API's is a fault in the app, and goes to the console too.
+ * @param {unknown} error
+ */
+export function explain(error) {
+  if (error instanceof Problem) return sentence(error.message);
+  if (error instanceof DOMException && error.name === "AbortError") return "Stopped.";
+  reportError(error);
+  return "Something went wrong in the app. Reload the page and try again.";
+}
+
+export const skeleton = () =>
+  h("div", { class: "skeleton", role: "status" }, h("span", { class: "unseen" }, "Loading"), h("i"), h("i"), h("i"));
+
+/** @param {{icon: IconName, title: string, text: Child, action?: Child, as?: "h1" | "p"}} state */
+export const empty = ({ icon: name, title, text, action, as = "p" }) =>
+  h("div", { class: "empty" },
+    h("span", { class: "empty-icon" }, icon(name)),
+    h(as, { class: "empty-title" }, title),
+    h("p", { class: "muted" }, text),
+    action);
+
+/** @type {(error: unknown, retry: () => unknown, as?: "h1" | "p") => HTMLElement} */
+export const failure = (error, retry, as) =>
+  h("div", { class: "failure", role: "alert" },
+    empty({ icon: "alert", title: "This could not be loaded", text: explain(error), action: button("Try again", retry), as }));
+
+const goHome = () => linkButton("Go to Home", "/-/");
+
+export const notFound = () => empty({ icon: "search", title: "Page not found", text: "There is nothing at this address.", action: goHome(), as: "h1" });
+
+/** @param {Api.Scope | "operator"} need */
+export function notAllowed(need) {
+  const key = need === "operator" ? "an admin key of the workspace “default”" : `a key with the ${need} scope`;
+  return empty({ icon: "lock", title: "Your key cannot open this page", text: `It needs ${key}. Ask your admin for one.`, action: goHome(), as: "h1" });
+}
+
+/** @type {(tone: "info" | "good" | "warn" | "bad", ...children: Child[]) => HTMLElement} */
+export const note = (tone, ...children) =>
+  h("div", { class: `note ${tone}`, role: tone === "bad" ? "alert" : "status" },
+    icon(tone === "info" ? "info" : tone === "good" ? "check" : "alert"),
+    h("div", {}, children));
+
+/**
+ * A part of a page that fetches its own data. Only the latest fetch is ever shown.
+ * @template T
+ * @param {AbortSignal} signal
+ * @param {() => Promise<T>} get
+ * @param {(data: T) => Child} draw
+ */
+export function loaded(signal, get, draw) {
+  const element = h("div", { class: "loaded" }, skeleton());
+  let latest = 0;
+  let shown = "";
+
+  /** @param {T} data */
+  function show(data) {
+    shown = JSON.stringify(data);
+    fill(element, draw(data));
+  }
+
+  async function reload() {
+    const turn = ++latest;
+    const current = () => turn === latest && !signal.aborted;
+    element.ariaBusy = "true";
+    try {
+      const data = await get();
+      if (current()) show(data);
+    } catch (error) {
+      if (!current()) return;
+      shown = "";
+      fill(element, failure(error, reload));
+    }
+    if (current()) element.ariaBusy = null;
+  }
+
+  /** Redraws only what has changed, and never under the keyboard. A failure leaves the old data. */
+  async function refresh() {
+    if (element.ariaBusy) return;
+    const turn = latest;
+    const data = await get();
+    if (turn === latest && JSON.stringify(data) !== shown && !element.querySelector(":focus-visible")) show(data);
+  }
+
+  reload();
+  return { element, reload, refresh };
+}
