@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"ringlet/node"
 )
 
 func TestKeyGuardsEveryOperation(t *testing.T) {
 	t.Parallel()
-	s := start(t)
+	s := start(t, func(cfg *node.Config) { cfg.FailedLoginRate = 0 })
 	made := s.create(object{"longUrl": page})
 	document := decode[struct {
 		OpenAPI string
@@ -24,7 +26,8 @@ func TestKeyGuardsEveryOperation(t *testing.T) {
 			method = strings.ToUpper(method)
 			if len(operation.Security) == 0 {
 				open = append(open, method+" "+pattern)
-				if r := s.send(method, url, nil); r.status != 200 && r.status != 302 {
+				// Signing in and out is refused here as a forgery, and tested by itself.
+				if r := s.send(method, url, object{}); r.status != 200 && r.status != 302 && (pattern != "/api/session" || r.status != 403) {
 					t.Errorf("%s %s without a key: status %d", method, pattern, r.status)
 				}
 				continue
@@ -36,7 +39,8 @@ func TestKeyGuardsEveryOperation(t *testing.T) {
 	}
 	slices.Sort(open)
 	equal(t, "operations without a key", open, []string{
-		"GET /-/healthz", "GET /-/readyz", "GET /-/region-health", "GET /api/urls/{code}", "GET /api/v1/{code}", "GET /{code}",
+		"DELETE /api/session", "GET /-/healthz", "GET /-/readyz", "GET /-/region-health", "GET /api/session",
+		"GET /api/urls/{code}", "GET /api/v1/{code}", "GET /{code}", "POST /api/session",
 	})
 	equal(t, "link", s.get(made.Code).link(200), made)
 	s.holds(1)

@@ -39,7 +39,7 @@ func localURL(scheme string, bound net.Addr) string {
 
 // site is the name under which a node's links are shown.
 type site struct {
-	baseURL, domain string
+	base *url.URL
 	// destinations refuses links that lead back here.
 	destinations *destination.Policy
 }
@@ -66,5 +66,5 @@ func (s *settings) site(bound net.Addr) (site, error) {
 	if err != nil {
 		return site{}, fmt.Errorf("--schemes or --base-url: %w", err)
 	}
-	return site{baseURL: base, domain: strings.ToLower(parsed.Host), destinations: policy}, nil
+	return site{base: parsed, destinations: policy}, nil
 }

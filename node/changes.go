@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -17,9 +18,9 @@ const (
 	purgeAgainAfter = 700 * time.Millisecond
 )
 
-func (n *Node) startPurger(site site) {
+func (n *Node) startPurger() {
 	if n.cfg.CDNPurge.URL != "" {
-		n.purger = cdn.NewPurger(n.cfg.CDNPurge, site.baseURL, n.cfg.Logger)
+		n.purger = cdn.NewPurger(n.cfg.CDNPurge, n.domains.ShortURL, n.cfg.Logger)
 		n.background(n.purger.Run)
 	}
 }
@@ -27,6 +28,30 @@ func (n *Node) startPurger(site site) {
 func (n *Node) purge(record *link.Record, delay time.Duration) {
 	if n.purger != nil && record.Edited {
 		n.purger.Purge(record.Key, delay)
+	}
+}
+
+func (n *Node) awaitPurges(ctx context.Context) error {
+	if n.purger == nil {
+		return nil
+	}
+	return n.purger.AwaitRoom(ctx)
+}
+
+// purgeBlocked has the CDN drop the links that a change to the blocklist stops. There
+// is no list of those, but what a CDN holds it has fetched through some node's cache.
+func (n *Node) purgeBlocked(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-n.blocklist.Changed():
+			n.resolver.Blocked(func(key link.Key, cdnTTL time.Duration) {
+				if cmp.Or(cdnTTL, n.cfg.CDNTTL) > 0 {
+					n.purger.Purge(key, purgeAgainAfter)
+				}
+			})
+		}
 	}
 }
 

@@ -31,12 +31,15 @@ func (n *Node) openCluster() (err error) {
 	n.internalSides = listener.Split(n.internalPort)
 	n.closers = append(n.closers, n.internalSides.Close, n.cluster.Close)
 
-	cache := resolve.Config{Links: n.store, CacheBytes: n.cfg.CacheSize, Now: n.cfg.Now}
+	cache := resolve.Config{Links: n.store, Blocklist: n.blocklist, CacheBytes: n.cfg.CacheSize, Now: n.cfg.Now}
 	if n.cfg.GossipListen != "" {
 		cache.Peers = n.cluster
 	}
 	n.resolver = resolve.New(cache)
 	n.followStore()
+	if n.purger != nil {
+		n.background(n.purgeBlocked)
+	}
 	n.cluster.Serve(n.internalSides.Secure, n.resolver)
 	return nil
 }

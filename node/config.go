@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ringlet/internal/cdn"
+	"ringlet/internal/kafka"
 	"ringlet/internal/store/cassandra"
 )
 
@@ -14,6 +15,9 @@ type CDNPurge = cdn.Purge
 // Cassandra says where Cassandra is and how to get in.
 type Cassandra = cassandra.Access
 
+// Kafka says where to stream clicks, and how to get in.
+type Kafka = kafka.Config
+
 // Config describes one server. Start from [DefaultConfig]; [New] refuses a
 // bad value with an error that names the matching flag of `ringlet serve`.
 type Config struct {
@@ -22,6 +26,9 @@ type Config struct {
 	// InternalListen is the address of /metrics, pprof and the peers' calls. The
 	// first two have no access control, so it must not be reachable from outside.
 	InternalListen string
+	// MaxConnections bounds the public connections; beyond it, idle ones are closed and
+	// newcomers wait. Three quarters of the limit on open files bounds it too, also if it is zero.
+	MaxConnections int
 	// BaseURL is what short URLs start with. Empty means the public address.
 	// It is not stored, so changing it strands no link.
 	BaseURL string
@@ -39,7 +46,7 @@ type Config struct {
 	// first, creates wait for other regions, and fail while those are cut off.
 	WriteConsistency string
 
-	// RegionURL is where this region alone is reached. It is only shown.
+	// RegionURL is where this region alone is reached. The ring commands show it, and links to it are refused.
 	RegionURL string
 
 	// GossipListen, a TCP and UDP address, makes this node share its cache with
@@ -68,6 +75,22 @@ type Config struct {
 	// keeps only a hash, so it must save or show the key before it returns.
 	// If it is nil too, such a store is refused.
 	NewAdminKey func() (string, error)
+
+	// FailedLoginRate and UnknownCodeRate are how many wrong keys and unknown codes
+	// one address may try in a minute on this node, before it gets 429. Zero is no limit.
+	FailedLoginRate, UnknownCodeRate int
+	// TrustedProxies are the addresses or CIDR networks whose X-Forwarded-For and
+	// CountryHeaders are believed. Without them, all behind a proxy are one client.
+	TrustedProxies []string
+	// CountryHeaders name a visitor's country; the first that is present counts.
+	CountryHeaders []string
+	// GeoIP is an .mmdb file, read at the start, for visitors whose country no header names.
+	GeoIP string
+	// StatsRetention is how long the series and breakdowns of clicks are kept. Zero
+	// is for ever. Totals stay. Give every node the same value.
+	StatsRetention time.Duration
+	// Kafka, if it has brokers, gets an event for each click.
+	Kafka Kafka
 
 	// CacheSize bounds the link cache, in bytes. Too little sends redirects to the store.
 	CacheSize int64
@@ -106,8 +129,14 @@ func DefaultConfig() Config {
 	return Config{
 		Listen:           "127.0.0.1:8080",
 		InternalListen:   "127.0.0.1:8081",
+		MaxConnections:   20_000,
 		Cassandra:        Cassandra{Keyspace: "ringlet"},
 		WriteConsistency: "LOCAL_QUORUM",
+		FailedLoginRate:  30,
+		UnknownCodeRate:  600,
+		CountryHeaders:   []string{"CF-IPCountry", "CloudFront-Viewer-Country"},
+		StatsRetention:   400 * 24 * time.Hour,
+		Kafka:            Kafka{Topic: "ringlet.clicks"},
 		CacheSize:        256 << 20,
 		GoneFor:          90 * 24 * time.Hour,
 		CodeStyle:        "snowflake",

@@ -55,7 +55,7 @@ func TestMetrics(t *testing.T) {
 	equal(t, reads+" for one link", s.metric(reads), 1)
 
 	s.clock.holdAt(s.clock.now())
-	for _, path := range []string{"none", "none", "no/such/code", "favicon.ico"} {
+	for _, path := range []string{"none", "none", "no%00such", "favicon.ico"} {
 		s.visit(path).is(404)
 	}
 	equal(t, reads+" after one possible code", s.metric(reads), 2)

@@ -12,8 +12,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"ringlet/internal/cdn"
+	"ringlet/internal/clicks"
 	"ringlet/internal/cluster"
+	"ringlet/internal/kafka"
+	"ringlet/internal/overload"
 	"ringlet/internal/store/cassandra"
+	"ringlet/internal/store/embedded"
 )
 
 // metrics reads the parts' own counters when it is scraped, so they need not
@@ -44,6 +48,7 @@ func (n *Node) newMetrics() *metrics {
 	for status, read := range map[string]func() uint64{
 		"404": func() uint64 { return n.visits.Stats().Unknown },
 		"410": func() uint64 { return n.visits.Stats().Gone },
+		"429": func() uint64 { return n.visits.Stats().Limited },
 		"503": func() uint64 { return n.visits.Stats().Unavailable },
 	} {
 		m.counter("ringlet_visit_errors_total", "Visits answered with an error page.", prometheus.Labels{"status": status}, read)
@@ -57,6 +62,11 @@ func (n *Node) newMetrics() *metrics {
 	m.gauge("ringlet_worker_number", "The worker number inside this node's Snowflake codes.", func() float64 { return float64(n.codes.Worker()) })
 	m.counter("ringlet_cache_hits_total", "Visits answered from this node's cache.", nil, func() uint64 { return n.resolver.Stats().Hits })
 	m.counter("ringlet_cache_misses_total", "Visits that this node's cache could not answer.", nil, func() uint64 { return n.resolver.Stats().Misses })
+	m.addOverload(n)
+	m.addClicks(n.counter)
+	if n.stream != nil {
+		m.addKafka(n.stream)
+	}
 	m.addCluster(n.cluster)
 	if n.purger != nil {
 		m.addCDN(n.purger)
@@ -64,7 +74,32 @@ func (n *Node) newMetrics() *metrics {
 	if n.shared != nil {
 		m.addCassandra(n.shared)
 	}
+	if s, ok := n.store.(*embedded.Store); ok {
+		m.gauge("ringlet_click_journal_batches", "Flushes of clicks that are stored but not yet rolled up.", func() float64 { return float64(s.Unfolded()) })
+	}
 	return m
+}
+
+func (m *metrics) addOverload(n *Node) {
+	for kind, lane := range map[string]*overload.Lane{"visit": n.lookups, "api": n.calls} {
+		m.counter("ringlet_shed_total", "Requests answered 503 because of overload.", prometheus.Labels{"kind": kind}, lane.Shed)
+	}
+	m.gauge("ringlet_admitted_ratio", "The share of API calls and uncached visits that is let in.", n.gate.Share)
+	m.gauge("ringlet_connections", "Open public connections.", func() float64 { return float64(n.public.Stats().Open) })
+	m.gauge("ringlet_connections_limit", "Their bound.", func() float64 { return float64(n.public.Stats().Limit) })
+	m.counter("ringlet_connections_evicted_total", "Idle connections closed to make room.", nil, func() uint64 { return n.public.Stats().Evicted })
+}
+
+func (m *metrics) addClicks(c *clicks.Counter) {
+	m.counter("ringlet_clicks_stored_total", "Visits whose count is in the store.", nil, func() uint64 { return c.Stats().Stored })
+	m.counter("ringlet_clicks_dropped_total", "Visits left uncounted, for want of room or at a stop.", nil, func() uint64 { return c.Stats().Dropped })
+	m.counter("ringlet_click_flush_failures_total", "Flushes of clicks that failed, and are retried.", nil, func() uint64 { return c.Stats().FlushFailures })
+}
+
+func (m *metrics) addKafka(p *kafka.Producer) {
+	m.counter("ringlet_kafka_sent_total", "Click events that Kafka acknowledged.", nil, func() uint64 { return p.Stats().Sent })
+	m.counter("ringlet_kafka_dropped_total", "Click events given up, for want of room or at a stop.", nil, func() uint64 { return p.Stats().Dropped })
+	m.gauge("ringlet_kafka_buffered", "Click events waiting for Kafka.", func() float64 { return float64(p.Stats().Buffered) })
 }
 
 func (m *metrics) addCluster(c *cluster.Cluster) {

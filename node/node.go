@@ -19,16 +19,24 @@ import (
 	"ringlet/internal/access"
 	"ringlet/internal/api"
 	"ringlet/internal/cdn"
+	"ringlet/internal/clicks"
 	"ringlet/internal/cluster"
+	"ringlet/internal/kafka"
 	"ringlet/internal/listener"
+	"ringlet/internal/overload"
 	"ringlet/internal/redirect"
 	"ringlet/internal/resolve"
 	"ringlet/internal/shorten"
 	"ringlet/internal/store/cassandra"
+	"ringlet/internal/web"
 )
 
-// stopTimeout bounds the wait for requests in flight. It outlasts an API call.
-const stopTimeout = 30 * time.Second
+const (
+	// stopTimeout bounds the wait for requests in flight. It outlasts an API call.
+	stopTimeout = 30 * time.Second
+	// At most so many uncached visits and API calls are in progress, which bounds their memory.
+	maxLookups, maxCalls = 2048, 1024
+)
 
 // Node is a server whose store is open and whose ports are bound.
 type Node struct {
@@ -49,7 +57,13 @@ type Node struct {
 	links    *shorten.Service
 	visits   *redirect.Handler
 	// purger is nil if there is no CDN to purge.
-	purger *cdn.Purger
+	purger  *cdn.Purger
+	counter *clicks.Counter
+	// stream is nil if clicks go to no Kafka.
+	stream *kafka.Producer
+	registries
+	gate           *overload.Gate
+	lookups, calls *overload.Lane
 
 	stopping atomic.Bool
 	// closers undo what New did, last first.
@@ -89,23 +103,29 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.startCodes(ctx); err != nil {
 		return err
 	}
-	guard, err := access.Open(ctx, n.store, n.cfg.AdminKey, n.cfg.NewAdminKey, n.cfg.Logger)
-	if err != nil {
+	if err := n.openRegistries(ctx, site); err != nil {
 		return err
 	}
-	n.startPurger(site)
+	n.startPurger()
 	if err := n.openCluster(); err != nil {
 		return err
 	}
+	if err := n.startCounting(); err != nil {
+		return err
+	}
+	bulk, _ := n.store.(shorten.Bulk)
 	n.links = shorten.New(shorten.Config{
-		Links: n.store, Index: n.store, Claims: n.store, Codes: n.codes,
-		Cache: ownWrites{n}, Sharing: n.cluster,
-		Destinations: site.destinations, Domain: site.domain,
+		Links: n.store, Index: n.store, Claims: n.store, Bulk: bulk, Codes: n.codes,
+		Cache: ownWrites{n}, Sharing: n.cluster, Domains: n.domains, AwaitRoom: n.awaitPurges,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, GoneFor: n.cfg.GoneFor, Now: n.cfg.Now,
 	})
-	n.visits = redirect.New(n.resolver, n.cfg.CDNTTL, n.cfg.Logger)
-	n.buildServers(site, guard)
-	return nil
+	n.gate = overload.NewGate(n.cfg.Logger)
+	n.lookups, n.calls = n.gate.Lane(maxLookups), n.gate.Lane(maxCalls)
+	n.visits = redirect.New(redirect.Config{
+		Resolver: n.resolver, Lookups: n.lookups, Domains: n.domains, Clicks: n.counter, Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders,
+		UnknownPerMinute: n.cfg.UnknownCodeRate, CDNTTL: n.cfg.CDNTTL, Logger: n.cfg.Logger,
+	})
+	return n.buildServers()
 }
 
 func (n *Node) startCodes(ctx context.Context) error {
@@ -131,24 +151,39 @@ func (n *Node) startCodes(ctx context.Context) error {
 	return nil
 }
 
-func (n *Node) buildServers(site site, guard *access.Guard) {
+func (n *Node) buildServers() error {
+	app, err := web.New()
+	if err != nil {
+		return err
+	}
 	metrics := n.newMetrics()
 	calls := api.New(api.Config{
-		Links: n.links, Guard: guard, Follow: n.visits.Follow, Observe: metrics.observe, Cluster: n.cluster, Minted: n.minted, SetDrained: n.setDrained,
-		Health:  api.Health{Ready: n.ready, Region: n.store.Health},
-		BaseURL: site.baseURL, Domain: site.domain, Version: n.cfg.Version, Logger: n.cfg.Logger,
+		Links: n.links, Domains: n.domains, Blocklist: n.blocklist, Calls: n.calls,
+		Clicks: &clicks.Reporter{Store: n.store, Region: n.cfg.Region, Retention: n.cfg.StatsRetention, Now: n.cfg.Now},
+		Guard:  n.guard, Sessions: n.sessions, Meter: n.meter, FailedLogins: access.NewThrottle(n.cfg.FailedLoginRate, time.Minute), Proxies: n.cfg.proxies,
+		Follow: n.visits.Follow, Observe: metrics.observe, Cluster: n.cluster, Minted: n.minted, SetDrained: n.setDrained,
+		Health: api.Health{Ready: n.ready, Region: n.store.Health},
+		Now:    n.cfg.Now, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})
-	n.public = listener.New(listener.Config{
+	n.public = listener.New(n.publicPort, listener.Config{
 		Handler: func(ctx *fasthttp.RequestCtx) {
-			if api.Owns(ctx.Path()) {
+			switch {
+			case web.Owns(ctx.URI().PathOriginal()):
+				app.Serve(ctx)
+			case api.Owns(ctx.Path()):
 				calls.Serve(ctx)
-			} else {
+			default:
 				n.visits.Serve(ctx)
 			}
 		},
-		BodyLimit: calls.BodyLimit, Refuse: calls.Refuse, TLS: n.cfg.tls, Logger: n.cfg.Logger,
+		Quick: func(ctx *fasthttp.RequestCtx) bool {
+			return !web.Owns(ctx.URI().PathOriginal()) && !api.Owns(ctx.Path()) && n.visits.ServeCached(ctx)
+		},
+		BodyLimit: calls.BodyLimit, Refuse: calls.Refuse, MaxConnections: n.cfg.MaxConnections, TLS: n.cfg.tls, Logger: n.cfg.Logger,
 	})
+	n.background(func(ctx context.Context) { n.gate.Run(ctx, func() int { return n.public.Stats().Busy }) })
 	n.internal = &http.Server{Handler: metrics.routes(), ReadHeaderTimeout: 5 * time.Second}
+	return nil
 }
 
 func (n *Node) ready(context.Context) error {
@@ -169,12 +204,13 @@ func (n *Node) InternalURL() string { return localURL("http", n.internalPort.Add
 func (n *Node) GossipAddress() string { return n.cluster.GossipAddress() }
 
 // Run joins the cluster and serves until ctx ends. It then fails readiness,
-// leaves the ring, waits DrainDelay, finishes the requests in flight, and closes.
+// leaves the ring, waits DrainDelay, finishes the requests in flight, flushes
+// its clicks, and closes.
 func (n *Node) Run(ctx context.Context) error {
 	n.cluster.Join()
 	var servers sync.WaitGroup
 	ended := make(chan error, 2)
-	servers.Go(func() { ended <- n.public.Serve(n.publicPort) })
+	servers.Go(func() { ended <- n.public.Serve() })
 	servers.Go(func() { ended <- n.internal.Serve(n.internalSides.Plain) })
 	n.cfg.Logger.Info("serving", "url", n.URL(), "internal", n.InternalURL(), "gossip", n.GossipAddress(), "version", n.cfg.Version)
 

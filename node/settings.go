@@ -8,9 +8,9 @@ import (
 	"net"
 	"net/url"
 	"regexp"
-	"strings"
 	"time"
 
+	"ringlet/geo"
 	"ringlet/idgen"
 	"ringlet/internal/access"
 	"ringlet/internal/listener"
@@ -21,8 +21,10 @@ const minCacheSize = 16 << 10
 // settings is a Config that has been checked and completed.
 type settings struct {
 	Config
-	style idgen.Style
-	tls   *tls.Config
+	style   idgen.Style
+	tls     *tls.Config
+	proxies access.Proxies
+	places  *geo.Database
 }
 
 func newSettings(cfg Config) (s settings, err error) {
@@ -38,6 +40,8 @@ func newSettings(cfg Config) (s settings, err error) {
 		return s, errors.New("--cache-size must be at least 16KiB, as in 256MiB")
 	case s.DefaultTTL < 0 || s.GoneFor < 0 || s.DrainDelay < 0:
 		return s, errors.New("--default-ttl, --gone-for and --drain-delay must not be negative")
+	case s.MaxConnections < 0:
+		return s, errors.New("--max-connections must not be negative")
 	case s.CDNTTL != 0 && s.CDNTTL < time.Second:
 		return s, errors.New("--cdn-ttl must be at least 1s, or off")
 	case (s.TLSCert == "") != (s.TLSKey == ""):
@@ -51,7 +55,7 @@ func newSettings(cfg Config) (s settings, err error) {
 			return s, fmt.Errorf("%s %w", flag, err)
 		}
 	}
-	if err := cmp.Or(s.checkCluster(), s.CDNPurge.Check()); err != nil {
+	if err := cmp.Or(s.checkCluster(), s.CDNPurge.Check(), s.Kafka.Check(), s.checkVisitors()); err != nil {
 		return s, err
 	}
 	if len(s.Cassandra.Hosts) == 0 && s.Region == "" {
@@ -61,6 +65,21 @@ func newSettings(cfg Config) (s settings, err error) {
 		s.tls, err = listener.NewTLS(s.TLSCert, s.TLSKey, s.Logger)
 	}
 	return s, err
+}
+
+func (s *settings) checkVisitors() (err error) {
+	if s.StatsRetention < 0 || s.FailedLoginRate < 0 || s.UnknownCodeRate < 0 {
+		return errors.New("--stats-retention, --failed-login-rate and --unknown-code-rate must not be negative")
+	}
+	if s.proxies, err = access.ParseProxies(s.TrustedProxies); err != nil {
+		return fmt.Errorf("--trusted-proxies: %w", err)
+	}
+	if s.GeoIP != "" {
+		if s.places, err = geo.OpenDatabase(s.GeoIP); err != nil {
+			return fmt.Errorf("--geoip: %w", err)
+		}
+	}
+	return nil
 }
 
 var nodeName = regexp.MustCompile(`^[!-~]{0,200}$`)
@@ -78,7 +97,7 @@ func (s *settings) checkCluster() error {
 	case !nodeName.MatchString(s.NodeName):
 		return errors.New("--node-name must be up to 200 ASCII characters, without spaces")
 	}
-	if parsed, err := url.Parse(s.RegionURL); s.RegionURL != "" && (err != nil || parsed.Host == "" || !strings.HasPrefix(parsed.Scheme, "http")) {
+	if parsed, err := url.Parse(s.RegionURL); s.RegionURL != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {
 		return fmt.Errorf("--region-url %q must be http:// or https:// and a host, as in https://eu.short.example", s.RegionURL)
 	}
 	return nil

@@ -8,7 +8,9 @@ import (
 
 	"ringlet/idgen"
 	"ringlet/internal/access"
+	"ringlet/internal/clicks"
 	"ringlet/internal/link"
+	"ringlet/internal/registry"
 	"ringlet/internal/shorten"
 	"ringlet/internal/store"
 	"ringlet/internal/store/cassandra"
@@ -22,6 +24,10 @@ type backend interface {
 	shorten.Claims
 	idgen.Leases
 	access.AdminKeys
+	access.Ledger
+	registry.Store
+	clicks.Writer
+	clicks.Reader
 	Region() store.Region
 	Minted(code string) (id idgen.ID, region string, ok bool)
 	Health(ctx context.Context) error
@@ -30,7 +36,8 @@ type backend interface {
 func (n *Node) openStore(ctx context.Context) (err error) {
 	if len(n.cfg.Cassandra.Hosts) > 0 {
 		n.shared, err = cassandra.Open(ctx, cassandra.Config{
-			Access: n.cfg.Cassandra, Region: n.cfg.Region, WriteConsistency: n.cfg.WriteConsistency, Logger: n.cfg.Logger,
+			Access: n.cfg.Cassandra, Region: n.cfg.Region, WriteConsistency: n.cfg.WriteConsistency,
+			StatsRetention: n.cfg.StatsRetention, Logger: n.cfg.Logger,
 		})
 		if err == nil {
 			n.store, n.closers = n.shared, append(n.closers, n.shared.Close)
@@ -38,10 +45,11 @@ func (n *Node) openStore(ctx context.Context) (err error) {
 		return err
 	}
 	s, err := embedded.Open(embedded.Config{
-		Dir:        n.cfg.DataDir,
-		SweepEvery: min(max(n.cfg.GoneFor, time.Second), time.Minute),
-		Logger:     n.cfg.Logger,
-		Now:        n.cfg.Now,
+		Dir:            n.cfg.DataDir,
+		SweepEvery:     min(max(n.cfg.GoneFor, time.Second), time.Minute),
+		StatsRetention: n.cfg.StatsRetention,
+		Logger:         n.cfg.Logger,
+		Now:            n.cfg.Now,
 	})
 	if err == nil {
 		n.store, n.closers = s, append(n.closers, s.Close)

@@ -24,7 +24,7 @@ func TestVisitsAsTheyArrive(t *testing.T) {
 	s.send(http.MethodHead, s.node.URL()+"/docs", nil).leadsTo(page)
 	s.send(http.MethodHead, s.node.URL()+"/none", nil).is(404)
 	s.send(http.MethodPost, s.node.URL()+"/docs", "x").has("Allow", "GET, HEAD").shows(405, "GET")
-	s.visit("").shows(200, "shortener")
+	s.visit("").leadsTo("/-/")
 	mentions(t, s.visit("robots.txt").is(200).body, "Disallow: /api/")
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"testing"
+	"time"
 
 	"ringlet/internal/access"
 	"ringlet/internal/store/embedded"
@@ -19,13 +20,17 @@ func TestTheAdminKeyIsMadeOnceKeptHashedAndReplaceable(t *testing.T) {
 	made, given := access.NewKey(), "a key of my own choosing"
 	start := func(given string, create func() (string, error), good, bad string) {
 		t.Helper()
-		guard, err := access.Open(t.Context(), store, given, create, slog.Default())
+		hash, err := access.SettleAdminKey(t.Context(), store, store.Region().ShuffleKey, given, create, slog.Default())
+		if err != nil {
+			t.Fatal(err)
+		}
+		guard, err := access.OpenGuard(t.Context(), store, hash, time.Now)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for key, want := range map[string]bool{good: true, bad: false, "": false, good + "x": false} {
-			if _, ok := guard.Authenticate(key); ok != want {
-				t.Errorf("Authenticate(%q) = %v", key, ok)
+			if _, err := guard.Authenticate(key); (err == nil) != want {
+				t.Errorf("Authenticate(%q) = %v", key, err)
 			}
 		}
 		if hash, _ := store.AdminKey(t.Context()); bytes.Contains(hash, []byte(good)) {
@@ -33,7 +38,7 @@ func TestTheAdminKeyIsMadeOnceKeptHashedAndReplaceable(t *testing.T) {
 		}
 	}
 	unsaved := errors.New("cannot save")
-	if _, err := access.Open(t.Context(), store, "", func() (string, error) { return "", unsaved }, slog.Default()); !errors.Is(err, unsaved) {
+	if _, err := access.SettleAdminKey(t.Context(), store, store.Region().ShuffleKey, "", func() (string, error) { return "", unsaved }, slog.Default()); !errors.Is(err, unsaved) {
 		t.Fatalf("Open = %v", err)
 	}
 	start("", func() (string, error) { return made, nil }, made, given)

@@ -19,7 +19,11 @@ import (
 
 	"ringlet/idgen"
 	"ringlet/internal/access"
+	"ringlet/internal/blocklist"
+	"ringlet/internal/clicks"
 	"ringlet/internal/cluster"
+	"ringlet/internal/domains"
+	"ringlet/internal/overload"
 	"ringlet/internal/shorten"
 )
 
@@ -31,10 +35,20 @@ const (
 
 // Config holds the API's collaborators. All are required.
 type Config struct {
-	Links   *shorten.Service
-	Guard   *access.Guard
-	Health  Health
-	Cluster *cluster.Cluster
+	Links     *shorten.Service
+	Clicks    *clicks.Reporter
+	Domains   *domains.Set
+	Blocklist *blocklist.List
+	Guard     *access.Guard
+	Sessions  *access.Sessions
+	Meter     *access.Meter
+	// Calls admits all calls but the probes and those for admins, who may be ending an overload.
+	Calls *overload.Lane
+	// FailedLogins may be nil.
+	FailedLogins *access.Throttle
+	Proxies      access.Proxies
+	Health       Health
+	Cluster      *cluster.Cluster
 	// Minted returns what a code holds, and the region that may have minted it.
 	Minted func(code string) (id idgen.ID, region string, ok bool)
 	// SetDrained makes a region fail its health check, or pass it again.
@@ -43,10 +57,9 @@ type Config struct {
 	Follow func(ctx *fasthttp.RequestCtx, code string)
 	// Observe is told of each finished call of an operation.
 	Observe func(operation string, status int, took time.Duration)
-	// BaseURL has no trailing slash, and Domain is its host.
-	BaseURL, Domain string
-	Version         string
-	Logger          *slog.Logger
+	Now     func() time.Time
+	Version string
+	Logger  *slog.Logger
 }
 
 // API handles the paths that [Owns] reports.
@@ -71,6 +84,15 @@ func New(cfg Config) *API {
 	}, a.router)
 	a.registerCreate()
 	a.registerLinks()
+	a.registerQR()
+	a.registerStats()
+	a.registerTagEdit()
+	a.registerImports()
+	a.registerRecipients()
+	a.registerKeys()
+	a.registerSession()
+	a.registerDomains()
+	a.registerBlocklist()
 	a.registerRing()
 	a.registerRegions()
 	a.registerHealth()
@@ -84,37 +106,38 @@ func Owns(path []byte) bool {
 }
 
 // Serve answers one request.
-func (a *API) Serve(ctx *fasthttp.RequestCtx) {
-	path := string(ctx.URI().PathOriginal())
-	if code, ok := textbookCode(path); ok && (ctx.IsGet() || ctx.IsHead()) {
-		a.cfg.Follow(ctx, code)
+func (a *API) Serve(req *fasthttp.RequestCtx) {
+	path := string(req.URI().PathOriginal())
+	if code, ok := textbookCode(path); ok && (req.IsGet() || req.IsHead()) {
+		a.cfg.Follow(req, code)
 		return
 	}
-	route, allowed := a.router.find(string(ctx.Method()), path)
-	caller, known := a.authenticate(&ctx.Request.Header)
+	// Not derived from req, which is cancelled when a graceful stop begins.
+	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
+	defer cancel()
+	route, allowed := a.router.find(string(req.Method()), path)
+	if route != nil {
+		a.call(ctx, req, route, path)
+		return
+	}
+	var err error
+	if strings.HasPrefix(path, "/api") {
+		_, err = a.authorize(ctx, req, nil)
+	}
 	switch {
-	case !known && (route != nil && needsKey(route.op) || route == nil && strings.HasPrefix(path, "/api")):
-		a.refuseKey(ctx)
-	case route != nil:
-		a.call(ctx, route, path, caller)
+	case err != nil:
+		writeError(req, err)
 	case len(allowed) > 0:
-		ctx.Response.Header.Set("Allow", strings.Join(allowed, ", "))
-		writeProblem(ctx, http.StatusMethodNotAllowed, "this route answers "+strings.Join(allowed, ", "))
+		req.Response.Header.Set("Allow", strings.Join(allowed, ", "))
+		writeProblem(req, http.StatusMethodNotAllowed, "this route answers "+strings.Join(allowed, ", "))
 	default:
-		writeProblem(ctx, http.StatusNotFound, "there is no such route; "+documentPath+" lists them")
+		writeProblem(req, http.StatusNotFound, "there is no such route; "+documentPath+" lists them")
 	}
 }
 
-type callerKey struct{}
-
-func workspace(ctx context.Context) string { return ctx.Value(callerKey{}).(access.Caller).Workspace }
-
-func (a *API) call(req *fasthttp.RequestCtx, route *route, path string, caller access.Caller) {
+func (a *API) call(ctx context.Context, req *fasthttp.RequestCtx, route *route, path string) {
 	began := time.Now()
-	// Not derived from req, which is cancelled when a graceful stop begins.
-	ctx, cancel := context.WithTimeout(context.WithValue(context.Background(), callerKey{}, caller), requestTimeout)
 	defer func() {
-		cancel()
 		if cause := recover(); cause != nil {
 			a.cfg.Logger.Error("a handler panicked", "operation", route.op.OperationID, "err", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			writeProblem(req, http.StatusInternalServerError, "the server hit a bug, which its log describes")
@@ -124,28 +147,35 @@ func (a *API) call(req *fasthttp.RequestCtx, route *route, path string, caller a
 		}
 		a.cfg.Observe(route.op.OperationID, req.Response.StatusCode(), time.Since(began))
 	}()
-	req.Response.Header.Set("Cache-Control", "no-store")
-	route.handle(&exchange{req: req, ctx: ctx, route: route, path: path})
-}
-
-func (a *API) authenticate(head *fasthttp.RequestHeader) (access.Caller, bool) {
-	scheme, key, _ := strings.Cut(string(head.Peek("Authorization")), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return access.Caller{}, false
+	if sheddable(route.op) {
+		if !a.cfg.Calls.Enter() {
+			writeProblem(req, http.StatusServiceUnavailable, "this node is overloaded, so it did nothing; try again shortly")
+			return
+		}
+		defer a.cfg.Calls.Leave()
 	}
-	return a.cfg.Guard.Authenticate(strings.TrimSpace(key))
+	call := callContext{req: req}
+	if needsKey(route.op) {
+		var err error
+		if call.key, err = a.authorize(ctx, req, route.op); err != nil {
+			writeError(req, err)
+			return
+		}
+	}
+	req.Response.Header.Set("Cache-Control", "no-store")
+	req.Response.Header.Set("X-Content-Type-Options", "nosniff")
+	route.handle(&exchange{req: req, ctx: context.WithValue(ctx, callContextKey{}, call), route: route, path: path})
 }
 
-func (a *API) refuseKey(ctx *fasthttp.RequestCtx) {
-	ctx.Response.Header.Set("WWW-Authenticate", "Bearer")
-	writeProblem(ctx, http.StatusUnauthorized, "the API key is missing or wrong; send it in the header Authorization: Bearer KEY")
+func sheddable(op *huma.Operation) bool {
+	return needsKey(op) && op.Metadata[scopeData] != access.Admin
 }
 
 // BodyLimit returns the most that a request's body may hold. Only a caller
 // with a key may make the server take in a whole batch.
 func (a *API) BodyLimit(head *fasthttp.RequestHeader) int {
 	if isBatch(head) {
-		if _, known := a.authenticate(head); known {
+		if _, _, err := a.identify(head); err == nil {
 			return maxBatchBytes
 		}
 	}
@@ -155,8 +185,8 @@ func (a *API) BodyLimit(head *fasthttp.RequestHeader) int {
 // Refuse answers a request that could not be read.
 func (a *API) Refuse(ctx *fasthttp.RequestCtx, status int, detail string) {
 	if status == http.StatusRequestEntityTooLarge {
-		if head := &ctx.Request.Header; isBatch(head) && a.BodyLimit(head) < maxBatchBytes {
-			a.refuseKey(ctx)
+		if _, _, err := a.identify(&ctx.Request.Header); err != nil && isBatch(&ctx.Request.Header) {
+			writeError(ctx, a.refuseKey(ctx, err))
 			return
 		}
 		// Both limits are named, because the head is lost when chunks overflow.
@@ -167,7 +197,7 @@ func (a *API) Refuse(ctx *fasthttp.RequestCtx, status int, detail string) {
 
 func isBatch(head *fasthttp.RequestHeader) bool {
 	path, _, _ := bytes.Cut(head.RequestURI(), []byte("?"))
-	return bytes.HasSuffix(path, []byte(batchPath))
+	return bytes.HasSuffix(path, []byte(batchPath)) || bytes.Contains(path, []byte(importsPath))
 }
 
 // textbookCode returns the code in /api/v1/{code} or /api/urls/{code}, unless

@@ -16,6 +16,10 @@ import (
 	"ringlet/internal/link"
 )
 
+type input[T any] struct {
+	Body strict[T]
+}
+
 // strict is a T read from JSON with no leniency. It keeps its error instead of
 // failing the decoder, so one bad link does not sink a batch.
 type strict[T any] struct {
@@ -116,10 +120,14 @@ func describe(t reflect.Type) string {
 		return describe(t.Elem())
 	case reflect.Bool:
 		return "true or false"
-	case reflect.Int:
+	case reflect.Int, reflect.Int64:
 		return "a whole number"
 	case reflect.Slice:
 		return "an array"
+	case reflect.Struct:
+		if t != reflect.TypeFor[nullable]() {
+			return "an object with the fields " + fieldNames(t)
+		}
 	}
 	return "a string"
 }

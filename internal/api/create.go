@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"net/http"
@@ -34,19 +35,26 @@ func (in *createInput[T]) idempotency() (*shorten.Idempotency, error) {
 
 // NewLinks asks for several links.
 type NewLinks struct {
-	Links newLinkList `json:"links" maxItems:"1000" nullable:"false"`
+	Links boundedList[NewLink] `json:"links" maxItems:"1000" nullable:"false"`
 }
 
-type newLinkList []strict[NewLink]
+type boundedList[T any] []strict[T]
+
+func (l boundedList[T]) missing() error {
+	if l == nil {
+		return link.Errorf(link.ErrInvalid, `links: is missing; send {"links": [{"longUrl": …}, …]}`)
+	}
+	return nil
+}
 
 // UnmarshalJSONFrom stops at the limit, so that millions of tiny items cost nothing.
-func (l *newLinkList) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+func (l *boundedList[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	if start, err := d.ReadToken(); err != nil {
 		return err
 	} else if start.Kind() != '[' {
 		return link.Errorf(link.ErrInvalid, "links: must be an array")
 	}
-	*l = newLinkList{}
+	*l = boundedList[T]{}
 	for d.PeekKind() != ']' {
 		item, err := d.ReadValue()
 		if err != nil {
@@ -55,7 +63,7 @@ func (l *newLinkList) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		if len(*l) == maxBatchLinks {
 			return link.Errorf(link.ErrTooLarge, "links: there are more than the limit of 1,000 links; split the batch")
 		}
-		*l = append(*l, strict[NewLink]{})
+		*l = append(*l, strict[T]{})
 		_ = (*l)[len(*l)-1].UnmarshalJSON(item) // keeps its error
 	}
 	_, err := d.ReadToken()
@@ -100,7 +108,7 @@ func (a *API) create(ctx context.Context, in *createInput[NewLink]) (*createOutp
 	if err != nil {
 		return nil, a.fail(err)
 	}
-	results, err := a.createAll(ctx, newLinkList{in.Body}, retry)
+	results, err := a.createAll(ctx, []strict[NewLink]{in.Body}, retry)
 	if err != nil {
 		return nil, a.fail(err)
 	}
@@ -111,11 +119,8 @@ func (a *API) create(ctx context.Context, in *createInput[NewLink]) (*createOutp
 }
 
 func (a *API) createBatch(ctx context.Context, in *createInput[NewLinks]) (*output[BatchResults], error) {
-	if in.Body.err != nil {
-		return nil, a.fail(in.Body.err)
-	}
-	if in.Body.value.Links == nil {
-		return nil, newProblem(http.StatusUnprocessableEntity, `links: is missing; send {"links": [{"longUrl": …}, …]}`)
+	if err := cmp.Or(in.Body.err, in.Body.value.Links.missing()); err != nil {
+		return nil, a.fail(err)
 	}
 	retry, err := in.idempotency()
 	if err != nil {
@@ -128,13 +133,19 @@ func (a *API) createBatch(ctx context.Context, in *createInput[NewLinks]) (*outp
 	return &output[BatchResults]{&BatchResults{Results: results}}, nil
 }
 
-// createAll passes on the items that could be read, and answers for them all.
-func (a *API) createAll(ctx context.Context, items newLinkList, retry *shorten.Idempotency) ([]BatchResult, error) {
+func (a *API) createAll(ctx context.Context, items []strict[NewLink], retry *shorten.Idempotency) ([]BatchResult, error) {
+	return makeAll(a, items, (*NewLink).request, func(reqs []shorten.Request) ([]shorten.Result, error) {
+		return a.cfg.Links.Create(ctx, a.caller(ctx), reqs, retry)
+	})
+}
+
+// makeAll passes on the items that could be read, and answers for them all.
+func makeAll[T any](a *API, items []strict[T], request func(*T) (shorten.Request, error), create func([]shorten.Request) ([]shorten.Result, error)) ([]BatchResult, error) {
 	reqs := make([]shorten.Request, 0, len(items))
 	for i := range items {
 		if item := &items[i]; item.err == nil {
 			var req shorten.Request
-			if req, item.err = item.value.request(); item.err == nil {
+			if req, item.err = request(&item.value); item.err == nil {
 				reqs = append(reqs, req)
 			}
 		}
@@ -142,7 +153,7 @@ func (a *API) createAll(ctx context.Context, items newLinkList, retry *shorten.I
 	var made []shorten.Result
 	if len(reqs) > 0 {
 		var err error
-		if made, err = a.cfg.Links.Create(ctx, workspace(ctx), reqs, retry); err != nil {
+		if made, err = create(reqs); err != nil {
 			return nil, err
 		}
 	}

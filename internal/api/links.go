@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"ringlet/internal/access"
 	"ringlet/internal/link"
 	"ringlet/internal/shorten"
 )
@@ -34,7 +35,7 @@ type editInput struct {
 type listInput struct {
 	Tag    string `query:"tag"`
 	Ref    string `query:"ref"`
-	Q      string `query:"q" doc:"A code, ref, tag, destination, destination host, or words of a title."`
+	Q      string `query:"q" doc:"A code, short URL, ref, tag, destination, destination host, or words of a title."`
 	Limit  int    `query:"limit" default:"50" minimum:"1" maximum:"1000"`
 	Cursor string `query:"cursor" doc:"The previous page's next."`
 }
@@ -53,12 +54,25 @@ func (a *API) registerLinks() {
 	huma.Register(a.huma, a.operation("deleteLink", http.MethodDelete, one, "Delete a link", 404, 422, 507), a.delete)
 }
 
+// showCounted shows links with their clicks.
+func (a *API) showCounted(ctx context.Context, records ...link.Record) ([]*Link, error) {
+	totals, err := a.cfg.Clicks.Totals(ctx, records)
+	links := make([]*Link, len(records))
+	for i := range records {
+		if links[i] = a.show(&records[i]); err == nil {
+			links[i].Clicks = &totals[i].People
+		}
+	}
+	return links, err
+}
+
 func (a *API) get(ctx context.Context, in *LinkPath) (*output[Link], error) {
 	record, err := a.cfg.Links.Get(ctx, in.name(ctx))
 	if err != nil {
 		return nil, a.fail(err)
 	}
-	return &output[Link]{a.show(&record)}, nil
+	links, err := a.showCounted(ctx, record)
+	return &output[Link]{links[0]}, a.fail(err)
 }
 
 func (a *API) edit(ctx context.Context, in *editInput) (*output[Link], error) {
@@ -70,35 +84,42 @@ func (a *API) edit(ctx context.Context, in *editInput) (*output[Link], error) {
 	if err != nil {
 		return nil, a.fail(err)
 	}
-	return &output[Link]{a.show(&record)}, nil
+	if callOf(ctx).key.Allowed()&access.Read == 0 {
+		return &output[Link]{a.show(&record)}, nil
+	}
+	links, _ := a.showCounted(ctx, record) // the edit is made, with or without a count to show
+	return &output[Link]{links[0]}, nil
 }
 
 func (a *API) delete(ctx context.Context, in *LinkPath) (*struct{}, error) {
-	if err := a.cfg.Links.Delete(ctx, in.name(ctx)); err != nil {
-		return nil, a.fail(err)
-	}
-	return nil, nil
+	return nil, a.fail(a.cfg.Links.Delete(ctx, in.name(ctx)))
 }
 
 func (a *API) list(ctx context.Context, in *listInput) (*output[LinkPage], error) {
-	query := shorten.Query{Tag: in.Tag, Ref: in.Ref, Text: in.Q, Limit: in.Limit}
-	if in.Cursor != "" {
-		id, err := base64.RawURLEncoding.DecodeString(in.Cursor)
-		if err != nil || len(id) != len(query.Below) {
-			return nil, newProblem(http.StatusUnprocessableEntity, "cursor: is not one that this API gave out; pass a page's next unchanged")
-		}
-		query.Below = link.ID(id)
-	}
-	found, err := a.cfg.Links.List(ctx, workspace(ctx), query)
+	below, err := parseCursor(in.Cursor)
 	if err != nil {
 		return nil, a.fail(err)
 	}
-	page := &LinkPage{}
-	for i := range found.Links {
-		page.Links = append(page.Links, a.show(&found.Links[i]))
+	found, err := a.cfg.Links.List(ctx, workspace(ctx), shorten.Query{Tag: in.Tag, Ref: in.Ref, Text: in.Q, Below: below, Limit: in.Limit})
+	if err != nil {
+		return nil, a.fail(err)
 	}
-	if found.Next != (link.ID{}) {
-		page.Next = new(base64.RawURLEncoding.EncodeToString(found.Next[:]))
+	links, err := a.showCounted(ctx, found.Links...)
+	return &output[LinkPage]{&LinkPage{Links: links, Next: showCursor(found.Next)}}, a.fail(err)
+}
+
+func parseCursor(cursor string) (below link.ID, err error) {
+	id, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err != nil || cursor != "" && len(id) != len(below) {
+		return below, link.Errorf(link.ErrInvalid, "cursor: is not one that this API gave out; pass a page's next unchanged")
 	}
-	return &output[LinkPage]{page}, nil
+	copy(below[:], id)
+	return below, nil
+}
+
+func showCursor(next link.ID) *string {
+	if next == (link.ID{}) {
+		return nil
+	}
+	return new(base64.RawURLEncoding.EncodeToString(next[:]))
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"ringlet/internal/access"
 )
 
 const (
@@ -24,7 +26,8 @@ func newDocument(version string) *huma.OpenAPI {
 	}
 }
 
-// operation describes a route that needs a key and may fail with the given statuses.
+// operation describes a route that needs a key and may fail with the given
+// statuses. The key needs the scope read for a GET, and otherwise write.
 func (a *API) operation(id, method, path, summary string, failures ...int) huma.Operation {
 	op := huma.Operation{
 		OperationID: id, Method: method, Path: path, Summary: summary, Tags: []string{"Links"},
@@ -35,16 +38,23 @@ func (a *API) operation(id, method, path, summary string, failures ...int) huma.
 		// A mistyped filter must not list everything.
 		RejectUnknownQueryParameters: true,
 	}
-	for _, status := range append(failures, http.StatusUnauthorized, http.StatusServiceUnavailable) {
+	for _, status := range append(failures, http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests, http.StatusServiceUnavailable) {
 		op.Responses[strconv.Itoa(status)] = a.response(http.StatusText(status), problemType, Problem{})
 	}
-	return op
+	if method == http.MethodGet {
+		return needs(op, access.Read)
+	}
+	return needs(op, access.Write)
 }
 
 // public opens an operation to callers without a key.
 func public(op huma.Operation, tag string) huma.Operation {
 	op.Security, op.Tags, op.RejectUnknownQueryParameters = nil, []string{tag}, false
-	delete(op.Responses, strconv.Itoa(http.StatusUnauthorized))
+	if op.Description = ""; op.Method == http.MethodGet {
+		for _, status := range []string{"401", "403", "429"} {
+			delete(op.Responses, status)
+		}
+	}
 	return op
 }
 
@@ -86,7 +96,7 @@ func visit(id, path, summary string) *huma.Operation {
 	for _, status := range []int{301, 302, 307, 308} {
 		op.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Headers: map[string]*huma.Header{"Location": {Schema: text}}}
 	}
-	for status, meaning := range map[string]string{"404": "Unknown", "410": "Expired, disabled or deleted", "503": "The store did not answer"} {
+	for status, meaning := range map[string]string{"404": "Unknown, or not yet started", "410": "Expired, disabled, deleted or blocked", "429": "Too many unknown codes", "503": "The store did not answer"} {
 		op.Responses[status] = &huma.Response{Description: meaning, Content: map[string]*huma.MediaType{"text/html": {Schema: text}}}
 	}
 	return op

@@ -21,6 +21,8 @@ type Problem struct {
 	Title  string `json:"title" doc:"The name of the status."`
 	Status int    `json:"status"`
 	Detail string `json:"detail" doc:"What is wrong and what to change."`
+
+	headers http.Header
 }
 
 func newProblem(status int, detail string) *Problem {
@@ -32,6 +34,9 @@ func (p *Problem) Error() string { return p.Detail }
 // GetStatus implements [huma.StatusError].
 func (p *Problem) GetStatus() int { return p.Status }
 
+// GetHeaders implements [huma.HeadersError].
+func (p *Problem) GetHeaders() http.Header { return p.headers }
+
 // ContentType implements [huma.ContentTypeFilter].
 func (p *Problem) ContentType(string) string { return problemType }
 
@@ -41,6 +46,14 @@ func writeProblem(ctx *fasthttp.RequestCtx, status int, detail string) {
 	ctx.SetContentType(problemType)
 	ctx.Response.Header.Set("Cache-Control", "no-store")
 	_ = json.MarshalWrite(ctx, newProblem(status, detail), jsontext.AllowInvalidUTF8(true)) // writes to memory
+}
+
+func writeError(ctx *fasthttp.RequestCtx, err error) {
+	p, _ := problemOf(err)
+	writeProblem(ctx, p.Status, p.Detail)
+	for name := range p.headers {
+		ctx.Response.Header.Set(name, p.headers.Get(name))
+	}
 }
 
 func statusOf(kind error) int {
@@ -55,6 +68,10 @@ func statusOf(kind error) int {
 		return http.StatusGone
 	case errors.Is(kind, link.ErrConflict):
 		return http.StatusConflict
+	case errors.Is(kind, link.ErrForbidden):
+		return http.StatusForbidden
+	case errors.Is(kind, link.ErrLimited):
+		return http.StatusTooManyRequests
 	case errors.Is(kind, link.ErrNoSpace):
 		return http.StatusInsufficientStorage
 	}
@@ -68,7 +85,9 @@ func problemOf(err error) (p *Problem, internal bool) {
 		return p, false
 	}
 	if known, ok := errors.AsType[*link.Error](err); ok {
-		p = newProblem(statusOf(known.Kind), known.Detail)
+		if p = newProblem(statusOf(known.Kind), known.Detail); p.Status == http.StatusTooManyRequests {
+			p.headers = retryAfter(known)
+		}
 		return p, p.Status >= http.StatusInternalServerError
 	}
 	return newProblem(http.StatusServiceUnavailable,
@@ -77,6 +96,9 @@ func problemOf(err error) (p *Problem, internal bool) {
 
 // fail logs an error that is the server's own, and returns the answer to it.
 func (a *API) fail(err error) error {
+	if err == nil {
+		return nil
+	}
 	p, internal := problemOf(err)
 	if internal {
 		a.cfg.Logger.Warn("an API call failed", "status", p.Status, "err", err)

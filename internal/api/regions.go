@@ -17,12 +17,8 @@ func (a *API) registerRegions() {
 		true:  a.operation("drainRegion", http.MethodPut, path, "Steer visitors away from a region", 404, 422),
 		false: a.operation("resumeRegion", http.MethodDelete, path, "End a region's drain", 404, 422),
 	} {
-		op.Tags = []string{"Cluster"}
-		huma.Register(a.huma, op, func(ctx context.Context, in *regionInput) (*struct{}, error) {
-			if err := a.cfg.SetDrained(ctx, in.Region, drained); err != nil {
-				return nil, a.fail(err)
-			}
-			return nil, nil
+		huma.Register(a.huma, tagged(needsOperator(op), "Cluster"), func(ctx context.Context, in *regionInput) (*struct{}, error) {
+			return nil, a.fail(a.cfg.SetDrained(ctx, in.Region, drained))
 		})
 	}
 }

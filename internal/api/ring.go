@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"ringlet/idgen"
+	"ringlet/internal/access"
 	"ringlet/internal/cluster"
 	"ringlet/internal/link"
 )
@@ -30,25 +31,25 @@ type ringInput struct {
 	AllRegions bool `query:"allRegions" doc:"Adds the nodes of the other regions."`
 }
 
-type locateInput struct {
-	Code string `path:"code"`
-}
-
 func (a *API) registerRing() {
 	status := a.operation("getRing", http.MethodGet, "/api/v1/ring", "Describe the ring and its nodes", 422)
 	locate := a.operation("locateCode", http.MethodGet, "/api/v1/ring/locate/{code}", "Find where a code lives", 422)
-	status.Tags, locate.Tags = []string{"Cluster"}, []string{"Cluster"}
+	status, locate = tagged(needs(status, access.Admin), "Cluster"), tagged(needsOperator(locate), "Cluster")
 	huma.Register(a.huma, status, func(ctx context.Context, in *ringInput) (*output[cluster.Overview], error) {
 		return &output[cluster.Overview]{new(a.cfg.Cluster.Overview(ctx, in.AllRegions))}, nil
 	})
 	huma.Register(a.huma, locate, a.locate)
 }
 
-func (a *API) locate(_ context.Context, in *locateInput) (*output[Location], error) {
+func (a *API) locate(_ context.Context, in *LinkPath) (*output[Location], error) {
 	if !link.PossibleCode(in.Code) {
 		return nil, a.fail(link.Errorf(link.ErrInvalid, "code: no link can have the code %.100q", in.Code))
 	}
-	place := a.cfg.Cluster.Locate(link.Key{Code: in.Code})
+	domain, err := a.cfg.Domains.Named(in.Domain)
+	if err != nil {
+		return nil, a.fail(err)
+	}
+	place := a.cfg.Cluster.Locate(link.Key{Domain: domain.ID, Code: in.Code})
 	found := &Location{Code: in.Code, Partition: place.Partition, Owner: place.Owner, Heir: place.Heir, CachedOn: place.CachedOn, Style: "alias"}
 	if id, region, ok := a.cfg.Minted(in.Code); ok {
 		found.HomeRegion, found.Style = region, string(id.Style)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -22,16 +23,27 @@ type Link struct {
 	Redirect  int        `json:"redirect" enum:"301,302,307,308"`
 	Disabled  bool       `json:"disabled"`
 	CDNTTL    string     `json:"cdnTtl,omitzero" doc:"Absent if the link goes by the server's setting."`
+
+	StartsAt       time.Time `json:"startsAt,omitzero" doc:"Absent if the link works from the start."`
+	FallbackURL    string    `json:"fallbackUrl,omitzero" doc:"Where it leads once expired."`
+	ForwardQuery   bool      `json:"forwardQuery,omitzero"`
+	Clicks         *int64    `json:"clicks,omitzero" doc:"Visits by people, of all time. Absent from the answer to a create."`
+	ImportedClicks int64     `json:"importedClicks,omitzero" doc:"What another shortener had counted."`
+}
+
+func orNull(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &t
 }
 
 func (a *API) show(r *link.Record) *Link {
 	shown := &Link{
-		Code: r.Key.Code, ShortURL: a.cfg.BaseURL + "/" + r.Key.Code, LongURL: r.LongURL, Domain: a.cfg.Domain,
+		Code: r.Key.Code, ShortURL: a.cfg.Domains.ShortURL(r.Key), LongURL: r.LongURL, Domain: a.cfg.Domains.ByID(r.Key.Domain).Name,
 		Title: r.Title, Tags: r.Tags, Ref: r.Ref, CreatedAt: r.ID.Time().Truncate(time.Millisecond),
-		Redirect: r.Redirect, Disabled: r.Disabled,
-	}
-	if !r.ExpiresAt.IsZero() {
-		shown.ExpiresAt = &r.ExpiresAt
+		ExpiresAt: orNull(r.ExpiresAt), Redirect: r.Redirect, Disabled: r.Disabled,
+		StartsAt: r.StartsAt, FallbackURL: r.FallbackURL, ForwardQuery: r.ForwardQuery, ImportedClicks: r.ImportedClicks,
 	}
 	if r.CDNTTL == link.NoCDN {
 		shown.CDNTTL = "off"
@@ -56,12 +68,19 @@ type NewLink struct {
 	Redirect  *int     `json:"redirect,omitzero" enum:"301,302,307,308" doc:"302 if absent."`
 	Reuse     *bool    `json:"reuse,omitzero" doc:"False makes a new link even for a bare longUrl that has one."`
 	CDNTTL    nullable `json:"cdnTtl,omitzero" doc:"How long a CDN may keep the redirect, such as 5m; off; or default, which null means too."`
+
+	StartsAt     nullable `json:"startsAt,omitzero" format:"date-time" doc:"Until then the link answers 404."`
+	FallbackURL  string   `json:"fallbackUrl,omitzero" doc:"Where the link leads once it has expired."`
+	ForwardQuery bool     `json:"forwardQuery,omitzero" doc:"Adds a visit's query to the destination."`
 }
 
 func (n *NewLink) request() (req shorten.Request, err error) {
 	req = shorten.Request{
 		LongURL: n.LongURL, Alias: n.Alias, Style: n.Style, Domain: n.Domain, Title: n.Title, Tags: n.Tags, Ref: n.Ref,
-		Redirect: n.Redirect, Fresh: n.Reuse != nil && !*n.Reuse,
+		Redirect: n.Redirect, Fresh: n.Reuse != nil && !*n.Reuse, FallbackURL: n.FallbackURL, ForwardQuery: n.ForwardQuery,
+	}
+	if req.StartsAt, err = parseTime("startsAt", n.StartsAt); err != nil {
+		return req, err
 	}
 	expiresAt := n.ExpiresAt
 	if expiresAt.value == nil && n.TTL != nil {
@@ -84,10 +103,23 @@ type LinkEdit struct {
 	Redirect  *int      `json:"redirect,omitzero" enum:"301,302,307,308"`
 	Disabled  *bool     `json:"disabled,omitzero" doc:"A disabled link answers 410."`
 	CDNTTL    nullable  `json:"cdnTtl,omitzero" doc:"Such as 5m; off; or default, which null means too."`
+
+	StartsAt     nullable `json:"startsAt,omitzero" format:"date-time" doc:"Null means at once."`
+	FallbackURL  nullable `json:"fallbackUrl,omitzero" doc:"Null or an empty string removes it."`
+	ForwardQuery *bool    `json:"forwardQuery,omitzero"`
 }
 
 func (e *LinkEdit) edit() (edit shorten.Edit, err error) {
-	edit = shorten.Edit{LongURL: e.LongURL, Title: e.Title, Tags: e.Tags, Redirect: e.Redirect, Disabled: e.Disabled}
+	edit = shorten.Edit{LongURL: e.LongURL, Title: e.Title, Tags: e.Tags, Redirect: e.Redirect, Disabled: e.Disabled, ForwardQuery: e.ForwardQuery}
+	if e.FallbackURL.present {
+		edit.FallbackURL = cmp.Or(e.FallbackURL.value, new(""))
+	}
+	if e.StartsAt.present {
+		at, err := parseTime("startsAt", e.StartsAt)
+		if edit.StartsAt = &at; err != nil {
+			return edit, err
+		}
+	}
 	if e.CDNTTL.present {
 		ttl, err := parseCDNTTL(e.CDNTTL)
 		if edit.CDNTTL = &ttl; err != nil {
@@ -128,12 +160,24 @@ func parseExpiry(expiresAt nullable, ttl *string) (*shorten.Expiry, error) {
 	case expiresAt.value == nil:
 		return &shorten.Expiry{}, nil
 	}
-	at, err := time.Parse(time.RFC3339, strings.ToUpper(*expiresAt.value))
+	at, err := parseTime("expiresAt", expiresAt)
 	if err != nil {
-		return nil, link.Errorf(link.ErrInvalid, "expiresAt: %.40q is not an RFC 3339 time; write it with its zone, as in 2030-01-01T12:00:00Z", *expiresAt.value)
+		return nil, err
 	}
 	if at.IsZero() {
 		return nil, link.Errorf(link.ErrInvalid, "expiresAt: %s is in the past; give a later time, or null for never", *expiresAt.value)
 	}
 	return &shorten.Expiry{At: at}, nil
+}
+
+// parseTime returns the zero time for null.
+func parseTime(name string, field nullable) (time.Time, error) {
+	if field.value == nil {
+		return time.Time{}, nil
+	}
+	at, err := time.Parse(time.RFC3339, strings.ToUpper(*field.value))
+	if err != nil {
+		return at, link.Errorf(link.ErrInvalid, "%s: %.40q is not an RFC 3339 time; write it with its zone, as in 2030-01-01T12:00:00Z", name, *field.value)
+	}
+	return at, nil
 }

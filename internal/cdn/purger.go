@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"ringlet/internal/link"
+	"ringlet/internal/wait"
 )
 
 const (
@@ -32,10 +33,10 @@ const (
 
 // Purger makes purge calls in the background, and retries them.
 type Purger struct {
-	call    Purge
-	baseURL string
-	logger  *slog.Logger
-	client  *http.Client
+	call     Purge
+	shortURL func(link.Key) string
+	logger   *slog.Logger
+	client   *http.Client
 
 	mu    sync.Mutex
 	queue schedule
@@ -49,10 +50,10 @@ type Purger struct {
 }
 
 // NewPurger returns a purger for a call that has passed [Purge.Check].
-func NewPurger(call Purge, baseURL string, logger *slog.Logger) *Purger {
+func NewPurger(call Purge, shortURL func(link.Key) string, logger *slog.Logger) *Purger {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = workers
-	return &Purger{call: call, baseURL: baseURL, logger: logger, wake: make(chan struct{}, 1), client: &http.Client{
+	return &Purger{call: call, shortURL: shortURL, logger: logger, wake: make(chan struct{}, 1), client: &http.Client{
 		Transport: transport, Timeout: callTimeout,
 		// A redirect would carry the CDN's token elsewhere, or be a short link's own answer.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -67,6 +68,19 @@ func (p *Purger) Purge(key link.Key, delay time.Duration) {
 	}
 	now := time.Now()
 	p.push(task{key: key, due: now.Add(delay), since: now})
+}
+
+// AwaitRoom returns once the queue is at most a quarter full, so that a mass edit goes
+// at the CDN's pace and loses no purge. It fails if that takes long.
+func (p *Purger) AwaitRoom(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*callTimeout)
+	defer cancel()
+	for p.pending.Load() > maxPending/4 {
+		if !wait.For(ctx, firstRetry) {
+			return link.Errorf(link.ErrUnavailable, "the CDN is behind with its purges, so no more links were changed; try again later")
+		}
+	}
+	return nil
 }
 
 func (p *Purger) drop() {
@@ -154,7 +168,7 @@ func (p *Purger) attempt(ctx context.Context, t task) {
 }
 
 func (p *Purger) send(ctx context.Context, key link.Key) error {
-	req, err := p.call.request(ctx, p.baseURL, key)
+	req, err := p.call.request(ctx, p.shortURL(key), key)
 	if err != nil {
 		return err
 	}

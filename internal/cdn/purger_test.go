@@ -28,7 +28,7 @@ func TestAPurgeIsFilledInAndRetriedUntilAccepted(t *testing.T) {
 	if err := call.Check(); err != nil {
 		t.Fatal(err)
 	}
-	p := NewPurger(call, "https://short.test", slog.New(slog.DiscardHandler))
+	p := NewPurger(call, func(key link.Key) string { return "https://short.test/" + key.Path() }, slog.New(slog.DiscardHandler))
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan struct{})
 	go func() { p.Run(ctx); close(stopped) }()
@@ -51,7 +51,7 @@ func TestAPurgeIsFilledInAndRetriedUntilAccepted(t *testing.T) {
 }
 
 func TestTheBacklogIsBounded(t *testing.T) {
-	p := NewPurger(Purge{}, "", slog.New(slog.DiscardHandler))
+	p := NewPurger(Purge{}, nil, slog.New(slog.DiscardHandler))
 	for range maxPending + 5 {
 		p.Purge(link.Key{Code: "a"}, 0)
 	}
@@ -71,6 +71,17 @@ func TestBadSettingsNameTheirFlag(t *testing.T) {
 	} {
 		if err := call.Check(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%+v: %v", call, err)
+		}
+	}
+}
+
+func TestAMassEditWaitsForALongQueue(t *testing.T) {
+	p := NewPurger(Purge{}, nil, slog.New(slog.DiscardHandler))
+	ended, end := context.WithCancel(t.Context())
+	end()
+	for queued := 0; p.AwaitRoom(ended) == nil; queued++ {
+		if p.Purge(link.Key{Code: "a"}, 0); queued > maxPending/2 {
+			t.Fatal("an edit could fill the queue")
 		}
 	}
 }

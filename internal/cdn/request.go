@@ -21,7 +21,7 @@ import (
 // however the link was spelled.
 func AppendKey(b []byte, key link.Key) []byte {
 	b = strconv.AppendUint(append(b, "ringlet-"...), uint64(key.Domain), 10)
-	return append(append(b, '-'), key.Code...)
+	return link.AppendEscaped(append(b, '-'), key.Code, false)
 }
 
 // Purge describes the HTTP call that drops one link from a CDN. In URL, Headers
@@ -52,12 +52,12 @@ func (p Purge) Check() error {
 			return fmt.Errorf("the --cdn-purge flags know {key}, {code} and {url}, but not %s", name)
 		}
 	}
-	_, err := p.request(context.Background(), "https://short.example", link.Key{Code: "code"})
+	_, err := p.request(context.Background(), "https://short.example/code", link.Key{Code: "code"})
 	return err
 }
 
-func (p Purge) request(ctx context.Context, baseURL string, key link.Key) (*http.Request, error) {
-	fill := strings.NewReplacer("{key}", string(AppendKey(nil, key)), "{code}", key.Code, "{url}", baseURL+"/"+key.Code).Replace
+func (p Purge) request(ctx context.Context, shortURL string, key link.Key) (*http.Request, error) {
+	fill := strings.NewReplacer("{key}", string(AppendKey(nil, key)), "{code}", key.Path(), "{url}", shortURL).Replace
 	target, err := url.Parse(fill(p.URL))
 	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
 		return nil, errors.New("--cdn-purge-url must be an http:// or https:// URL")

@@ -60,7 +60,7 @@ func newRoot(env Env) *cobra.Command {
 		Use: "ringlet",
 		Long: `Ringlet is a URL shortener. This binary is both its server and its client.
 
-Every flag can also be set by the RINGLET_* variable shown beside it.`,
+A flag can also be set by the RINGLET_* variable shown beside it.`,
 		Example: `  ringlet serve                                 # in one terminal
   ringlet link create https://example.com/page  # in another
   ringlet link list`,
@@ -74,6 +74,11 @@ Every flag can also be set by the RINGLET_* variable shown beside it.`,
 		newServe(env),
 		newMigrate(env),
 		newLink(env),
+		newKey(env),
+		newDomain(env),
+		newBlock(env),
+		newImport(env),
+		newExport(env),
 		newRegion(env),
 		newRing(env),
 		newGeoDNS(env),

@@ -12,7 +12,7 @@ import (
 const (
 	// gcPercent is below Go's default because most of a large heap is caches,
 	// which would otherwise cost twice their size.
-	gcPercent = 70
+	gcPercent = 50
 	// gcHeadroom is the least garbage between collections. A small heap would
 	// otherwise be collected dozens of times a second under load.
 	gcHeadroom = 40 << 20

@@ -154,6 +154,45 @@ func visit(t *testing.T, shortURL string) (int, string) {
 	return resp.StatusCode, resp.Header.Get("Location")
 }
 
+func leadsTo(t *testing.T, shortURL, want string) {
+	t.Helper()
+	if status, got := visit(t, shortURL); got != want {
+		t.Errorf("%s: %d %q, want %q", shortURL, status, got, want)
+	}
+}
+
+// poll waits until something that the server does in the background is done.
+func poll(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// post calls a route of the API that the command under test does not, with the saved admin key.
+func (u *user) post(path string, body any) {
+	u.t.Helper()
+	text, err := json.Marshal(body)
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	req, err := http.NewRequestWithContext(u.t.Context(), http.MethodPost, u.vars["RINGLET_SERVER"]+path, bytes.NewReader(text))
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	req.Header.Set("Authorization", "Bearer "+strings.TrimSpace(readFile(u.t, u.keyFile())))
+	resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	if answer, _ := io.ReadAll(resp.Body); resp.StatusCode != http.StatusOK || bytes.Contains(answer, []byte(`"error"`)) {
+		u.t.Fatalf("%s: %d %.400s", path, resp.StatusCode, answer)
+	}
+}
+
 func decode[T any](t *testing.T, doc string) (v T) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(doc), &v); err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -12,32 +11,37 @@ import (
 func newLink(env Env) *cobra.Command {
 	return group(&cobra.Command{
 		Use:        "link",
+		Aliases:    []string{"links"},
 		SuggestFor: []string{"url", "shorten"},
-		Short:      "Create, find, change and delete links",
+		Short:      "Create, find, change and delete links, and see their clicks",
 		Example: `  ringlet link create https://example.com/spring-sale --alias sale
   ringlet link edit sale --url https://example.com/summer-sale
-  ringlet link list --search example.com`,
+  ringlet link list --search example.com
+  ringlet link stats sale`,
 	},
 		newLinkCreate(env),
 		newLinkGet(env),
 		newLinkList(env),
 		newLinkEdit(env),
 		newLinkDelete(env),
+		newLinkStats(env),
+		newLinkQR(env),
 	)
 }
 
 func newLinkGet(env Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:        "get CODE",
-		SuggestFor: []string{"show", "info"},
+		Aliases:    []string{"show"},
+		SuggestFor: []string{"info"},
 		Short:      "Show a link",
 		Long:       "Show a link, given its code or its short URL.",
 		Example: `  ringlet link get sale
   ringlet link get https://short.example/sale --json`,
 	}
-	target := targetArgument(cmd)
+	name := linkArgument(cmd)
 	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
-		reply, err := s.api.GetLink(ctx, *target)
+		reply, err := name.get(ctx, s)
 		if err != nil {
 			return err
 		}
@@ -47,21 +51,25 @@ func newLinkGet(env Env) *cobra.Command {
 
 func newLinkDelete(env Env) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:        "delete CODE",
-		SuggestFor: []string{"rm", "remove"},
-		Short:      "Delete a link",
+		Use:     "delete CODE",
+		Aliases: []string{"remove", "rm"},
+		Short:   "Delete a link",
 		Long: `Delete a link, given its code or its short URL. Visitors then get 410 Gone.
 
 This cannot be undone. To switch a link off for a while, use "ringlet link edit CODE --disable".`,
 		Example: `  ringlet link delete sale
   ringlet link delete https://short.example/sale`,
 	}
-	target := targetArgument(cmd)
+	name := linkArgument(cmd)
 	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
-		if err := s.api.DeleteLink(ctx, *target); err != nil {
+		target, err := name.target(ctx, s)
+		if err != nil {
 			return err
 		}
-		fmt.Fprintf(s.Stderr, "Deleted %s.\n", printable(target.Code))
+		if err := s.api.DeleteLink(ctx, target); err != nil {
+			return err
+		}
+		s.tell("Deleted %s.", label(target))
 		return nil
 	})
 }

@@ -17,7 +17,8 @@ func newLinkCreate(env Env) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:        "create URL",
-		SuggestFor: []string{"add", "new", "shorten"},
+		Aliases:    []string{"add", "new"},
+		SuggestFor: []string{"shorten"},
 		Short:      "Shorten a URL",
 		Long: `Shorten a URL and print the short URL. Quote a URL that has & or ? in it.
 
@@ -45,7 +46,10 @@ that describe a link, such as --title or --ttl.`,
 	f.Var(textValue(&request.Title), "title", "`TEXT` to know the link by")
 	f.Var(listValue(&request.Tags), "tag", "add a `TAG`; repeat the flag or use commas for more")
 	f.Var(textValue(&request.Ref), "ref", "your own `ID` for the link, such as a message ID")
+	startFlag(cmd, &request.StartsAt)
 	expiryFlags(cmd, &request.TTL, &request.ExpiresAt)
+	f.Var(textValue(&request.FallbackURL), "fallback-url", "once the link has expired, send visitors to this `URL`")
+	f.BoolVar(&request.ForwardQuery, "forward-query", false, "pass the short URL's query on to the destination")
 	redirectFlag(cmd, &request.Redirect)
 	cdnFlag(cmd, &request.CDNTTL)
 	f.BoolVar(&reuse, "reuse", true, "return the URL's existing link; --reuse=false always makes a new one")

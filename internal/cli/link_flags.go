@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -13,37 +12,22 @@ import (
 	"ringlet/internal/client"
 )
 
-// targetArgument makes cmd take a code or a short URL. The result is filled in before cmd runs.
-func targetArgument(cmd *cobra.Command) *client.Target {
-	target := new(client.Target)
-	cmd.Flags().Var(textValue(&target.Domain), "domain", "the link's `DOMAIN`, if not the default one")
-	cmd.Args = cobra.MatchAll(takes("the link's code or short URL"), func(_ *cobra.Command, args []string) (err error) {
-		target.Code, err = parseCode(args[0])
-		return err
-	})
-	return target
+// parseTag reads the one tag that picks links.
+func parseTag(s string) (string, error) {
+	if s = strings.TrimSpace(s); s == "" {
+		return "", errors.New("name a tag")
+	}
+	return parseText(s)
 }
 
-// parseCode reads a code, or finds it in a short URL. The URL may lack its
-// scheme, as it often does in a text message.
-func parseCode(arg string) (string, error) {
-	code := strings.TrimSpace(arg)
-	first, _, slash := strings.Cut(code, "/")
-	if slash && (strings.ContainsAny(first, ".:") || first == "localhost") {
-		if !strings.HasSuffix(first, ":") {
-			code = "//" + code
+func startFlag(cmd *cobra.Command, at *client.Start) {
+	cmd.Flags().Var(parsed(at, "", func(s string) (client.Start, error) {
+		s = strings.TrimSpace(s)
+		if s == "" || strings.EqualFold(s, string(client.Now)) {
+			return client.Now, nil
 		}
-		u, err := url.Parse(code)
-		if err != nil {
-			return "", usagef("%q is neither a code nor a short URL", arg)
-		}
-		code = u.Path
-	}
-	// Dot segments would name another route of the API.
-	if code = strings.Trim(code, "/"); strings.Trim(code, ".") == "" {
-		return "", usagef("there is no code in %q", arg)
-	}
-	return code, nil
+		return client.Start(s), checkTime(s, string(client.Now))
+	}), "starts-at", "answer 404 until this `TIME`, such as 2030-01-31T09:00:00Z, or now")
 }
 
 // expiryFlags adds --ttl and --expires-at, which fill in the request fields of the same names.
@@ -70,10 +54,15 @@ func parseExpiry(s string) (client.Expiry, error) {
 	if strings.EqualFold(s, never) {
 		return client.Never, nil
 	}
+	return client.Expiry(s), checkTime(s, never)
+}
+
+// checkTime refuses what is not RFC 3339, and names the word that the flag takes too.
+func checkTime(s, word string) error {
 	if _, err := time.Parse(time.RFC3339, s); err != nil {
-		return "", errors.New("use a time with its zone, such as 2030-01-31T18:00:00Z or 2030-01-31T18:00:00+02:00, or never")
+		return errors.New("use a time with its zone, such as 2030-01-31T18:00:00Z or 2030-01-31T18:00:00+02:00, or " + word)
 	}
-	return client.Expiry(s), nil
+	return nil
 }
 
 // cdnFlag is not called --cdn-ttl, whose variable sets the server's default.

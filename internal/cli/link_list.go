@@ -3,14 +3,12 @@ package cli
 import (
 	"bufio"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"ringlet/internal/client"
 )
@@ -26,7 +24,8 @@ func newLinkList(env Env) *cobra.Command {
 	l := &listing{query: client.Query{Limit: defaultListLimit}}
 	cmd := &cobra.Command{
 		Use:        "list",
-		SuggestFor: []string{"ls", "search", "find"},
+		Aliases:    []string{"ls"},
+		SuggestFor: []string{"search", "find"},
 		Short:      "List links, newest first",
 		Example: `  ringlet link list
   ringlet link list --search example.com --limit 10
@@ -46,8 +45,8 @@ func newLinkList(env Env) *cobra.Command {
 		if l.all && !f.Changed("limit") {
 			l.query.Limit = client.MaxPageSize
 		}
-		if unseen := filterVariables(f); unseen != "" {
-			fmt.Fprintf(s.Stderr, "Filtered by %s.\n", unseen)
+		if unseen := setByVariables(f, "tag", "ref", "search"); len(unseen) > 0 {
+			fmt.Fprintf(s.Stderr, "Filtered by %s.\n", strings.Join(unseen, " and "))
 		}
 		switch {
 		case !s.asJSON:
@@ -63,34 +62,20 @@ func newLinkList(env Env) *cobra.Command {
 	})
 }
 
-// filterVariables names the variables that narrow the list. They are shared
-// with link create, and would otherwise hide links without a word.
-func filterVariables(flags *pflag.FlagSet) string {
-	var set []string
-	for _, name := range []string{"tag", "ref", "search"} {
-		if f := flags.Lookup(name); origin(f) == variable(name) {
-			set = append(set, fmt.Sprintf("%s=%q", origin(f), f.Value))
-		}
-	}
-	return strings.Join(set, " and ")
-}
-
 // pages yields pages until the list ends or, without --all, the limit is met.
 // One page is not enough for that, as the server may cut it short.
 func (l *listing) pages(ctx context.Context, api *client.Client) iter.Seq2[client.Reply[client.Page], error] {
 	return func(yield func(client.Reply[client.Page], error) bool) {
-		for q := l.query; q.Limit > 0; {
-			reply, err := api.ListLinks(ctx, q)
-			next := reply.Value.Next
-			if next != "" && next == q.Cursor {
-				err = errors.New("the server's list does not advance: it returned the cursor that it was given")
-			}
-			if !yield(reply, err) || err != nil || next == "" {
-				return
-			}
-			q.Cursor = next
+		q := l.query
+		for reply, err := range client.Pages(q.Cursor, func(cursor string) (client.Reply[client.Page], error) {
+			q.Cursor = cursor
+			return api.ListLinks(ctx, q)
+		}) {
 			if !l.all {
 				q.Limit -= len(reply.Value.Links)
+			}
+			if !yield(reply, err) || q.Limit <= 0 {
+				return
 			}
 		}
 	}
@@ -103,6 +88,14 @@ func (l *listing) printTable(ctx context.Context, s session) error {
 		if err != nil {
 			_ = table.flush() // the rows so far are still of use, and err matters more
 			return err
+		}
+		// A link that names its domain may be on an added one.
+		if table.defaultDomain == "" && slices.ContainsFunc(reply.Value.Links, func(l client.Link) bool { return l.Domain != "" }) {
+			domains, err := s.api.Domains(ctx)
+			if err != nil {
+				return err
+			}
+			table.defaultDomain = domains.Value.Domains[0].Name
 		}
 		if err := table.add(reply.Value.Links); err != nil {
 			return err
@@ -133,11 +126,11 @@ func (l *listing) printJoinedJSON(ctx context.Context, s session) error {
 		if err != nil {
 			return err
 		}
-		var page struct{ Links []json.RawMessage }
-		if err := json.Unmarshal(reply.JSON, &page); err != nil {
-			return fmt.Errorf("read the list: %w", err)
+		links, err := client.RawLinks(reply)
+		if err != nil {
+			return err
 		}
-		for _, raw := range page.Links {
+		for _, raw := range links {
 			fmt.Fprintf(out, "%s%s", separator, raw)
 			separator = ","
 		}

@@ -18,24 +18,33 @@ const (
 
 // printDetails prints one link, a field a line.
 func printDetails(w io.Writer, l client.Link, now time.Time) error {
-	t := table{out: w}
-	for _, field := range [][2]string{
+	var starts, query string
+	if !l.StartsAt.IsZero() {
+		starts = formatTime(l.StartsAt, time.RFC3339)
+	}
+	if l.ForwardQuery {
+		query = "forwarded"
+	}
+	clicks := withCommas(l.Clicks)
+	if l.ImportedClicks > 0 {
+		clicks += ", and " + withCommas(l.ImportedClicks) + " imported"
+	}
+	return printFields(w, [][2]string{
 		{"Short URL", l.ShortURL},
 		{"Destination", l.LongURL},
 		{"Title", l.Title},
 		{"Tags", strings.Join(l.Tags, ", ")},
 		{"Ref", l.Ref},
 		{"Status", status(l, now)},
+		{"Clicks", clicks},
 		{"Redirect", strconv.Itoa(l.Redirect)},
+		{"Query", query},
 		{"CDN", l.CDNTTL},
 		{"Created", formatTime(l.CreatedAt, time.RFC3339)},
+		{"Starts", starts},
 		{"Expires", formatTime(l.ExpiresAt, time.RFC3339)},
-	} {
-		if field[1] != "" {
-			t.row(field[0]+":", field[1])
-		}
-	}
-	return t.flush()
+		{"Fallback", l.FallbackURL},
+	})
 }
 
 // linkTable prints links, one a line, under a heading if there are any.
@@ -43,6 +52,8 @@ type linkTable struct {
 	table
 	now  time.Time
 	rows int
+	// defaultDomain is the one whose links are shown by their code alone.
+	defaultDomain string
 }
 
 func newLinkTable(w io.Writer, now time.Time) *linkTable {
@@ -52,10 +63,14 @@ func newLinkTable(w io.Writer, now time.Time) *linkTable {
 func (t *linkTable) add(links []client.Link) error {
 	for _, l := range links {
 		if t.rows == 0 {
-			t.row("CODE", "STATUS", "CREATED", "EXPIRES", "TITLE", "DESTINATION")
+			t.row("CODE", "STATUS", "CLICKS", "CREATED", "EXPIRES", "TITLE", "DESTINATION")
 		}
-		t.row(l.Code, status(l, t.now), formatTime(l.CreatedAt, time.DateOnly), formatTime(l.ExpiresAt, time.DateOnly),
-			clip(l.Title, titleWidth), l.LongURL)
+		target := client.Target{Code: l.Code}
+		if l.Domain != t.defaultDomain {
+			target.Domain = l.Domain
+		}
+		t.row(label(target), status(l, t.now), withCommas(l.Clicks), formatTime(l.CreatedAt, time.DateOnly),
+			formatTime(l.ExpiresAt, time.DateOnly), clip(l.Title, titleWidth), l.LongURL)
 		if t.rows++; t.rows%alignedRows == 0 {
 			if err := t.flush(); err != nil {
 				return err
@@ -65,20 +80,18 @@ func (t *linkTable) add(links []client.Link) error {
 	return nil
 }
 
+// active is the status of a link or key that works.
+const active = "active"
+
 func status(l client.Link, now time.Time) string {
 	switch {
 	case l.Disabled:
 		return "disabled"
 	case !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt):
 		return "expired"
+	case now.Before(l.StartsAt):
+		return "scheduled"
 	default:
-		return "active"
+		return active
 	}
-}
-
-func formatTime(t time.Time, layout string) string {
-	if t.IsZero() {
-		return never
-	}
-	return t.UTC().Format(layout)
 }

@@ -55,6 +55,22 @@ func TestLifeOfALink(t *testing.T) {
 	contains(t, u.fails(ExitFailure, "link", "get", "no/such"), "no/such")
 }
 
+func TestScheduleFallbackAndForwarding(t *testing.T) {
+	u := newUser(t)
+	u.serve()
+	short := u.ok("link", "create", "https://example.com/a", "--alias", "a", "--starts-at", "2099-01-01T12:00:00+03:00",
+		"--fallback-url", "https://example.com/over", "--forward-query")
+	contains(t, u.ok("link", "get", "a"), "scheduled", "2099-01-01T09:00:00Z", "https://example.com/over", "forwarded")
+	if status, _ := visit(t, short); status != http.StatusNotFound {
+		t.Errorf("before its start: %d", status)
+	}
+	u.ok("link", "edit", "a", "--starts-at", "now")
+	leadsTo(t, short+"?x=1", "https://example.com/a?x=1")
+	if l := u.link("edit", "a", "--fallback-url", "", "--forward-query=false"); l.FallbackURL != "" || l.ForwardQuery || !l.StartsAt.IsZero() {
+		t.Errorf("after clearing: %+v", l)
+	}
+}
+
 func TestReuseAndIdempotency(t *testing.T) {
 	u := newUser(t)
 	u.serve()

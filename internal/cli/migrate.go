@@ -108,6 +108,9 @@ func (o *migrateOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if o.want.RestoredAge != 0 {
+		fmt.Fprintf(o.env.Stderr, "The keyspace %s now skips the codes issued since its backup.\n", report.Keyspace)
+	}
 	if o.asJSON {
 		return json.NewEncoder(o.env.Stdout).Encode(report)
 	}

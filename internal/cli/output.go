@@ -2,11 +2,15 @@ package cli
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
+
+	"github.com/dustin/go-humanize"
 )
 
 // printable escapes the characters by which someone else's text could drive
@@ -35,4 +39,31 @@ func clip(s string, width int) string {
 func printJSON(w io.Writer, doc []byte) error {
 	_, err := fmt.Fprintf(w, "%s\n", bytes.TrimSuffix(doc, []byte("\n")))
 	return err
+}
+
+// printReport prints a summary of the command's own as JSON, with its URLs left readable.
+func printReport(w io.Writer, report any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(report)
+}
+
+func withCommas[N int | int64](n N) string { return humanize.Comma(int64(n)) }
+
+func percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
+
+// counted returns "1 node" or "2,000 nodes".
+func counted[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return withCommas(n) + " " + noun
+}
+
+// formatTime writes a time in UTC, and the zero time as [never].
+func formatTime(t time.Time, layout string) string {
+	if t.IsZero() {
+		return never
+	}
+	return t.UTC().Format(layout)
 }

@@ -20,17 +20,14 @@ func newRegion(env Env) *cobra.Command {
 }
 
 func newRegionSwitch(env Env, verb, short string, drained bool) *cobra.Command {
-	var name string
 	cmd := &cobra.Command{
 		Use:     verb + " REGION",
 		Short:   short,
 		Example: "  ringlet region " + verb + " eu",
-		Args: cobra.MatchAll(takes("the region's name"), func(_ *cobra.Command, args []string) error {
-			name = args[0]
-			return nil
-		}),
+		Args:    takes("the region's name"),
 	}
 	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		name := s.args[0]
 		if err := s.api.SetDrained(ctx, name, drained); err != nil {
 			return err
 		}

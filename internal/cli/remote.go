@@ -19,8 +19,16 @@ const defaultServer = "http://127.0.0.1:8080"
 // session is what a client command works with.
 type session struct {
 	Env
-	api    *client.Client
-	asJSON bool
+	api     *client.Client
+	server  client.Server
+	timeout time.Duration
+	args    []string
+	asJSON  bool
+}
+
+// tell prints a [printable] line that is not a result.
+func (s session) tell(format string, args ...any) {
+	fmt.Fprintln(s.Stderr, printable(fmt.Sprintf(format, args...)))
 }
 
 // remote holds the flags that every client command has.
@@ -46,7 +54,7 @@ func clientCommand(env Env, cmd *cobra.Command, run func(context.Context, sessio
 	f.BoolVar(&r.asJSON, "json", false, "print the API's JSON")
 
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		key, source, err := r.findKey()
 		if err != nil {
 			return err
@@ -54,10 +62,13 @@ func clientCommand(env Env, cmd *cobra.Command, run func(context.Context, sessio
 		api := client.New(client.Config{Server: r.server, Key: key, Timeout: r.timeout, UserAgent: "ringlet/" + currentBuild().Version})
 		defer api.Close()
 
-		err = run(cmd.Context(), session{Env: env, api: api, asJSON: r.asJSON})
-		if problem := new(client.Problem); errors.As(err, &problem) && problem.Status == http.StatusUnauthorized {
+		err = run(cmd.Context(), session{Env: env, api: api, server: r.server, timeout: r.timeout, args: args, asJSON: r.asJSON})
+		switch problem, ok := errors.AsType[*client.Problem](err); {
+		case ok && problem.Status == http.StatusUnauthorized:
 			return fmt.Errorf(`%s refused the key from %s; give that server's key with --key, or set a new one with "ringlet serve --admin-key KEY"`,
 				r.server, source)
+		case ok && problem.Status == http.StatusForbidden:
+			return fmt.Errorf("%w (the key came from %s)", err, source)
 		}
 		return err
 	}
@@ -89,4 +100,10 @@ func (r *remote) findKey() (key, source string, err error) {
 		return "", "", fmt.Errorf("no key: %w; %s", err, ways)
 	}
 	return key, path, nil
+}
+
+// ownJSON corrects the help of a client command whose JSON is not the API's.
+func ownJSON(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Lookup("json").Usage = "print JSON"
+	return cmd
 }

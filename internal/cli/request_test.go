@@ -30,6 +30,9 @@ func TestRequestsHoldOnlyWhatWasGiven(t *testing.T) {
 		{"", "edit a --title= --tags=", `{"title":"","tags":[]}`},
 		{"", "edit a --enable", `{"disabled":false}`},
 		{"", "edit a --disable --ttl 1d12h", `{"ttl":"1d12h","disabled":true}`},
+		{"", "create u --starts-at 2030-01-01T09:00:00+01:00 --fallback-url f --forward-query",
+			`{"longUrl":"u","startsAt":"2030-01-01T09:00:00+01:00","fallbackUrl":"f","forwardQuery":true}`},
+		{"", "edit a --starts-at now --fallback-url= --forward-query=false", `{"startsAt":null,"fallbackUrl":"","forwardQuery":false}`},
 
 		{"RINGLET_TTL=30d RINGLET_TAG=a,b", "create u", `{"longUrl":"u","tags":["a","b"],"ttl":"30d"}`},
 		{"RINGLET_TTL=bad RINGLET_TAG=a", "create u --ttl 1h --tag b", `{"longUrl":"u","tags":["b"],"ttl":"1h"}`},
@@ -39,6 +42,7 @@ func TestRequestsHoldOnlyWhatWasGiven(t *testing.T) {
 		{"RINGLET_CACHE_SIZE=bad RINGLET_LIMIT=bad RINGLET_ADMIN_KEY_FILE=missing", "create u", `{"longUrl":"u"}`},
 		{"RINGLET_TTL=30d RINGLET_URL=elsewhere", "edit a --title t", `{"title":"t"}`},
 		{"RINGLET_TITLE=t", "edit a", `{"title":"t"}`},
+		{"RINGLET_TAG=t RINGLET_FORWARD_QUERY=true", "edit a --disable", `{"disabled":true}`},
 	} {
 		t.Run(c.vars+" "+c.line, func(t *testing.T) {
 			u := newUser(t).with(strings.Fields(c.vars)...)
@@ -67,6 +71,8 @@ func TestParseCode(t *testing.T) {
 	for arg, want := range map[string]string{
 		"Promo":                          "Promo",
 		"v1.2\r\n":                       "v1.2",
+		"/v1.2/notes":                    "v1.2/notes",
+		"https://short.test/caf%C3%A9":   "café",
 		"docs/setup":                     "docs/setup",
 		"https://short.test/Promo/":      "Promo",
 		"https://short.test/a?utm=1#top": "a",
@@ -74,7 +80,7 @@ func TestParseCode(t *testing.T) {
 		"short.test/Promo":               "Promo",
 		"localhost:8080/Promo":           "Promo",
 	} {
-		if got, err := parseCode(arg); got != want || err != nil {
+		if got, _, err := parseCode(arg); got != want || err != nil {
 			t.Errorf("parseCode(%q) = %q, %v; want %q", arg, got, err, want)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,10 @@ import (
 const rfc3339Milli = "2006-01-02T15:04:05.000Z07:00"
 
 func newRingLocate(env Env) *cobra.Command {
-	var code string
+	var (
+		code  string
+		short *url.URL
+	)
 	cmd := &cobra.Command{
 		Use:        "locate CODE",
 		SuggestFor: []string{"owner", "find", "where"},
@@ -28,13 +32,24 @@ The owner caches it for the region, and the heir would if the owner left. A gene
 also tells where and when it was minted. Every code has a place, even if no link has it.`,
 		Example: `  ringlet ring locate sale
   ringlet ring locate https://short.example/4kTq9ZbX2 --json`,
-		Args: cobra.MatchAll(takes("the link's code or short URL"), func(_ *cobra.Command, args []string) (err error) {
-			code, err = parseCode(args[0])
+		Args: cobra.MatchAll(takes(codeArgument), func(_ *cobra.Command, args []string) (err error) {
+			code, short, err = parseCode(args[0])
 			return err
 		}),
 	}
 	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
-		reply, err := s.api.Locate(ctx, code)
+		target := client.Target{Code: code}
+		if short != nil {
+			domains, err := s.api.Domains(ctx)
+			if err != nil {
+				return err
+			}
+			// Any other host is the default domain, as it is for a visitor.
+			if domain, ok := domainAt(domains.Value.Domains, s.server, short); ok && !domain.Default {
+				target.Domain = domain.Name
+			}
+		}
+		reply, err := s.api.Locate(ctx, target)
 		if err != nil {
 			return err
 		}

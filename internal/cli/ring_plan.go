@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"ringlet/idgen"
@@ -172,7 +171,7 @@ func (p ringPlan) print(w io.Writer) error {
 
 	fmt.Fprintf(&out, "\n%s of all codes would change owner", percent(p.Moved))
 	if p.CachedLinks > 0 {
-		fmt.Fprintf(&out, ": roughly %s of the %s", humanize.Comma(int64(p.CachedLinksMoved)), counted(p.CachedLinks, "cached link"))
+		fmt.Fprintf(&out, ": roughly %s of the %s", withCommas(p.CachedLinksMoved), counted(p.CachedLinks, "cached link"))
 	}
 	_, err := fmt.Fprintf(w, "%s.\n", &out)
 	return err

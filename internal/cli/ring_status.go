@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"ringlet/internal/client"
@@ -99,7 +98,7 @@ func nodeCells(n client.Node, largestShare float64) []string {
 		return []string{n.Name, n.State, "", share, "", "", "", ""}
 	}
 	return []string{
-		n.Name, n.State, strconv.Itoa(n.Worker), share, humanize.Comma(int64(n.CacheLinks)),
+		n.Name, n.State, strconv.Itoa(n.Worker), share, withCommas(n.CacheLinks),
 		formatSize(n.CacheBytes) + "/" + formatSize(n.CacheLimitBytes), percent(n.HitRate), n.Version,
 	}
 }

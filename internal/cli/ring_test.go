@@ -67,12 +67,22 @@ func TestRingOfOne(t *testing.T) {
 	alias := u.ok("ring", "locate", "never-made")
 	contains(t, alias, "alias", "no node")
 	lacks(t, alias, "Home region:")
-	contains(t, u.fails(ExitFailure, "ring", "locate", "a?b c"), `"a?b c"`)
+	contains(t, u.fails(ExitFailure, "ring", "locate", "a?b//c"), `"a?b//c"`)
 
 	plan := u.run(ExitOK, "ring", "plan", "--add", "1")
 	contains(t, plan.stdout, "assumed to be named ringlet-1")
 	contains(t, plan.stderr, "not clustered")
 	contains(t, u.fails(ExitFailure, "ring", "plan", "--remove", "ringlet-0"), "keep at least one")
+}
+
+func TestRingLocateGoesByTheShortURLsDomain(t *testing.T) {
+	u := newUser(t)
+	s := u.serve("--node-name", "ringlet-0")
+	u.ok("domain", "add", "go.test")
+	u.ok("link", "create", "https://example.com/", "--alias", "a")
+	visit(t, s.url+"/a")
+	contains(t, squeeze(u.ok("ring", "locate", "https://eu.test/a")), "Cached on: ringlet-0")
+	contains(t, squeeze(u.ok("ring", "locate", "https://go.test/a")), "Cached on: no node")
 }
 
 func TestRingBadUsage(t *testing.T) {

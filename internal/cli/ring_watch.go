@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"time"
 
 	"ringlet/internal/client"
 	"ringlet/internal/link"
+	"ringlet/internal/wait"
 )
 
 // clearScreen moves to the top left corner, and erases from there.
@@ -21,7 +21,7 @@ const clearScreen = "\x1b[H\x1b[J"
 // server that goes away, but not one that was never there or refuses the key.
 func (s session) watch(ctx context.Context, interval time.Duration, show func(io.Writer) error) error {
 	var (
-		redraw    = !s.asJSON && s.onTerminal()
+		redraw    = !s.asJSON && s.isTerminal(s.Stdout)
 		last      []byte // the latest answer
 		lastAt    string
 		complaint string // about the latest try
@@ -59,10 +59,8 @@ func (s session) watch(ctx context.Context, interval time.Duration, show func(io
 		if err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, interval) {
 			return nil
-		case <-time.After(interval):
 		}
 	}
 }
@@ -70,14 +68,4 @@ func (s session) watch(ctx context.Context, interval time.Duration, show func(io
 func keyRefused(err error) bool {
 	problem, ok := errors.AsType[*client.Problem](err)
 	return ok && (problem.Status == http.StatusUnauthorized || problem.Status == http.StatusForbidden)
-}
-
-// onTerminal reports whether results go to a screen that can be redrawn.
-func (s session) onTerminal() bool {
-	file, ok := s.Stdout.(interface{ Stat() (fs.FileInfo, error) })
-	if !ok || s.Getenv("TERM") == "dumb" {
-		return false
-	}
-	info, err := file.Stat()
-	return err == nil && info.Mode()&fs.ModeCharDevice != 0
 }

@@ -57,7 +57,7 @@ func watchAnswers(t *testing.T, exit int, terminal bool, flag string, statuses .
 func TestWatchAppendsToAPipe(t *testing.T) {
 	r := watchAnswers(t, ExitOK, false, "", 200, hangUp, 503, 503, 200)
 	lacks(t, r.stdout, "\x1b")
-	if strings.Count(r.stdout, "Region us") != 2 || strings.Count(r.stderr, "503") != 1 {
+	if strings.Count(r.stdout, "Region us") != 2 || strings.Count(r.stderr, "503 Service") != 1 {
 		t.Errorf("want two frames, and each complaint once: %+v", r)
 	}
 }

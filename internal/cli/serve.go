@@ -5,20 +5,24 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"ringlet/internal/link"
 	"ringlet/node"
 )
 
 type serveOptions struct {
-	env                                                      Env
-	node                                                     node.Config
-	adminKey, clusterSecret, clusterSecretAlso, purgeHeaders *secret
-	cassandra                                                cassandraOptions
-	log                                                      logOptions
+	env                                                                     Env
+	node                                                                    node.Config
+	adminKey, clusterSecret, clusterSecretAlso, purgeHeaders, kafkaPassword *secret
+	countryHeaders                                                          []string
+	cassandra                                                               cassandraOptions
+	log                                                                     logOptions
 }
 
 func newServe(env Env) *cobra.Command {
@@ -47,6 +51,8 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	f, cfg := cmd.Flags(), &o.node
 	f.StringVar(&cfg.Listen, "listen", cfg.Listen, "public `ADDRESS`, for redirects and the API")
 	f.StringVar(&cfg.InternalListen, "internal-listen", cfg.InternalListen, "`ADDRESS` of /metrics, pprof and calls between nodes; never expose it")
+	f.Var(parsed(&cfg.MaxConnections, strconv.Itoa(cfg.MaxConnections), between(1, 10_000_000)), "max-connections",
+		"`NUMBER` of public connections, beyond which idle ones are closed and new ones wait")
 	f.StringVar(&cfg.BaseURL, "base-url", "", "`URL` that short URLs start with, if not the public address")
 	f.StringVar(&cfg.TLSCert, "tls-cert", "", "serve HTTPS with this PEM `FILE`, read again when it changes")
 	f.StringVar(&cfg.TLSKey, "tls-key", "", "PEM `FILE` with the private key of --tls-cert")
@@ -80,11 +86,40 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	f.StringVar(&cfg.CDNPurge.Method, "cdn-purge-method", "POST", "HTTP `METHOD` of that call")
 	o.purgeHeaders = secretFlags(f, "cdn-purge-headers", "its `HEADERS`, as in \"Name: value; Other: {key}\"")
 	f.StringVar(&cfg.CDNPurge.Body, "cdn-purge-body", "", "its `BODY`")
+	o.addVisitorFlags(f)
 	o.log.addFlags(cmd)
+}
+
+func (o *serveOptions) addVisitorFlags(f *pflag.FlagSet) {
+	cfg, stream := &o.node, &o.node.Kafka
+	f.Var(listValue(&cfg.TrustedProxies), "trusted-proxies", "believe X-Forwarded-For and --country-header from this `LIST` of networks, such as 10.0.0.0/8")
+	headers := listValue(&o.countryHeaders)
+	headers.text = strings.Join(cfg.CountryHeaders, ",")
+	f.Var(headers, "country-header", "`LIST` of headers in which a trusted CDN names the visitor's country")
+	f.StringVar(&cfg.GeoIP, "geoip", "", "find visitors' countries in this .mmdb `FILE`")
+	f.Var(parsed(&cfg.StatsRetention, link.FormatDuration(cfg.StatsRetention), durationOr("forever")), "stats-retention",
+		"`DURATION` for which series and breakdowns of clicks are kept, or forever")
+	f.Var(parsed(&cfg.FailedLoginRate, strconv.Itoa(cfg.FailedLoginRate), between(0, 1_000_000)), "failed-login-rate",
+		"`NUMBER` of wrong keys that one address may try in a minute; 0 is no limit")
+	f.Var(parsed(&cfg.UnknownCodeRate, strconv.Itoa(cfg.UnknownCodeRate), between(0, 100_000_000)), "unknown-code-rate",
+		"`NUMBER` of unknown codes that one address may open in a minute; 0 is no limit")
+
+	f.Var(listValue(&stream.Brokers), "clicks-kafka", "stream each click to these Kafka `BROKERS`, separated by commas")
+	f.StringVar(&stream.Topic, "clicks-kafka-topic", stream.Topic, "`TOPIC` that gets the clicks")
+	f.BoolVar(&stream.TLS, "clicks-kafka-tls", false, "reach Kafka over TLS; each flag about certificates implies it")
+	f.StringVar(&stream.CAFile, "clicks-kafka-ca", "", "trust only the authorities in this PEM `FILE`")
+	f.StringVar(&stream.CertFile, "clicks-kafka-cert", "", "PEM `FILE` with a client certificate")
+	f.StringVar(&stream.KeyFile, "clicks-kafka-key", "", "PEM `FILE` with the private key of --clicks-kafka-cert")
+	f.StringVar(&stream.SASLMechanism, "clicks-kafka-sasl", "", "SASL `MECHANISM`: plain, scram-sha-256 or scram-sha-512")
+	f.StringVar(&stream.Username, "clicks-kafka-user", "", "sign in to Kafka as this `USER`")
+	o.kafkaPassword = secretFlags(f, "clicks-kafka-password", "`PASSWORD` of --clicks-kafka-user")
 }
 
 func (o *serveOptions) run(ctx context.Context) error {
 	cfg := o.node
+	if o.countryHeaders != nil {
+		cfg.CountryHeaders = o.countryHeaders
+	}
 	var err error
 	if cfg.Cassandra, err = o.cassandra.read(); err != nil {
 		return err
@@ -97,6 +132,7 @@ func (o *serveOptions) run(ctx context.Context) error {
 	}
 	for into, from := range map[*string]*secret{
 		&cfg.AdminKey: o.adminKey, &cfg.ClusterSecret: o.clusterSecret, &cfg.ClusterSecretAlso: o.clusterSecretAlso, &cfg.CDNPurge.Headers: o.purgeHeaders,
+		&cfg.Kafka.Password: o.kafkaPassword,
 	} {
 		if *into, err = from.read(); err != nil {
 			return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -29,7 +30,7 @@ func TestFirstStart(t *testing.T) {
 	s = u.serve()
 	lacks(t, s.stderr.String(), key)
 	lacks(t, s.stderr.String(), "link create")
-	contains(t, u.ok("link", "get", short), "https://example.com/")
+	contains(t, u.ok("link", "get", path.Base(short)), "https://example.com/")
 }
 
 func TestSecondDataFolderSharesTheSavedKey(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ringlet/internal/client"
+	"ringlet/internal/wait"
 )
 
 // smokeTest tries one link on a server, as an API client and as a visitor.
@@ -34,16 +35,13 @@ The redirect is not followed, and the short URL's own host is not called.`,
   ringlet smoke --server https://us.short.example --key-file admin-key --wait 1m`,
 		Args: takes(),
 	}
-	f := cmd.Flags()
-	f.Var(parsed(&test.wait, "0", durationOr("0")), "wait", "first wait up to this `DURATION` for the server to be ready")
+	cmd.Flags().Var(parsed(&test.wait, "0", durationOr("0")), "wait", "first wait up to this `DURATION` for the server to be ready")
 
 	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
-		// Both texts were accepted when the flags were read.
-		test.server, _ = client.ParseServer(f.Lookup("server").Value.String())
-		timeout, _ := parseDuration(f.Lookup("timeout").Value.String())
+		test.server = s.server
 		test.visitor = &http.Client{
 			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
-			Timeout:       timeout,
+			Timeout:       s.timeout,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		}
 		return test.run(ctx, s)
@@ -95,10 +93,8 @@ func (t *smokeTest) awaitReady(ctx context.Context) error {
 		case ctx.Err() == nil:
 			last = err
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, 250*time.Millisecond) {
 			return fmt.Errorf("%s was not ready within %s: %w", t.server, t.wait, last)
-		case <-time.After(250 * time.Millisecond):
 		}
 	}
 }

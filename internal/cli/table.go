@@ -31,6 +31,9 @@ func (t *table) row(cells ...string) {
 	t.pending = append(t.pending, shown)
 }
 
+// blank adds an empty line, across which the columns go on.
+func (t *table) blank() { t.pending = append(t.pending, []string{""}) }
+
 // flush prints the rows added since the last flush. Later rows keep these
 // columns, unless they need wider ones.
 func (t *table) flush() error {
@@ -45,6 +48,17 @@ func (t *table) flush() error {
 	}
 	t.pending = nil
 	return out.Flush()
+}
+
+// printFields prints names and values, a pair a line, but none whose value is empty.
+func printFields(w io.Writer, fields [][2]string) error {
+	t := table{out: w}
+	for _, field := range fields {
+		if field[1] != "" {
+			t.row(field[0]+":", field[1])
+		}
+	}
+	return t.flush()
 }
 
 // columns returns how wide s is in a terminal.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -97,7 +98,12 @@ func unknownCommand(parent *cobra.Command, name string) error {
 	if near := parent.SuggestionsFor(name); len(near) > 0 {
 		return usagef("unknown command %q; did you mean \"%s %s\"?", name, parent.CommandPath(), near[0])
 	}
-	for _, sub := range parent.Commands() {
+	// Several groups have a create or a list, and the likeliest is meant for links.
+	groups := parent.Commands()
+	if links, _, _ := parent.Find([]string{"link"}); links != parent {
+		groups = append([]*cobra.Command{links}, groups...)
+	}
+	for _, sub := range groups {
 		if found, _, _ := sub.Find([]string{name}); found != sub {
 			return usagef("unknown command %q; did you mean %q?", name, found.CommandPath())
 		}
@@ -116,4 +122,31 @@ func takes(described ...string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// argumentOrFlag lets a command's one argument stand for a flag, as if that were typed.
+func argumentOrFlag(flag, described string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch f := cmd.Flags().Lookup(flag); {
+		case len(args) == 0:
+			return nil
+		case len(args) > 1:
+			return takes(described)(cmd, args)
+		case f.Changed:
+			return usagef("give %s as an argument or with --%s, not both", described, flag)
+		default:
+			if err := f.Value.Set(args[0]); err != nil {
+				return badValue(described, f, args[0], err)
+			}
+			f.Changed = true
+			return nil
+		}
+	}
+}
+
+// spellings lets flags be typed by other names too, which help does not show.
+func spellings(flags *pflag.FlagSet, others map[string]string) {
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(cmp.Or(others[name], name))
+	})
 }

@@ -12,7 +12,7 @@ func TestBadUsage(t *testing.T) {
 	for line, want := range map[string]string{
 		"lnik create x --json":     `unknown command "lnik"; did you mean "ringlet link"?`,
 		"create x":                 `did you mean "ringlet link create"?`,
-		"link ls":                  `did you mean "ringlet link list"?`,
+		"link search":              `did you mean "ringlet link list"?`,
 		"link bogus --help":        `unknown command "bogus"`,
 		"help link bogus":          `unknown command "bogus"`,
 		"--json":                   "flags go after the command",
@@ -31,22 +31,49 @@ func TestBadUsage(t *testing.T) {
 		"serve --admin-key=":       "--admin-key: it is empty",
 		"serve --data-dir=":        "--data-dir is empty",
 
-		"serve --admin-key k --admin-key-file f":    "give --admin-key or --admin-key-file, not both",
-		"link create":                               "missing the URL",
-		"link create a b":                           `unexpected argument "b"`,
-		"link create caf\xe9":                       "UTF-8",
-		"link create a --title caf\xe9":             "UTF-8",
-		"link create a --redirect 303":              "use 301, 302, 307 or 308",
-		"link create a --expires-at 2030-01-01":     "a time with its zone",
-		"link create a --ttl 1d --expires-at never": "not both",
-		"link create a --reuse=maybe":               "use true or false",
-		"link get https://short.test/":              "no code",
-		"link get ..":                               "no code",
-		"link edit a":                               "nothing to change",
-		"link edit a --disable --enable":            "not both",
-		"link edit a --tag x":                       "unknown flag: --tag",
-		"link list --limit 1001":                    "from 1 to 1000",
-		"link list --server ftp://short.test":       "--server",
+		"serve --admin-key k --admin-key-file f":                "give --admin-key or --admin-key-file, not both",
+		"link create":                                           "missing the URL",
+		"link create a b":                                       `unexpected argument "b"`,
+		"link create caf\xe9":                                   "UTF-8",
+		"link create a --title caf\xe9":                         "UTF-8",
+		"link create a --redirect 303":                          "use 301, 302, 307 or 308",
+		"link create a --expires-at 2030-01-01":                 "a time with its zone",
+		"link create a --ttl 1d --expires-at never":             "not both",
+		"link create a --reuse=maybe":                           "use true or false",
+		"link get https://short.test/":                          "no code",
+		"link get ..":                                           "no code",
+		"link edit a":                                           "nothing to change",
+		"link edit a --disable --enable":                        "not both",
+		"link edit a --tag x":                                   "give a link or --tag, not both",
+		"link edit --disable":                                   "missing the link's code or short URL, or --tag",
+		"link edit a --disable --dry-run":                       "--dry-run works only with --tag",
+		"link edit --tag x --replace-prefix a b":                "goes after --with",
+		"link stats a --tag x":                                  "not both",
+		"link edit --tag x":                                     "nothing to change",
+		"link edit --tag= --disable":                            "name a tag",
+		"link edit --tag x --title t":                           "--title works only on one link",
+		"link edit --tag x --disable --domain d":                "--tag covers all domains",
+		"link edit --tag x --replace-prefix a":                  "give both prefixes",
+		"link edit --tag x --url u --replace-prefix a --with b": "not both",
+		"link create a --starts-at tomorrow":                    "a time with its zone",
+		"link stats":                                            "missing the link's code or short URL, or --tag",
+		"link stats a --from 1/2/2030":                          "use a date such as",
+		"link stats a --unit week":                              "use hour or day",
+		"link qr a --out a.jpg":                                 ".png or .svg",
+		"link qr a --size 9000":                                 "from 64 to 2048",
+		"key create":                                            "missing the key's name",
+		"key create a --name b":                                 "not both",
+		"key create a --scopes read,all":                        `unknown scope "all"`,
+		"key create a --scopes=":                                "--scopes is empty",
+		"key create a --quota -1":                               "--monthly-quota",
+		"key revoke":                                            "missing the key's ID or name",
+		"key usage --month 12":                                  "such as 2030-01",
+		"key usage a b":                                         `unexpected argument "b"`,
+		"domain add":                                            "missing the domain's name",
+		"domain edit go.test":                                   "nothing to change",
+		"block add ,":                                           "missing a host",
+		"link list --limit 1001":                                "from 1 to 1000",
+		"link list --server ftp://short.test":                   "--server",
 	} {
 		t.Run(line, func(t *testing.T) {
 			u := newUser(t)
@@ -82,7 +109,11 @@ func TestHelpHasExamplesAndVariables(t *testing.T) {
 			t.Errorf("help and --help differ:\n%s\n%s", help, byFlag)
 		}
 		contains(t, help, "Examples:")
-		cmd.Flags().VisitAll(func(f *pflag.Flag) { contains(t, help, "["+variable(f.Name)+"]") })
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if shown := strings.Contains(help, "["+variable(f.Name)+"]"); shown != hasVariable(f) {
+				t.Errorf("%s: the variable of --%s is shown: %t", cmd.CommandPath(), f.Name, shown)
+			}
+		})
 	})
 }
 
@@ -117,6 +148,8 @@ func TestCompletion(t *testing.T) {
 	contains(t, u.ok("__complete", "link", ""), "create", "delete")
 	contains(t, u.ok("__complete", "link", "create", "--al"), "--alias")
 	contains(t, u.ok("__complete", "serve", "--code-style", ""), "snowflake\ncompact")
+	contains(t, u.ok("__complete", "key", "create", "--scopes", ""), "read\nwrite\nadmin")
+	contains(t, u.ok("__complete", "link", "qr", "a", "--out", ""), "png\nsvg")
 }
 
 func TestVersion(t *testing.T) {

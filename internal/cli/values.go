@@ -131,3 +131,9 @@ func between(low, high int) func(string) (int, error) {
 		return n, nil
 	}
 }
+
+// parseOptionalText is [parseText] for a field in which empty and absent differ.
+func parseOptionalText(s string) (*string, error) {
+	s, err := parseText(s)
+	return &s, err
+}

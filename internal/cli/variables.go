@@ -18,6 +18,8 @@ const (
 	yieldsAnnotation = "ringlet-yields-to"
 	// originAnnotation says where a value came from, if it was not typed.
 	originAnnotation = "ringlet-origin"
+	// typedOnlyAnnotation marks a flag with no variable, because another command's use of it would do harm here.
+	typedOnlyAnnotation = "ringlet-typed-only"
 	// secretAnnotation keeps a flag's value out of messages.
 	secretAnnotation = "ringlet-secret"
 )
@@ -27,10 +29,19 @@ func variable(flag string) string {
 	return "RINGLET_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
+func hasVariable(f *pflag.Flag) bool {
+	_, typedOnly := f.Annotations[typedOnlyAnnotation]
+	return !typedOnly && f.Name != "help"
+}
+
 // showVariables adds each flag's variable to its help, in cmd and the commands below it.
 func showVariables(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false
-	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Usage += " [" + variable(f.Name) + "]" })
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if hasVariable(f) {
+			f.Usage += " [" + variable(f.Name) + "]"
+		}
+	})
 	for _, sub := range cmd.Commands() {
 		showVariables(sub)
 	}
@@ -69,7 +80,7 @@ func readVariables(flags *pflag.FlagSet, getenv func(string) string) error {
 		name := variable(f.Name)
 		value := getenv(name)
 		overruled := f.Changed || slices.ContainsFunc(f.Annotations[yieldsAnnotation], func(n string) bool { return typed[n] })
-		if value == "" || overruled || f.Name == "help" {
+		if value == "" || overruled || !hasVariable(f) {
 			continue
 		}
 		if err := f.Value.Set(value); err != nil {
@@ -94,6 +105,25 @@ func origin(f *pflag.Flag) string {
 		return from[0]
 	}
 	return "--" + f.Name
+}
+
+// setByVariables returns NAME="value" for each of these flags that its variable
+// set. A variable meant for link create must not steer another command without a word.
+func setByVariables(flags *pflag.FlagSet, names ...string) (set []string) {
+	for _, name := range names {
+		if f := flags.Lookup(name); origin(f) == variable(name) {
+			set = append(set, fmt.Sprintf("%s=%q", origin(f), f.Value))
+		}
+	}
+	return set
+}
+
+// firstChanged returns the origin of the first of these flags that is set, or "".
+func firstChanged(flags *pflag.FlagSet, names ...string) string {
+	if i := slices.IndexFunc(names, flags.Changed); i >= 0 {
+		return origin(flags.Lookup(names[i]))
+	}
+	return ""
 }
 
 var flagMention = regexp.MustCompile(`--[a-z][a-z-]*`)

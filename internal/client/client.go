@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +21,8 @@ const (
 	connectTimeout = 10 * time.Second
 	// maxReply is well above the largest page: 1,000 links of 8 KiB, escaped.
 	maxReply = 64 << 20
+	// idleConnections lets parallel calls, such as an import's, each keep a connection.
+	idleConnections = 16
 )
 
 // Config says whom a [Client] calls, and as whom.
@@ -36,6 +39,8 @@ type Config struct {
 type Client struct {
 	cfg  Config
 	http *http.Client
+	// reached tells a server that has gone away from one that was never there.
+	reached atomic.Bool
 }
 
 // New returns a client. It connects on the first call.
@@ -47,6 +52,7 @@ func New(cfg Config) *Client {
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
 		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: idleConnections,
 	}
 	if !cfg.Server.Loopback() {
 		transport.Proxy = http.ProxyFromEnvironment
@@ -95,6 +101,15 @@ func call[T shape](ctx context.Context, c *Client, r request) (Reply[T], error) 
 	return reply, nil
 }
 
+// doForNothing makes a request whose answer is 204.
+func (c *Client) doForNothing(ctx context.Context, r request) error {
+	resp, err := c.do(ctx, r)
+	if err == nil && resp.status != http.StatusNoContent {
+		return c.notRinglet(resp.status)
+	}
+	return err
+}
+
 type response struct {
 	status int
 	header http.Header
@@ -112,6 +127,7 @@ func (c *Client) do(ctx context.Context, r request) (response, error) {
 		return response{}, c.noAnswer(r, err)
 	}
 	defer raw.Body.Close()
+	c.reached.Store(true)
 	body, err := io.ReadAll(io.LimitReader(raw.Body, maxReply+1))
 	if err != nil {
 		return response{}, c.noAnswer(r, err)

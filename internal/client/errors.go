@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Problem is the API's refusal of a request (RFC 9457).
@@ -20,6 +21,8 @@ type Problem struct {
 	Status int
 	// Detail says what to change. It is the server's text, so it may hold any character.
 	Detail string
+	// RetryAfter is how long the server asked to be left alone, or zero.
+	RetryAfter time.Duration
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -34,7 +37,10 @@ func (c *Client) refusal(resp response) error {
 		return fmt.Errorf("%s redirects to %q; set --server to the address that serves the API itself",
 			server, resp.header.Get("Location"))
 	case resp.status >= http.StatusInternalServerError || resp.status == http.StatusTooManyRequests:
-		return fmt.Errorf("%s answered %s; try again, or look at the logs of the server and of any proxy before it",
+		return &outage{status: resp.status, retryAfter: retryAfter(resp.header), error: fmt.Errorf(
+			"%s answered %s; try again, or look at the logs of the server and of any proxy before it", server, statusLine(resp.status))}
+	case resp.status == http.StatusForbidden:
+		return fmt.Errorf("%s answered %s, but not as Ringlet's API does; check --server, and that any proxy before it lets /api through",
 			server, statusLine(resp.status))
 	default:
 		return c.notRinglet(resp.status)
@@ -48,11 +54,17 @@ func readProblem(resp response) *Problem {
 	}
 	var doc struct{ Title, Detail string }
 	_ = json.Unmarshal(resp.body, &doc) // a broken document still has its status
-	detail := cmp.Or(doc.Detail, doc.Title, statusLine(resp.status))
-	if seconds, err := strconv.Atoi(resp.header.Get("Retry-After")); err == nil {
-		detail += fmt.Sprintf(" (try again in %ds)", seconds)
+	p := &Problem{Status: resp.status, Detail: cmp.Or(doc.Detail, doc.Title, statusLine(resp.status)), RetryAfter: retryAfter(resp.header)}
+	// The API's own 429 says when, in words that suit a minute or a month.
+	if p.RetryAfter > 0 && (p.Status != http.StatusTooManyRequests || doc.Detail == "") {
+		p.Detail += fmt.Sprintf(" (try again in %ds)", p.RetryAfter/time.Second)
 	}
-	return &Problem{Status: resp.status, Detail: detail}
+	return p
+}
+
+func retryAfter(header http.Header) time.Duration {
+	seconds, _ := strconv.ParseUint(header.Get("Retry-After"), 10, 32) // zero if absent or a date
+	return time.Duration(seconds) * time.Second
 }
 
 func (c *Client) notRinglet(status int) error {
@@ -64,8 +76,25 @@ func statusLine(status int) string {
 	return strings.TrimSpace(fmt.Sprintf("%d %s", status, http.StatusText(status)))
 }
 
-// noAnswer explains why a request got no complete answer.
+// noAnswer is the error of a request that got no complete answer. A server
+// that has never answered is more likely misnamed than away for a moment.
 func (c *Client) noAnswer(r request, err error) error {
+	explained := c.explainSilence(r, err)
+	if !c.reached.Load() && !wasSent(err) || errors.Is(err, context.Canceled) {
+		return explained
+	}
+	return &outage{error: explained}
+}
+
+// wasSent reports whether a failed request got as far as a working connection.
+func wasSent(err error) bool {
+	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+		return false
+	}
+	return !errors.As(err, new(*tls.CertificateVerificationError)) && !errors.Is(err, http.ErrSchemeMismatch)
+}
+
+func (c *Client) explainSilence(r request, err error) error {
 	var (
 		server  = c.cfg.Server
 		urlErr  *url.Error

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 )
 
@@ -27,6 +26,13 @@ type Link struct {
 	Disabled  bool      `json:"disabled"`
 	// CDNTTL is empty for a link that goes by the server's setting.
 	CDNTTL string `json:"cdnTtl"`
+	// StartsAt is zero for a link that has worked since it was made.
+	StartsAt     time.Time `json:"startsAt"`
+	FallbackURL  string    `json:"fallbackUrl"`
+	ForwardQuery bool      `json:"forwardQuery"`
+	// Clicks are people's, in the link's whole life here. ImportedClicks came with it from elsewhere.
+	Clicks         int64 `json:"clicks"`
+	ImportedClicks int64 `json:"importedClicks"`
 }
 
 func (l Link) plausible() bool { return l.Code != "" && l.ShortURL != "" }
@@ -45,6 +51,20 @@ func (e Expiry) MarshalJSON() ([]byte, error) {
 	return json.Marshal(string(e))
 }
 
+// Start is an RFC 3339 time or [Now]. Empty leaves the field out.
+type Start string
+
+// Now is the start of a link that does not wait.
+const Now Start = "now"
+
+// MarshalJSON writes [Now] as null.
+func (s Start) MarshalJSON() ([]byte, error) {
+	if s == Now {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(s))
+}
+
 // NewLink asks for a link. Zero fields are not sent, which matters: the server
 // reuses a link only for a request that has no field but LongURL.
 type NewLink struct {
@@ -61,12 +81,16 @@ type NewLink struct {
 	Reuse     *bool    `json:"reuse,omitempty"`
 	CDNTTL    string   `json:"cdnTtl,omitempty"`
 
+	StartsAt     Start  `json:"startsAt,omitempty"`
+	FallbackURL  string `json:"fallbackUrl,omitempty"`
+	ForwardQuery bool   `json:"forwardQuery,omitempty"`
+
 	// IdempotencyKey makes a retry return the link that the first try made.
 	IdempotencyKey string `json:"-"`
 }
 
 // Change edits a link. Zero fields stay as they are; a pointer to an empty
-// title, or empty but non-nil tags, clear the field.
+// title or fallback, or empty but non-nil tags, clear the field.
 type Change struct {
 	LongURL   *string  `json:"longUrl,omitzero"`
 	Title     *string  `json:"title,omitzero"`
@@ -76,15 +100,21 @@ type Change struct {
 	Redirect  int      `json:"redirect,omitzero"`
 	Disabled  *bool    `json:"disabled,omitzero"`
 	CDNTTL    string   `json:"cdnTtl,omitzero"`
+
+	StartsAt     Start   `json:"startsAt,omitzero"`
+	FallbackURL  *string `json:"fallbackUrl,omitzero"`
+	ForwardQuery *bool   `json:"forwardQuery,omitzero"`
 }
 
 // Target names one link. An empty Domain is the default domain.
 type Target struct{ Domain, Code string }
 
+func (t Target) path() string { return linksPath + "/" + url.PathEscape(t.Code) }
+
 func (t Target) request(method string, body any) request {
 	return request{
 		method: method,
-		path:   linksPath + "/" + url.PathEscape(t.Code),
+		path:   t.path(),
 		query:  query(map[string]string{"domain": t.Domain}),
 		body:   body,
 	}
@@ -108,41 +138,4 @@ func (c *Client) EditLink(ctx context.Context, t Target, change Change) (Reply[L
 // DeleteLink deletes a link. Doing so twice is not an error.
 func (c *Client) DeleteLink(ctx context.Context, t Target) error {
 	return c.doForNothing(ctx, t.request(http.MethodDelete, nil))
-}
-
-// doForNothing makes a request whose answer is 204.
-func (c *Client) doForNothing(ctx context.Context, r request) error {
-	resp, err := c.do(ctx, r)
-	if err == nil && resp.status != http.StatusNoContent {
-		return c.notRinglet(resp.status)
-	}
-	return err
-}
-
-// MaxPageSize is the most links that the API returns at once.
-const MaxPageSize = 1000
-
-// Query picks a page of links. Zero fields are left to the server.
-type Query struct {
-	Tag, Ref, Search string
-	Limit            int
-	Cursor           string
-}
-
-// Page is part of a list. It may be short, even empty, while Next is set.
-type Page struct {
-	Links []Link `json:"links"`
-	// Next is the cursor of the following page, or empty on the last.
-	Next string `json:"next"`
-}
-
-func (p Page) plausible() bool { return p.Links != nil }
-
-// ListLinks returns one page of links, newest first.
-func (c *Client) ListLinks(ctx context.Context, q Query) (Reply[Page], error) {
-	params := map[string]string{"tag": q.Tag, "ref": q.Ref, "q": q.Search, "cursor": q.Cursor}
-	if q.Limit > 0 {
-		params["limit"] = strconv.Itoa(q.Limit)
-	}
-	return call[Page](ctx, c, request{method: http.MethodGet, path: linksPath, query: query(params)})
 }

@@ -79,8 +79,10 @@ type Location struct {
 func (l Location) plausible() bool { return l.Code != "" && l.Style != "" }
 
 // Locate finds a code's place on the ring. No link need have the code.
-func (c *Client) Locate(ctx context.Context, code string) (Reply[Location], error) {
-	return call[Location](ctx, c, request{method: http.MethodGet, path: ringPath + "/locate/" + url.PathEscape(code)})
+func (c *Client) Locate(ctx context.Context, t Target) (Reply[Location], error) {
+	return call[Location](ctx, c, request{
+		method: http.MethodGet, path: ringPath + "/locate/" + url.PathEscape(t.Code), query: query(map[string]string{"domain": t.Domain}),
+	})
 }
 
 // SetDrained makes a region fail its health check, or pass it again.

@@ -20,8 +20,10 @@ var (
 	errEmpty   = errors.New("is empty; give a URL such as https://example.com/page")
 	errTooLong = errors.New("is longer than the limit of 8 KiB; use a shorter URL")
 	errGrew    = errors.New("is longer than the limit of 8 KiB once it is encoded; use a shorter URL")
-	errOwn     = errors.New("points at this shortener's own domain, which could loop; give the final destination")
 )
+
+// ErrOwn refuses a link that leads back to the shortener.
+var ErrOwn = errors.New("points at this shortener's own domain, which could loop; give the final destination")
 
 // Policy says which destinations are allowed. It is safe for concurrent use.
 type Policy struct {
@@ -84,7 +86,7 @@ func (p *Policy) Clean(raw string) (string, error) {
 		return "", err
 	}
 	if isWeb(u.scheme) && slices.Contains(p.own, siteOf(u)) {
-		return "", errOwn
+		return "", ErrOwn
 	}
 	if !plain {
 		s = encode(u)

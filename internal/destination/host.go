@@ -101,3 +101,21 @@ func isForbiddenInHost(c byte) bool {
 	}
 	return c <= ' ' || c > '~'
 }
+
+// ParseHost reads a host that a person typed, alone or as part of a URL, and
+// spells it as [Host] does.
+func ParseHost(typed string) (string, error) {
+	typed = strings.TrimSpace(typed)
+	if addr, err := netip.ParseAddr(typed); err == nil && addr.Is6() {
+		typed = "[" + typed + "]"
+	}
+	if !strings.Contains(typed, "://") {
+		typed = "https://" + typed
+	}
+	u, err := parse(typed)
+	name := strings.TrimRight(u.host.name, ".")
+	if err != nil || name == "" || name[0] == '.' || len(name) > 253 || strings.ContainsAny(name, "*,;") || strings.Contains(name, "..") {
+		return "", errors.New("is not a host name, such as example.com")
+	}
+	return name, nil
+}

@@ -31,6 +31,12 @@ const (
 	fieldHost
 	fieldCDNTTL
 	fieldEdited
+	fieldForwardQuery
+	fieldImportKey
+	fieldImportedClicks
+	fieldRetarget
+	fieldStartsAt
+	fieldFallbackURL
 )
 
 var errCorrupt = errors.New("stored link is damaged")
@@ -57,6 +63,12 @@ func (r *Record) Append(b []byte) []byte {
 	b = appendText(b, fieldHost, r.Host)
 	b = appendNumber(b, fieldCDNTTL, protowire.EncodeZigZag(int64(r.CDNTTL/time.Second)))
 	b = appendNumber(b, fieldEdited, protowire.EncodeBool(r.Edited))
+	b = appendNumber(b, fieldForwardQuery, protowire.EncodeBool(r.ForwardQuery))
+	b = appendText(b, fieldImportKey, r.ImportKey)
+	b = appendNumber(b, fieldImportedClicks, uint64(r.ImportedClicks))
+	b = appendNumber(b, fieldRetarget, r.Retarget)
+	b = appendNumber(b, fieldStartsAt, uint64(Millis(r.StartsAt)))
+	b = appendText(b, fieldFallbackURL, r.FallbackURL)
 	return append(b, r.unknown...)
 }
 
@@ -110,6 +122,10 @@ func (r *Record) setText(field protowire.Number, text []byte) bool {
 		r.Host = string(text)
 	case fieldRef:
 		r.Ref = string(text)
+	case fieldImportKey:
+		r.ImportKey = string(text)
+	case fieldFallbackURL:
+		r.FallbackURL = string(text)
 	default:
 		return false
 	}
@@ -129,15 +145,23 @@ func (r *Record) setNumber(field protowire.Number, number uint64) bool {
 	case fieldShared:
 		r.Shared = number != 0
 	case fieldExpiresAt:
-		r.ExpiresAt = time.UnixMilli(int64(number)).UTC()
+		r.ExpiresAt = FromMillis(int64(number))
 	case fieldCDNTTL:
 		r.CDNTTL = time.Duration(protowire.DecodeZigZag(number)) * time.Second
 	case fieldEdited:
 		r.Edited = number != 0
+	case fieldForwardQuery:
+		r.ForwardQuery = number != 0
+	case fieldImportedClicks:
+		r.ImportedClicks = int64(number)
+	case fieldRetarget:
+		r.Retarget = number
+	case fieldStartsAt:
+		r.StartsAt = FromMillis(int64(number))
 	case fieldDeleted:
 		r.Deleted = number != 0
 	case fieldPurgeAt:
-		r.PurgeAt = time.UnixMilli(int64(number)).UTC()
+		r.PurgeAt = FromMillis(int64(number))
 	default:
 		return false
 	}
@@ -164,4 +188,12 @@ func Millis(t time.Time) int64 {
 		return 0
 	}
 	return t.UnixMilli()
+}
+
+// FromMillis reverses [Millis].
+func FromMillis(millis int64) time.Time {
+	if millis == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(millis).UTC()
 }

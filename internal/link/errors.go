@@ -3,6 +3,7 @@ package link
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // The kinds of error. Each has one HTTP status; any other error is a failure
@@ -13,6 +14,8 @@ var (
 	ErrNotFound    = errors.New("not found")
 	ErrGone        = errors.New("gone")
 	ErrConflict    = errors.New("conflict")
+	ErrForbidden   = errors.New("forbidden")
+	ErrLimited     = errors.New("limited")
 	ErrNoSpace     = errors.New("no space")
 	ErrUnavailable = errors.New("unavailable")
 )
@@ -21,6 +24,8 @@ var (
 type Error struct {
 	Kind   error
 	Detail string
+	// RetryAfter is how long an [ErrLimited] lasts.
+	RetryAfter time.Duration
 }
 
 // Errorf returns an [Error]. The text should say what to change.
@@ -30,3 +35,8 @@ func Errorf(kind error, format string, args ...any) error {
 
 func (e *Error) Error() string { return e.Detail }
 func (e *Error) Unwrap() error { return e.Kind }
+
+// Limited returns an [Error] of the kind [ErrLimited].
+func Limited(retryAfter time.Duration, format string, args ...any) error {
+	return &Error{Kind: ErrLimited, Detail: fmt.Sprintf(format, args...), RetryAfter: retryAfter}
+}

@@ -18,12 +18,13 @@ func fullRecord() Record {
 		Key: Key{Domain: 3, Code: "docs"}, ID: NewID(created, 7), Revision: 5, Token: 9, Workspace: "w",
 		LongURL: "https://a.test/", Host: "a.test", Title: "T", Tags: []string{"x", "y"}, Ref: "r", Redirect: 308,
 		Disabled: true, Shared: true, CDNTTL: NoCDN, Edited: true, Deleted: true, ExpiresAt: created.Add(time.Hour), PurgeAt: created.Add(2 * time.Hour),
+		ForwardQuery: true, ImportKey: "k", ImportedClicks: 4, Retarget: 6, StartsAt: created, FallbackURL: "f",
 	}
 }
 
 // These bytes are on users' disks: they may be added to, never changed.
 const (
-	storedRecord = "010a1000064bf535af10000000000000000007100518092201772a0f68747470733a2f2f612e746573742f3201543a01783a017942017248b402500158016080f1efcbca3368017080cecbcdca337a06612e74657374800101880101"
+	storedRecord = "010a1000064bf535af10000000000000000007100518092201772a0f68747470733a2f2f612e746573742f3201543a01783a017942017248b402500158016080f1efcbca3368017080cecbcdca337a06612e746573748001018801019001019a01016ba00104a80106b001809494caca33ba010166"
 	storedTerm   = "441f678f4948ffb4631aeb16d9f5c299"
 )
 

@@ -90,6 +90,20 @@ type Record struct {
 	CDNTTL time.Duration
 	// Edited marks a link that was changed or deleted, so a CDN may hold an older answer.
 	Edited bool
+	// ForwardQuery adds a visit's query to the destination.
+	ForwardQuery bool
+
+	// ImportKey is the name under which a row without a code was imported.
+	ImportKey string
+	// ImportedClicks is the total that another shortener had counted.
+	ImportedClicks int64
+	// Retarget identifies the prefix replacement that produced LongURL, if one
+	// did, so that running it again does not apply it twice.
+	Retarget uint64
+
+	StartsAt time.Time
+	// FallbackURL is where an expired link leads. Such a link is never purged.
+	FallbackURL string
 
 	ExpiresAt time.Time
 	Deleted   bool
@@ -102,6 +116,14 @@ type Record struct {
 	unknown []byte
 }
 
+// Label is what a click on a link is filed under. It is never changed once made.
+type Label struct {
+	ID             ID
+	Key            Key
+	Workspace, Ref string
+	Tags           []string
+}
+
 // Expired reports whether the link's expiry has come.
 func (r *Record) Expired(now time.Time) bool { return reached(r.ExpiresAt, now) }
 
@@ -112,9 +134,10 @@ func (r *Record) Purged(now time.Time) bool { return reached(r.PurgeAt, now) }
 func (r *Record) Ended(now time.Time) bool { return r.Deleted || r.Expired(now) }
 
 // Tombstone returns the record that stands in for r once it is deleted. It
-// keeps who held the key and nothing of where it led.
+// keeps who held the key, and its import key so that no import brings it back,
+// but nothing of where it led.
 func (r *Record) Tombstone(purgeAt time.Time) Record {
-	return Record{Key: r.Key, ID: r.ID, Workspace: r.Workspace, Edited: true, Deleted: true, PurgeAt: purgeAt}
+	return Record{Key: r.Key, ID: r.ID, Workspace: r.Workspace, ImportKey: r.ImportKey, Edited: true, Deleted: true, PurgeAt: purgeAt}
 }
 
 // NextRevision returns the revision of a write that follows previous, which is

@@ -9,50 +9,11 @@ import (
 
 // Limits on a link's fields.
 const (
-	MaxCodeBytes  = 100
 	MaxTitleBytes = 512
 	MaxRefBytes   = 256
 	MaxTags       = 20
 	MaxTagBytes   = 64
 )
-
-// Reserved reports whether a first path segment belongs to Ringlet itself.
-func Reserved(segment string) bool {
-	switch segment {
-	case "api", "rest", "-", ".well-known", "robots.txt", "favicon.ico":
-		return true
-	}
-	return false
-}
-
-// PossibleCode reports whether a link could have this code, so that other
-// paths need no lookup.
-func PossibleCode(code string) bool {
-	if code == "" || len(code) > MaxCodeBytes || code[0] == '.' || code[len(code)-1] == '.' {
-		return false
-	}
-	for i := range len(code) {
-		c := code[i]
-		letter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-		if !letter && (c < '0' || c > '9') && c != '-' && c != '_' && c != '.' {
-			return false
-		}
-	}
-	return true
-}
-
-// CheckAlias refuses a code that nobody may choose.
-func CheckAlias(alias string) error {
-	switch {
-	case len(alias) > MaxCodeBytes:
-		return Errorf(ErrInvalid, "alias: is longer than the limit of %d characters", MaxCodeBytes)
-	case Reserved(alias):
-		return Errorf(ErrInvalid, "alias: %q is reserved; choose another", alias)
-	case !PossibleCode(alias):
-		return Errorf(ErrInvalid, "alias: %q is not allowed; use the letters a-z and A-Z, digits, - and _, and . only inside", alias)
-	}
-	return nil
-}
 
 // CheckTitle refuses a title that is too long.
 func CheckTitle(title string) error {

@@ -25,6 +25,7 @@ const (
 	BySharedURL TermKind = 's'
 	ByHost      TermKind = 'h'
 	ByWord      TermKind = 'w'
+	ByImportKey TermKind = 'i'
 )
 
 // maxWords bounds the index entries that one title costs.
@@ -45,13 +46,16 @@ type Posting struct {
 	Key Key
 }
 
-// Terms returns the lists that the record belongs in. A deleted link is in none.
+// Terms returns the lists that the record belongs in. A deleted link is only in that of its import key.
 func (r *Record) Terms() []Term {
-	if r.Deleted {
-		return nil
-	}
 	terms := make([]Term, 0, 4+len(r.Tags))
 	add := func(kind TermKind, value string) { terms = append(terms, NewTerm(r.Workspace, kind, value)) }
+	if r.ImportKey != "" {
+		add(ByImportKey, r.ImportKey)
+	}
+	if r.Deleted {
+		return terms
+	}
 	add(All, "")
 	if r.Shared {
 		add(BySharedURL, r.LongURL)
@@ -69,6 +73,15 @@ func (r *Record) Terms() []Term {
 	}
 	for _, word := range Words(r.Title) {
 		add(ByWord, word)
+	}
+	return terms
+}
+
+// TagTerms returns the terms of the record's tags.
+func (r *Record) TagTerms() []Term {
+	terms := make([]Term, len(r.Tags))
+	for i, tag := range r.Tags {
+		terms[i] = NewTerm(r.Workspace, ByTag, tag)
 	}
 	return terms
 }

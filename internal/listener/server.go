@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -21,9 +22,11 @@ const (
 	keptBodyBytes  = 32 << 10
 	// readTimeout is for a request's head, and again for its body, which also
 	// gets a second for every minBodyRate bytes that it announces.
-	readTimeout  = 5 * time.Second
-	minBodyRate  = 256 << 10
-	writeTimeout = 30 * time.Second
+	readTimeout = 5 * time.Second
+	minBodyRate = 256 << 10
+	// longestSilence ends a large body that has stalled, while others still wait for its turn.
+	longestSilence = turnPatience / 2
+	writeTimeout   = 30 * time.Second
 	// idleTimeout outlasts the usual load balancer's, so the balancer closes first.
 	idleTimeout = 11 * time.Minute
 )
@@ -31,37 +34,43 @@ const (
 // Config describes the server. Only TLS may be nil.
 type Config struct {
 	Handler fasthttp.RequestHandler
+	// Quick is offered some GET requests first. If it can do so without waiting and
+	// with no body, it answers as Handler would. Otherwise it does nothing, and returns false.
+	Quick func(ctx *fasthttp.RequestCtx) bool
 	// BodyLimit returns the most bytes that a request's body may have.
 	BodyLimit func(head *fasthttp.RequestHeader) int
 	// Refuse writes the answer to a request that could not be read, of which ctx
 	// may hold nothing. For a 413 it should add what BodyLimit allows.
 	Refuse func(ctx *fasthttp.RequestCtx, status int, detail string)
-	TLS    *tls.Config
-	Logger *slog.Logger
+	// MaxConnections is lowered to three quarters of the limit on open files. Zero means that.
+	MaxConnections int
+	TLS            *tls.Config
+	Logger         *slog.Logger
 }
 
 // Server serves one listener.
 type Server struct {
 	cfg    Config
 	server *fasthttp.Server
+	lobby  *lobby
+	bodies *bodies
 }
 
-// New returns a server that is not yet serving.
-func New(cfg Config) *Server {
+// New returns a server for a TCP port, which is not yet serving.
+func New(port net.Listener, cfg Config) *Server {
 	// Otherwise every idle connection keeps a buffer as large as its largest batch.
 	fasthttp.SetBodySizePoolLimit(keptBodyBytes, keptBodyBytes)
-	s := &Server{cfg: cfg}
+	s := &Server{cfg: cfg, lobby: newLobby(port, &cfg), bodies: newBodies()}
 	s.server = &fasthttp.Server{
-		Handler:                      cfg.Handler,
+		Handler:                      s.handle,
+		ConnState:                    track,
+		Concurrency:                  2*s.lobby.limit + crowd, // the lobby is what bounds it
 		HeaderReceived:               s.admit,
 		ExpectHandler:                s.expect,
 		ErrorHandler:                 s.refuse,
 		Logger:                       debugLog{cfg.Logger},
 		ReadBufferSize:               maxHeaderBytes,
 		MaxRequestBodySize:           1, // admit raises it for requests that have a body
-		ReadTimeout:                  readTimeout,
-		WriteTimeout:                 writeTimeout,
-		IdleTimeout:                  idleTimeout,
 		LazyRequestTime:              true,
 		CloseOnShutdown:              true,
 		DisablePreParseMultipartForm: true,
@@ -72,17 +81,45 @@ func New(cfg Config) *Server {
 	return s
 }
 
-// Serve blocks until ln is closed, as [Server.Shutdown] does.
-func (s *Server) Serve(ln net.Listener) error {
-	ln = lingerListener{ln}
-	if s.cfg.TLS != nil {
-		ln = tls.NewListener(ln, s.cfg.TLS)
-	}
-	return s.server.Serve(ln)
+// Serve blocks until the port is closed, as [Server.Shutdown] does.
+func (s *Server) Serve() error {
+	var accepting sync.WaitGroup
+	defer accepting.Wait()
+	accepting.Go(s.lobby.acceptAll)
+	return s.server.Serve(s.lobby)
 }
 
 // Shutdown stops accepting, and waits for the requests in flight.
-func (s *Server) Shutdown(ctx context.Context) error { return s.server.ShutdownWithContext(ctx) }
+func (s *Server) Shutdown(ctx context.Context) error {
+	_ = s.lobby.port.Close() // it may be closed already
+	select {
+	case <-s.lobby.closed:
+	case <-time.After(readTimeout): // a full lobby has not noticed
+	case <-ctx.Done():
+	}
+	return s.server.ShutdownWithContext(ctx)
+}
+
+// Stats describes the connections.
+type Stats struct {
+	// Busy connections are the open ones that have been used lately.
+	Open, Busy, Limit int
+	// Evicted counts the idle connections that were closed to make room.
+	Evicted uint64
+}
+
+// Stats returns the current figures.
+func (s *Server) Stats() Stats {
+	return Stats{Open: int(s.lobby.open.Load()), Busy: int(s.lobby.serving.Load()), Limit: s.lobby.limit, Evicted: s.lobby.evicted.Load()}
+}
+
+func (s *Server) handle(ctx *fasthttp.RequestCtx) {
+	s.cfg.Handler(ctx)
+	s.bodies.done(&ctx.Request)
+	if s.lobby.full.Load() {
+		ctx.SetConnectionClose() // so that those who wait get a turn
+	}
+}
 
 func (s *Server) admit(head *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	const chunked = -1
@@ -91,15 +128,18 @@ func (s *Server) admit(head *fasthttp.RequestHeader) fasthttp.RequestConfig {
 		return fasthttp.RequestConfig{}
 	}
 	limit := s.cfg.BodyLimit(head)
-	if size == chunked || size > limit {
+	if size == chunked {
 		size = limit
+	}
+	if size > limit || !s.bodies.await(head, size) {
+		return fasthttp.RequestConfig{} // which allows no body
 	}
 	return fasthttp.RequestConfig{MaxRequestBodySize: limit, ReadTimeout: readTimeout + time.Duration(size/minBodyRate)*time.Second}
 }
 
 // expect answers "Expect: 100-continue", and does not ask for a body that it would refuse.
 func (s *Server) expect(ctx *fasthttp.RequestCtx) (status int) {
-	if head := &ctx.Request.Header; head.ContentLength() <= s.cfg.BodyLimit(head) {
+	if head := &ctx.Request.Header; head.ContentLength() <= s.cfg.BodyLimit(head) && !s.bodies.turnedAway(head) {
 		return http.StatusContinue
 	}
 	s.refuse(ctx, fasthttp.ErrBodyTooLarge)
@@ -107,10 +147,14 @@ func (s *Server) expect(ctx *fasthttp.RequestCtx) (status int) {
 }
 
 func (s *Server) refuse(ctx *fasthttp.RequestCtx, err error) {
-	lingerOnClose(ctx.Conn())
+	defer s.bodies.done(&ctx.Request)
+	connOf(ctx.Conn()).socket.linger.Store(true)
 	_, headTooLarge := errors.AsType[*fasthttp.ErrSmallBuffer](err)
 	netErr, isNetErr := errors.AsType[net.Error](err)
 	switch {
+	case s.bodies.turnedAway(&ctx.Request.Header):
+		s.cfg.Refuse(ctx, http.StatusServiceUnavailable, "too many large requests are waiting, so this one did nothing; send fewer at once")
+		ctx.Response.Header.Set("Retry-After", "2")
 	case headTooLarge:
 		s.cfg.Refuse(ctx, http.StatusRequestHeaderFieldsTooLarge, "the request headers are larger than the limit of "+humanize.IBytes(maxHeaderBytes))
 	case errors.Is(err, fasthttp.ErrBodyTooLarge):

@@ -14,34 +14,46 @@ import (
 //go:embed page.html
 var pageHTML string
 
-// page is rendered once, and never holds anything from a request.
+// page never holds anything from a request.
 type page struct {
 	status int
 	body   []byte
 }
 
 type pages struct {
-	home, unknown, unavailable, wrongMethod page
-	gone                                    map[resolve.Outcome]page
+	unknown, notStarted, limited, unavailable, wrongMethod page
+	gone                                                   map[resolve.Outcome]page
 }
 
 func newPages() pages {
 	const ask = "Ask whoever sent it to you for a new one."
 	return pages{
-		home:        newPage(http.StatusOK, "This is a link shortener", "Short links on this site lead to other pages. If you expected one, check that you copied all of it."),
-		unknown:     newPage(http.StatusNotFound, "Link not found", "Check that you copied all of it. Capital and small letters matter."),
+		unknown:     unknownPage("Check that you copied all of it. Capital and small letters matter."),
+		notStarted:  newPage(http.StatusNotFound, "This link has not started yet", "Keep it, and open it again later."),
+		limited:     newPage(http.StatusTooManyRequests, "Please try again", "Too many links that do not exist were opened from your network. Check this one, and reload the page in a few seconds."),
 		unavailable: newPage(http.StatusServiceUnavailable, "Please try again", "We cannot look this link up right now. Reload the page in a few seconds."),
 		wrongMethod: newPage(http.StatusMethodNotAllowed, "This link can only be opened", "Short links answer GET and HEAD requests."),
 		gone: map[resolve.Outcome]page{
 			resolve.Expired:  newPage(http.StatusGone, "This link has expired", ask),
 			resolve.Disabled: newPage(http.StatusGone, "This link has been turned off", ask),
 			resolve.Deleted:  newPage(http.StatusGone, "This link has been removed", ask),
+			resolve.Blocked:  newPage(http.StatusGone, "This link has been blocked", "The site that it leads to is not allowed here."),
 		},
 	}
 }
 
-func newPage(status int, title, text string) page {
-	fill := strings.NewReplacer("{{title}}", html.EscapeString(title), "{{text}}", html.EscapeString(text))
+func unknownPage(text string) page { return newPage(http.StatusNotFound, "Link not found", text) }
+
+func previewPage(location string) page {
+	url := html.EscapeString(location)
+	return renderPage(http.StatusOK, "Where this link leads", "Check the address before you go on.",
+		`<p class="destination">`+url+`</p><a class="button" href="`+url+`" rel="nofollow noreferrer">Continue</a>`)
+}
+
+func newPage(status int, title, text string) page { return renderPage(status, title, text, "") }
+
+func renderPage(status int, title, text, markup string) page {
+	fill := strings.NewReplacer("{{title}}", html.EscapeString(title), "{{text}}", html.EscapeString(text), "{{extra}}", markup)
 	return page{status: status, body: []byte(fill.Replace(pageHTML))}
 }
 

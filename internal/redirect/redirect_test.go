@@ -10,9 +10,15 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"ringlet/internal/access"
+	"ringlet/internal/clicks"
+	"ringlet/internal/domains"
+	"ringlet/internal/domains/domainstest"
 	"ringlet/internal/link"
+	"ringlet/internal/overload"
 	"ringlet/internal/redirect"
 	"ringlet/internal/resolve"
+	"ringlet/internal/store/embedded"
 )
 
 const page = "https://example.com/page"
@@ -25,8 +31,24 @@ type oneLink struct {
 
 func (s *oneLink) Get(context.Context, link.Key) (link.Record, error) { return s.record, s.err }
 
-func newHandler(store *oneLink) *redirect.Handler {
-	return redirect.New(resolve.New(resolve.Config{Links: store, CacheBytes: 1 << 20, Now: time.Now}), 0, slog.New(slog.DiscardHandler))
+func newHandler(t *testing.T, links *oneLink) *redirect.Handler {
+	store, err := embedded.Open(embedded.Config{Dir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = store.Close() })
+	served, blocks := domainstest.Open(t, store)
+	_, blockErr := blocks.Add(t.Context(), []string{"bad.example"}, "")
+	_, domainErr := served.Add(t.Context(), "go.test", domains.Edit{})
+	proxies, proxyErr := access.ParseProxies([]string{"0.0.0.0/8"})
+	if err := errors.Join(blockErr, domainErr, proxyErr); err != nil {
+		t.Fatal(err)
+	}
+	return redirect.New(redirect.Config{
+		Resolver: resolve.New(resolve.Config{Links: links, Blocklist: blocks, CacheBytes: 1 << 20, Now: time.Now}),
+		Domains:  served, Clicks: clicks.NewCounter(clicks.Config{Now: time.Now}), Proxies: proxies, CountryHeaders: []string{"CF-IPCountry"},
+		Logger: slog.New(slog.DiscardHandler), Lookups: overload.NewGate(nil).Lane(64),
+	})
 }
 
 // visit reuses ctx, as the server does for the requests of one connection.
@@ -34,6 +56,7 @@ func visit(h *redirect.Handler, ctx *fasthttp.RequestCtx, path string) *fasthttp
 	ctx.Request.Reset()
 	ctx.Response.Reset()
 	ctx.Request.Header.SetHost("short.test")
+	ctx.Request.Header.Set("X-Forwarded-For", "203.0.113.7")
 	ctx.Request.SetRequestURI(path)
 	h.Serve(ctx)
 	return &ctx.Response
@@ -47,7 +70,7 @@ func TestCachedRedirectAllocatesNothing(t *testing.T) {
 		"301 with an expiry": {LongURL: page, Redirect: 301, ExpiresAt: time.Now().Add(time.Hour)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h, ctx := newHandler(&oneLink{record: record}), &fasthttp.RequestCtx{}
+			h, ctx := newHandler(t, &oneLink{record: record}), &fasthttp.RequestCtx{}
 			visit(h, ctx, "/abcDEF123")
 			// The average is rounded down, which leaves out the cache's upkeep in the background.
 			if allocs := testing.AllocsPerRun(1000, func() { visit(h, ctx, "/abcDEF123") }); allocs != 0 {
@@ -63,12 +86,15 @@ func TestCachedRedirectAllocatesNothing(t *testing.T) {
 func TestStoreOutage(t *testing.T) {
 	t.Parallel()
 	store := &oneLink{record: link.Record{LongURL: page, Redirect: 302}}
-	h, ctx := newHandler(store), &fasthttp.RequestCtx{}
+	h, ctx := newHandler(t, store), &fasthttp.RequestCtx{}
 	visit(h, ctx, "/warm")
 	store.err = errors.New("a private cause")
 
 	if got := visit(h, ctx, "/warm"); got.StatusCode() != 302 {
 		t.Errorf("a cached link must still redirect:\n%s", got)
+	}
+	if got := visit(h, ctx, "/warm)."); got.StatusCode() != 302 {
+		t.Errorf("and so must one with punctuation glued on:\n%s", got)
 	}
 	got := visit(h, ctx, "/cold")
 	if got.StatusCode() != 503 || len(got.Header.Peek("Retry-After")) == 0 || strings.Contains(got.String(), "private cause") {

@@ -37,10 +37,23 @@ type Peers interface {
 	AskFormerOwner(ctx context.Context, key link.Key) (link.Record, bool)
 }
 
-// Config describes a resolver. Only Peers may be nil.
+// Blocklist judges destinations.
+type Blocklist interface {
+	// Generation changes after the list does. Zero means that nothing is blocked.
+	Generation() uint32
+	Blocks(url string) bool
+}
+
+type noBlocks struct{}
+
+func (noBlocks) Generation() uint32 { return 0 }
+func (noBlocks) Blocks(string) bool { return false }
+
+// Config describes a resolver. Peers and Blocklist may be nil.
 type Config struct {
 	Links      Links
 	Peers      Peers
+	Blocklist  Blocklist
 	CacheBytes int64
 	Now        func() time.Time
 }
@@ -67,6 +80,9 @@ type Resolver struct {
 
 // New returns a resolver.
 func New(cfg Config) *Resolver {
+	if cfg.Blocklist == nil {
+		cfg.Blocklist = noBlocks{}
+	}
 	r := &Resolver{cfg: cfg, misses: newMisses(), floors: floors{seed: maphash.MakeSeed()}, stale: make(chan link.Key, refreshQueue)}
 	add := func(bytes int64) *cache {
 		r.caches = append(r.caches, otter.Must(&otter.Options[link.Key, *target]{MaximumWeight: uint64(bytes), Weigher: weigh}))
@@ -80,13 +96,32 @@ func New(cfg Config) *Resolver {
 	return r
 }
 
-// Resolve returns the answer for a key, or an error if it cannot know. It does
-// not keep key.Code, which may point into a request's buffer, and a cached
-// link costs no allocation.
-func (r *Resolver) Resolve(key link.Key) (Answer, error) {
+// Recall returns the answer for a key if it is cached. It allocates nothing and
+// does not keep key.Code, which may point into a request's buffer.
+func (r *Resolver) Recall(key link.Key) (Answer, bool) {
+	t := r.cached(key)
+	if t == nil {
+		return Answer{}, false
+	}
+	r.hits.Add(1)
+	return t.answer(&r.cfg), true
+}
+
+// RecallRedirect is [Resolver.Recall] for a caller who asks again unless the answer is a redirect.
+func (r *Resolver) RecallRedirect(key link.Key) (answer Answer, redirects bool) {
 	if t := r.cached(key); t != nil {
+		answer = t.answer(&r.cfg)
+	}
+	if answer.Outcome == Redirect {
 		r.hits.Add(1)
-		return t.answer(r.cfg.Now), nil
+	}
+	return answer, answer.Outcome == Redirect
+}
+
+// Resolve is [Resolver.Recall], but loads what is not cached. It fails if it cannot know.
+func (r *Resolver) Resolve(key link.Key) (Answer, error) {
+	if answer, cached := r.Recall(key); cached {
+		return answer, nil
 	}
 	r.missed.Add(1)
 	key.Code = strings.Clone(key.Code)
@@ -97,7 +132,7 @@ func (r *Resolver) Resolve(key link.Key) (Answer, error) {
 	if err != nil {
 		return Answer{}, fmt.Errorf("look up %s: %w", key.Code, err)
 	}
-	return t.answer(r.cfg.Now), nil
+	return t.answer(&r.cfg), nil
 }
 
 func (r *Resolver) cached(key link.Key) *target {
@@ -158,6 +193,17 @@ func (r *Resolver) Forget(key link.Key) {
 	r.misses.forget(key)
 	for _, c := range r.caches {
 		c.Invalidate(key)
+	}
+}
+
+// Blocked calls visit for each cached link that the blocklist has stopped, with its CDNTTL.
+func (r *Resolver) Blocked(visit func(key link.Key, cdnTTL time.Duration)) {
+	for _, c := range r.caches {
+		for key, t := range c.All() {
+			if t.outcome == Redirect && t.blocked(r.cfg.Blocklist) {
+				visit(key, time.Duration(t.cdnSeconds)*time.Second)
+			}
+		}
 	}
 }
 

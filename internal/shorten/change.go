@@ -39,18 +39,11 @@ func (s *Service) Update(ctx context.Context, name Name, edit Edit) (link.Record
 	if err != nil {
 		return link.Record{}, err
 	}
-	return s.change(ctx, key, func(current *link.Record, now time.Time) (link.Record, error) {
+	return s.change(ctx, key, s.cfg.Links.Get, func(current *link.Record, now time.Time) (link.Record, error) {
 		if err := name.usable(current); err != nil {
 			return link.Record{}, err
 		}
-		next := *current
-		next.Edited = true
-		if edit.Expiry != nil && *edit.Expiry != (Expiry{}) {
-			// Whoever sends the bare URL later did not ask for this expiry.
-			next.Shared = false
-		}
-		err := s.apply(&next, &edit, s.basisAt(now))
-		return next, err
+		return s.edited(*current, &edit, now)
 	})
 }
 
@@ -60,7 +53,7 @@ func (s *Service) Delete(ctx context.Context, name Name) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.change(ctx, key, func(current *link.Record, now time.Time) (link.Record, error) {
+	_, err = s.change(ctx, key, s.cfg.Links.Get, func(current *link.Record, now time.Time) (link.Record, error) {
 		switch err := name.usable(current); {
 		case errors.Is(err, link.ErrGone):
 			return *current, nil
@@ -72,16 +65,19 @@ func (s *Service) Delete(ctx context.Context, name Name) error {
 	return err
 }
 
+type reader func(context.Context, link.Key) (link.Record, error)
+
 // change replaces the record under a key with what decide makes of it, and
-// starts over if another writer came first. current is nil for a free key.
-func (s *Service) change(ctx context.Context, key link.Key, decide func(current *link.Record, now time.Time) (link.Record, error)) (link.Record, error) {
+// starts over if another writer came first. read makes the first look, and
+// current is nil for a free key.
+func (s *Service) change(ctx context.Context, key link.Key, read reader, decide func(current *link.Record, now time.Time) (link.Record, error)) (link.Record, error) {
 	unlock, err := s.writing.Lock(ctx, key)
 	if err != nil {
 		return link.Record{}, err
 	}
 	defer unlock()
 	for range maxSwaps {
-		stored, err := s.cfg.Links.Get(ctx, key)
+		stored, err := read(ctx, key)
 		old := &stored
 		if errors.Is(err, link.ErrNotFound) {
 			old = nil
@@ -105,16 +101,20 @@ func (s *Service) change(ctx context.Context, key link.Key, decide func(current 
 			s.cfg.Cache.Forget(key)
 			return link.Record{}, err
 		}
+		read = s.cfg.Links.Get
 	}
 	return link.Record{}, link.Errorf(link.ErrUnavailable, "%q is being changed by several callers at once; try again", key.Code)
 }
 
 func (s *Service) key(name Name) (link.Key, error) {
-	err := s.checkDomain(name.Domain)
-	if err == nil && !link.PossibleCode(name.Code) {
-		err = name.notFound()
+	domain, err := s.cfg.Domains.Named(name.Domain)
+	if err != nil {
+		return link.Key{}, err
 	}
-	return link.Key{Domain: link.DefaultDomain, Code: name.Code}, err
+	if !link.PossibleCode(name.Code) {
+		return link.Key{}, name.notFound()
+	}
+	return link.Key{Domain: domain.ID, Code: name.Code}, nil
 }
 
 // usable refuses a link that is absent or deleted. Another workspace's is absent.

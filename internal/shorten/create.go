@@ -19,7 +19,8 @@ type Result struct {
 // Create makes a link for each request, and returns the results in order. One
 // request's failure does not affect the others. If Create itself fails, it
 // stored no link. retry may be nil.
-func (s *Service) Create(ctx context.Context, workspace string, reqs []Request, retry *Idempotency) ([]Result, error) {
+func (s *Service) Create(ctx context.Context, caller Caller, reqs []Request, retry *Idempotency) ([]Result, error) {
+	workspace := caller.Workspace
 	if len(reqs) > parallelism {
 		select {
 		case s.bulk <- struct{}{}:
@@ -46,12 +47,18 @@ func (s *Service) Create(ctx context.Context, workspace string, reqs []Request, 
 	if err := s.choose(ctx, j, terms, shared); err != nil {
 		return nil, err
 	}
+	settleUp, err := s.charge(ctx, j, caller)
+	if err != nil {
+		return nil, err
+	}
+	defer settleUp()
 	if retry != nil {
 		if err := s.settle(ctx, j, workspace, reqs); err != nil {
 			return nil, err
 		}
 	}
 
+	j.keepImported()
 	for i, st := range j.steps {
 		if st.action == skip && j.results[i].Err == nil {
 			j.results[i].Err = link.Errorf(link.ErrInvalid, "this link was refused when its Idempotency-Key was first used; send it with a new key")
@@ -117,7 +124,8 @@ func (s *Service) insertGenerated(ctx context.Context, j *job) {
 			i := todo[n]
 			switch {
 			case err == nil:
-				j.results[i].Link = records[n]
+				// An import tells its caller which rows an earlier run had made.
+				j.results[i].Link, j.results[i].Reused = records[n], j.found[i] != nil && j.drafts[i].imported != nil
 				s.created.Add(1)
 				s.cfg.Cache.Changed(&records[n])
 			case errors.Is(err, link.ErrConflict):
@@ -134,26 +142,38 @@ func (s *Service) insertGenerated(ctx context.Context, j *job) {
 }
 
 func (s *Service) claimAliases(ctx context.Context, j *job) {
-	var todo []int
+	var todo, repeats []int
 	seen := map[link.Key]bool{}
 	for _, i := range j.pending(claim) {
 		key := j.record(i).Key
 		if seen[key] {
-			j.results[i].Err = link.Errorf(link.ErrConflict, "alias: %q comes earlier in this batch; choose another", key.Code)
+			if j.drafts[i].imported != nil {
+				repeats = append(repeats, i)
+			} else {
+				j.results[i].Err = link.Errorf(link.ErrConflict, "alias: %q comes earlier in this batch; choose another", key.Code)
+			}
 			continue
 		}
 		seen[key] = true
 		todo = append(todo, i)
 	}
-	j.each(todo, func(i int) error {
-		want := j.record(i)
-		err := s.claimAlias(ctx, &want, j.replay)
-		if err == nil {
-			j.results[i].Link = want
+	do := func(i int) (err error) {
+		result, want := &j.results[i], j.record(i)
+		if j.drafts[i].imported != nil {
+			want, result.Reused, err = s.claimImported(ctx, &want)
+		} else {
+			err = s.claimAlias(ctx, &want, j.replay)
+		}
+		if result.Link = want; err == nil && !result.Reused {
 			s.created.Add(1)
 		}
 		return err
-	})
+	}
+	if s.cfg.Bulk != nil && !j.replay {
+		todo = s.insertImported(ctx, j, todo)
+	}
+	j.each(todo, do)
+	j.each(repeats, do)
 }
 
 // each makes do's error the result of each request. Once the store itself has
@@ -176,7 +196,7 @@ func (j *job) each(requests []int, do func(i int) error) {
 }
 
 func (s *Service) claimAlias(ctx context.Context, want *link.Record, replay bool) error {
-	_, err := s.change(ctx, want.Key, func(current *link.Record, now time.Time) (link.Record, error) {
+	_, err := s.change(ctx, want.Key, s.cfg.Links.Probe, func(current *link.Record, now time.Time) (link.Record, error) {
 		switch {
 		case current == nil:
 			return *want, nil

@@ -2,6 +2,7 @@ package shorten
 
 import (
 	"cmp"
+	neturl "net/url"
 	"slices"
 	"strings"
 
@@ -17,16 +18,31 @@ type filter struct {
 	// Text read in each way that it can be; empty where it cannot.
 	url, host string
 	words     []string
+	// keys are where Text would be as a code or a short URL.
+	keys []link.Key
 }
 
 func (s *Service) newFilter(workspace string, q Query) *filter {
 	// A blank filter stays as it is, and matches nothing rather than everything.
 	q.Tag, q.Text = cmp.Or(strings.TrimSpace(q.Tag), q.Tag), cmp.Or(strings.TrimSpace(q.Text), q.Text)
 	f := &filter{Query: q, workspace: workspace, words: link.Words(q.Text)}
-	if url, err := s.cfg.Destinations.Clean(q.Text); err == nil {
+	if q.Text == "" {
+		return f
+	}
+	// With no policy, so that links to a host that was blocked since are found.
+	if url, err := new(destination.Policy).Clean(q.Text); err == nil {
 		f.url = url
 		if !strings.ContainsAny(q.Text, "/?#:") {
 			f.host = destination.Host(url)
+		}
+	}
+	for _, domain := range s.cfg.Domains.All() {
+		code := q.Text
+		if _, path, found := strings.Cut(q.Text, domain.Name+"/"); found {
+			code, _ = neturl.PathUnescape(path)
+		}
+		if link.PossibleCode(code) {
+			f.keys = append(f.keys, link.Key{Domain: domain.ID, Code: code})
 		}
 	}
 	return f
@@ -68,7 +84,7 @@ func (f *filter) matches(r *link.Record) bool {
 }
 
 func (f *filter) matchesText(r *link.Record) bool {
-	if r.Key.Code == f.Text || r.Ref == f.Text || slices.Contains(r.Tags, f.Text) ||
+	if slices.Contains(f.keys, r.Key) || r.Ref == f.Text || slices.Contains(r.Tags, f.Text) ||
 		r.LongURL == f.url || f.host != "" && r.Host == f.host {
 		return true
 	}

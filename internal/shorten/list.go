@@ -15,11 +15,13 @@ const maxExamined = 2000
 // Query selects links. Every field that is set must match.
 type Query struct {
 	Tag, Ref string
-	// Text is a code, a ref, a tag, a destination, its host, or words of a title.
+	// Text is a code, a short URL, a ref, a tag, a destination, its host, or words of a title.
 	Text string
 	// Below continues a listing from [Page.Next].
 	Below link.ID
 	Limit int
+	// whole fails on a link whose region is cut off, rather than leave it out.
+	whole bool
 }
 
 // Page is part of a listing, newest first. It may be short although more follows.
@@ -43,7 +45,7 @@ func (s *Service) List(ctx context.Context, workspace string, q Query) (Page, er
 		if err != nil {
 			return Page{}, err
 		}
-		records, err := s.load(ctx, postings)
+		records, err := s.load(ctx, postings, q.whole)
 		if err != nil {
 			return Page{}, err
 		}
@@ -77,16 +79,17 @@ func (s *Service) candidates(ctx context.Context, f *filter, below link.ID, limi
 		return nil, err
 	}
 	merged := slices.Concat(lists...)
-	if link.PossibleCode(f.Text) {
-		r, err := s.cfg.Links.Get(ctx, link.Key{Code: f.Text})
-		if err != nil && !notHere(err) {
-			return nil, err
-		}
-		if err == nil && f.matches(&r) && (below == link.ID{} || r.ID.Compare(below) < 0) {
+	byCode := make([]link.Posting, len(f.keys))
+	for i, key := range f.keys {
+		byCode[i].Key = key
+	}
+	records, err := s.load(ctx, byCode, false)
+	for i := range records {
+		if r := &records[i]; f.matches(r) && (below == link.ID{} || r.ID.Compare(below) < 0) {
 			merged = append(merged, link.Posting{ID: r.ID, Key: r.Key})
 		}
 	}
-	return link.Newest(merged, limit), nil
+	return link.Newest(merged, limit), err
 }
 
 // notHere reports whether a link is absent, or only in a region that is cut
@@ -96,10 +99,10 @@ func notHere(err error) bool {
 }
 
 // load returns the record under each posting's key, or a zero one.
-func (s *Service) load(ctx context.Context, postings []link.Posting) ([]link.Record, error) {
+func (s *Service) load(ctx context.Context, postings []link.Posting, whole bool) ([]link.Record, error) {
 	records := make([]link.Record, len(postings))
 	return records, fanout.Each(len(postings), parallelism, func(i int) (err error) {
-		if records[i], err = s.cfg.Links.Get(ctx, postings[i].Key); notHere(err) {
+		if records[i], err = s.cfg.Links.Get(ctx, postings[i].Key); errors.Is(err, link.ErrNotFound) || notHere(err) && !whole {
 			return nil
 		}
 		return err

@@ -52,6 +52,8 @@ type job struct {
 	replay  bool
 	drafts  []draft
 	results []Result
+	// found has the links that were there before this attempt, or nil.
+	found []*link.Record
 }
 
 func (s *Service) check(j *job, workspace string, reqs []Request) {
@@ -61,12 +63,11 @@ func (s *Service) check(j *job, workspace string, reqs []Request) {
 	}
 }
 
-// sharedTerms returns the reuse term of each request that may be reused.
+// sharedTerms returns the term of each request whose link may exist already.
 func (j *job) sharedTerms() (terms []link.Term, requests []int) {
 	for i := range j.drafts {
-		if r := &j.drafts[i].record; r.Shared && j.results[i].Err == nil {
-			terms = append(terms, link.NewTerm(r.Workspace, link.BySharedURL, r.LongURL))
-			requests = append(requests, i)
+		if term, shared := sharedTerm(&j.drafts[i].record); shared && j.results[i].Err == nil {
+			terms, requests = append(terms, term), append(requests, i)
 		}
 	}
 	return terms, requests
@@ -74,17 +75,21 @@ func (j *job) sharedTerms() (terms []link.Term, requests []int) {
 
 // choose fills in the steps, given the job's sharedTerms.
 func (s *Service) choose(ctx context.Context, j *job, terms []link.Term, shared []int) error {
-	j.steps = make([]step, len(j.drafts))
+	j.steps, j.found = make([]step, len(j.drafts)), make([]*link.Record, len(j.drafts))
 	if err := s.findAllShared(ctx, j, terms, shared); err != nil {
 		return err
 	}
-	earlier := map[string]step{}
+	earlier, termOf := map[link.Term]step{}, map[int]link.Term{}
+	for n, i := range shared {
+		termOf[i] = terms[n]
+	}
 	for i := range j.drafts {
 		d := &j.drafts[i]
 		if j.results[i].Err != nil || j.steps[i].action == reuse {
 			continue
 		}
-		if first, ok := earlier[d.record.LongURL]; ok && d.record.Shared {
+		term, isShared := termOf[i]
+		if first, ok := earlier[term]; ok && isShared {
 			j.steps[i] = step{reuse, first.code, first.id}
 			continue
 		}
@@ -92,19 +97,23 @@ func (s *Service) choose(ctx context.Context, j *job, terms []link.Term, shared 
 		if j.steps[i], err = s.newStep(ctx, d); err != nil {
 			return err
 		}
-		if d.record.Shared {
-			earlier[d.record.LongURL] = j.steps[i]
+		if isShared {
+			earlier[term] = j.steps[i]
 		}
 	}
 	return nil
 }
 
 func (s *Service) newStep(ctx context.Context, d *draft) (step, error) {
+	var created time.Time
+	if d.imported != nil {
+		created = d.imported.CreatedAt
+	}
 	if d.alias != "" {
-		return step{claim, d.alias, s.newID()}, nil
+		return step{claim, d.alias, s.newID(created)}, nil
 	}
 	code, err := s.cfg.Codes.Next(ctx, d.style)
-	return step{generate, code, s.newID()}, err
+	return step{generate, code, s.newID(created)}, err
 }
 
 const planFormat = 1

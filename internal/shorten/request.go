@@ -1,12 +1,11 @@
 package shorten
 
 import (
+	"cmp"
 	"net/http"
-	"strings"
 	"time"
 
 	"ringlet/idgen"
-	"ringlet/internal/destination"
 	"ringlet/internal/link"
 )
 
@@ -18,18 +17,23 @@ type Expiry struct {
 
 // Request asks for one link. Zero fields take their defaults.
 type Request struct {
-	LongURL  string
-	Alias    string
-	Style    string
-	Domain   string
-	Title    string
-	Tags     []string
-	Ref      string
-	Expiry   *Expiry
-	Redirect *int
-	CDNTTL   time.Duration
+	LongURL      string
+	Alias        string
+	Style        string
+	Domain       string
+	Title        string
+	Tags         []string
+	Ref          string
+	Expiry       *Expiry
+	Redirect     *int
+	CDNTTL       time.Duration
+	StartsAt     time.Time
+	FallbackURL  string
+	ForwardQuery bool
 	// Fresh asks for a new link even if the request is a bare URL.
 	Fresh bool
+	// Imported is set for a row of an import, whose code is in Alias.
+	Imported *Imported
 }
 
 // draft is a checked request: a record that lacks only its code and ID.
@@ -37,12 +41,14 @@ type draft struct {
 	record link.Record
 	alias  string
 	style  idgen.Style
+	// imported is nil unless the request is a row of an import.
+	imported *Imported
 }
 
 // draft checks a request. Its result depends on nothing but its arguments, so
 // a retry that passes the first attempt's basis makes the same record.
 func (s *Service) draft(workspace string, req *Request, on basis) (draft, error) {
-	d := draft{alias: req.Alias, style: s.cfg.Style}
+	d := draft{alias: req.Alias, style: s.cfg.Style, imported: req.Imported}
 	d.record = link.Record{Workspace: workspace, Ref: req.Ref, CDNTTL: req.CDNTTL, Shared: req.isBare(on)}
 	redirect, expiry := req.Redirect, req.Expiry
 	if redirect == nil {
@@ -51,25 +57,34 @@ func (s *Service) draft(workspace string, req *Request, on basis) (draft, error)
 	if expiry == nil {
 		expiry = &Expiry{After: on.defaultTTL}
 	}
-	fields := Edit{LongURL: &req.LongURL, Title: &req.Title, Tags: &req.Tags, Redirect: redirect, Expiry: expiry}
-	err := s.apply(&d.record, &fields, on)
+	fields := Edit{
+		LongURL: &req.LongURL, Title: &req.Title, Tags: &req.Tags, Redirect: redirect, Expiry: expiry,
+		StartsAt: &req.StartsAt, FallbackURL: &req.FallbackURL, ForwardQuery: &req.ForwardQuery, mayBePast: req.Imported != nil,
+	}
+	if req.Imported != nil && req.Alias != "" && req.Expiry == nil {
+		fields.Expiry = &Expiry{} // it never expired where it came from
+	}
+	if err := s.apply(&d.record, &fields, on); err != nil {
+		return d, err
+	}
+	domain, err := s.cfg.Domains.Named(req.Domain)
 	if err != nil {
 		return d, err
 	}
-	if err := s.checkDomain(req.Domain); err != nil {
-		return d, err
+	if d.record.Key.Domain = domain.ID; domain.Removed {
+		return d, link.Errorf(link.ErrInvalid, "domain: %s was removed; add it again, or choose another", domain.Name)
 	}
 	if req.Style != "" {
 		if d.style, err = idgen.ParseStyle(req.Style); err != nil {
 			return d, link.Errorf(link.ErrInvalid, "style: %.40q is neither snowflake nor compact", req.Style)
 		}
 	}
-	if req.Alias != "" {
-		if err := link.CheckAlias(req.Alias); err != nil {
-			return d, err
-		}
+	if req.Imported != nil {
+		err = req.Imported.apply(&d, on)
+	} else if req.Alias != "" {
+		err = link.CheckAlias(req.Alias)
 	}
-	return d, link.CheckRef(req.Ref)
+	return d, cmp.Or(err, link.CheckRef(req.Ref))
 }
 
 // isBare reports whether a request gives a URL and nothing else. "Never
@@ -77,80 +92,6 @@ func (s *Service) draft(workspace string, req *Request, on basis) (draft, error)
 func (req *Request) isBare(on basis) bool {
 	defaultExpiry := req.Expiry == nil || *req.Expiry == Expiry{} && on.defaultTTL == 0
 	return defaultExpiry && !req.Fresh && len(req.Tags) == 0 && req.Redirect == nil && req.CDNTTL == 0 &&
-		req.Alias == "" && req.Style == "" && req.Domain == "" && req.Title == "" && req.Ref == ""
-}
-
-func (s *Service) checkDomain(name string) error {
-	if name != "" && !strings.EqualFold(name, s.cfg.Domain) {
-		return link.Errorf(link.ErrInvalid, "domain: %.100q is not served here; leave it out or use %q", name, s.cfg.Domain)
-	}
-	return nil
-}
-
-// Edit changes the fields that are not nil.
-type Edit struct {
-	LongURL  *string
-	Title    *string
-	Tags     *[]string
-	Expiry   *Expiry
-	Redirect *int
-	Disabled *bool
-	CDNTTL   *time.Duration
-}
-
-// apply checks fields and sets them. Creates go through it too, so an edit
-// cannot store what a create would refuse.
-func (s *Service) apply(r *link.Record, e *Edit, on basis) (err error) {
-	if e.LongURL != nil {
-		if r.LongURL, err = s.cfg.Destinations.Clean(*e.LongURL); err != nil {
-			return link.Errorf(link.ErrInvalid, "longUrl: %v", err)
-		}
-		r.Host = destination.Host(r.LongURL)
-	}
-	if e.Title != nil {
-		if err := link.CheckTitle(*e.Title); err != nil {
-			return err
-		}
-		r.Title = *e.Title
-	}
-	if e.Tags != nil {
-		if r.Tags, err = link.CleanTags(*e.Tags); err != nil {
-			return err
-		}
-	}
-	if e.Redirect != nil {
-		if err := link.CheckRedirect(*e.Redirect); err != nil {
-			return err
-		}
-		r.Redirect = *e.Redirect
-	}
-	if e.Disabled != nil {
-		r.Disabled = *e.Disabled
-	}
-	if e.CDNTTL != nil {
-		r.CDNTTL = *e.CDNTTL
-	}
-	if e.Expiry != nil {
-		return setExpiry(r, *e.Expiry, on)
-	}
-	return nil
-}
-
-func setExpiry(r *link.Record, e Expiry, on basis) error {
-	if e == (Expiry{}) {
-		r.ExpiresAt, r.PurgeAt = time.Time{}, time.Time{}
-		return nil
-	}
-	if e.After != 0 {
-		e.At = on.at.Add(e.After)
-	}
-	at := e.At.Truncate(time.Millisecond).UTC()
-	switch {
-	case !at.After(on.at):
-		return link.Errorf(link.ErrInvalid, "expiresAt: %s is in the past; give a later time", at.Format(time.RFC3339))
-	case at.Year() > 9999:
-		return link.Errorf(link.ErrInvalid, "expiresAt: is after the year 9999; use null for a link that never expires")
-	}
-	r.ExpiresAt, r.PurgeAt = at, at.Add(on.goneFor)
-	return nil
+		req.Alias == "" && req.Style == "" && req.Domain == "" && req.Title == "" && req.Ref == "" &&
+		req.StartsAt.IsZero() && req.FallbackURL == "" && !req.ForwardQuery && req.Imported == nil
 }

@@ -17,6 +17,10 @@ type Links interface {
 	// It may still return a record that is past its PurgeAt.
 	Get(ctx context.Context, key link.Key) (link.Record, error)
 
+	// Probe is Get for a key that is probably free. A store whose Swap finds out
+	// as cheaply may answer [link.ErrNotFound] without looking.
+	Probe(ctx context.Context, key link.Key) (link.Record, error)
+
 	// Insert stores generated links, which are at [link.FirstRevision], and
 	// never replaces anything. For each it returns nil if the key now holds
 	// that link (by ID, so a repeat is harmless), or [link.ErrConflict] if it
@@ -33,6 +37,14 @@ type Index interface {
 	// Postings returns a term's postings below an ID, newest first. The zero
 	// ID means from the top. Fewer than limit means that there are no more.
 	Postings(ctx context.Context, term link.Term, below link.ID, limit int) ([]link.Posting, error)
+}
+
+// Bulk is for a store in which many keys cost less together than one by one.
+type Bulk interface {
+	// Import is as Insert in [Links], but for any code and revision: no Swap can come between its look and its write.
+	Import(ctx context.Context, records []link.Record) []error
+	// Posted reports for each term whether it has postings.
+	Posted(ctx context.Context, terms []link.Term) ([]bool, error)
 }
 
 // ClaimName is the hash of a workspace and an idempotency key.

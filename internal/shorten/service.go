@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ringlet/idgen"
-	"ringlet/internal/destination"
+	"ringlet/internal/domains"
 	"ringlet/internal/keylock"
 	"ringlet/internal/link"
 )
@@ -38,17 +38,28 @@ type Sharing interface {
 	Lock(ctx context.Context, terms ...link.Term) (unlock func(), err error)
 }
 
-// Config holds a service's collaborators and settings. All are required but DefaultTTL.
+// Spend counts links about to be made against a quota, or refuses them all.
+// refund takes back those that were not made after all.
+type Spend func(links int) (refund func(links int), err error)
+
+// Caller is whom links are made for. A nil Spend has no quota.
+type Caller struct {
+	Workspace string
+	Spend     Spend
+}
+
+// Config holds a service's collaborators and settings. All are required but Bulk, DefaultTTL and AwaitRoom.
 type Config struct {
-	Links        Links
-	Index        Index
-	Claims       Claims
-	Codes        Codes
-	Cache        Cache
-	Sharing      Sharing
-	Destinations *destination.Policy
-	// Domain is the name of the default domain.
-	Domain     string
+	Links   Links
+	Index   Index
+	Claims  Claims
+	Bulk    Bulk
+	Codes   Codes
+	Cache   Cache
+	Sharing Sharing
+	Domains *domains.Set
+	// AwaitRoom holds a tag's edit back while the caches are behind with the changes so far.
+	AwaitRoom  func(ctx context.Context) error
 	Style      idgen.Style
 	DefaultTTL time.Duration
 	GoneFor    time.Duration
@@ -90,8 +101,12 @@ func (s *Service) Stats() Stats {
 }
 
 // newID returns IDs in rising order, so that lists keep the order of a batch.
-// A clock that was set back is followed rather than outrun.
-func (s *Service) newID() link.ID {
+// A clock that was set back is followed rather than outrun. An imported link
+// may bring its own time.
+func (s *Service) newID(created time.Time) link.ID {
+	if !created.IsZero() {
+		return link.NewID(created, rand.Uint64())
+	}
 	s.idMu.Lock()
 	defer s.idMu.Unlock()
 	now := s.cfg.Now().Truncate(time.Microsecond)

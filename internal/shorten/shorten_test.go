@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ringlet/idgen"
-	"ringlet/internal/destination"
+	"ringlet/internal/domains/domainstest"
 	"ringlet/internal/keylock"
 	"ringlet/internal/link"
 	"ringlet/internal/resolve"
@@ -54,9 +54,9 @@ func newFixture(t *testing.T) *fixture {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = f.Close() })
-	policy, _ := destination.NewPolicy(nil, nil)
+	served, _ := domainstest.Open(t, f)
 	f.config = shorten.Config{
-		Links: f, Index: f, Claims: f, Codes: f, Cache: resolve.New(resolve.Config{Links: f, CacheBytes: 1 << 20, Now: now}), Sharing: &keylock.Set[link.Term]{}, Destinations: policy,
+		Links: f, Index: f, Claims: f, Codes: f, Cache: resolve.New(resolve.Config{Links: f, CacheBytes: 1 << 20, Now: now}), Sharing: &keylock.Set[link.Term]{}, Domains: served,
 		Style: idgen.Snowflake, GoneFor: time.Hour, Now: now,
 	}
 	f.service = shorten.New(f.config)
@@ -65,7 +65,7 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) create(workspace string, retry *shorten.Idempotency, reqs ...shorten.Request) []shorten.Result {
 	f.t.Helper()
-	results, err := f.service.Create(f.t.Context(), workspace, reqs, retry)
+	results, err := f.service.Create(f.t.Context(), shorten.Caller{Workspace: workspace}, reqs, retry)
 	if err != nil {
 		f.t.Fatal(err)
 	}

@@ -48,7 +48,7 @@ func (l *lab) hopCosts(ctx context.Context, links []link, owner, entry *rig.Node
 		name:   "Latency added by a hop",
 		value:  fmt.Sprintf("%.0f µs", hopped-direct),
 		detail: fmt.Sprintf("medians of %.0f µs with it and %.0f µs without; one request at a time, on loopback", hopped, direct),
-	}}, l.profile(ctx, "hop", entry, work)
+	}}, l.profileNodes(ctx, map[string]*rig.Node{"hop": entry, "hop-owner": owner}, entry.URL, work)
 }
 
 // measureHops makes one run on the entry node, and adds the owner's µs of CPU per request.

@@ -10,7 +10,7 @@ const (
 	// smallestCache is the least that --cache-size allows: 50 links.
 	smallestCache = 16 << 10
 	// cacheOverhead is what a cached link weighs beyond its code and destination.
-	cacheOverhead = 216
+	cacheOverhead = 320
 )
 
 func (k link) weight() int { return cacheOverhead + len(k.code) + len(k.longURL) }

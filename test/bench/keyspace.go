@@ -20,6 +20,7 @@ const (
 // A keyspace is Ringlet's schema on one real Cassandra node, with the method's links.
 type keyspace struct {
 	cluster *cassandra.Cluster
+	name    string
 	links   []link
 }
 
@@ -37,7 +38,7 @@ func (l *lab) sharedKeyspace(ctx context.Context) (*keyspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &keyspace{cluster: cluster}
+	k := &keyspace{cluster: cluster, name: keyspaceName}
 	if err := k.fill(ctx, l); err != nil {
 		return nil, errors.Join(err, cluster.Close())
 	}
@@ -45,16 +46,22 @@ func (l *lab) sharedKeyspace(ctx context.Context) (*keyspace, error) {
 	return k, nil
 }
 
-func (k *keyspace) fill(ctx context.Context, l *lab) error {
+// migrateAndStart makes the keyspace, and starts a node on it.
+func (k *keyspace) migrateAndStart(l *lab) (*rig.Node, error) {
 	node, err := k.newNode(l)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	migrate := node.Command(slices.Concat([]string{"migrate", "--regions", regionName + "=1"}, k.accessFlags())...)
 	if out, err := migrate.CombinedOutput(); err != nil {
-		return fmt.Errorf("migrate: %w\n%s", err, out)
+		return nil, fmt.Errorf("migrate: %w\n%s", err, out)
 	}
-	if err := l.start(node); err != nil {
+	return node, l.start(node)
+}
+
+func (k *keyspace) fill(ctx context.Context, l *lab) error {
+	node, err := k.migrateAndStart(l)
+	if err != nil {
 		return err
 	}
 	defer l.stopServers()
@@ -71,7 +78,7 @@ func (k *keyspace) fill(ctx context.Context, l *lab) error {
 func (k *keyspace) host() string { return k.cluster.Nodes[0].Host }
 
 func (k *keyspace) accessFlags() []string {
-	return []string{"--cassandra", k.host(), "--keyspace", keyspaceName}
+	return []string{"--cassandra", k.host(), "--keyspace", k.name}
 }
 
 // newNode describes a node on this keyspace that may use any core.

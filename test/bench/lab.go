@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strconv"
 
@@ -83,7 +84,7 @@ func (l *lab) startRinglet(flags ...string) (*rig.Node, error) {
 
 // newNode describes a node with a home of its own.
 func (l *lab) newNode(flags ...string) (*rig.Node, error) {
-	binary, err := l.binaries.Path(rig.Ringlet)
+	binary, err := l.ringletPath()
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +93,14 @@ func (l *lab) newNode(flags ...string) (*rig.Node, error) {
 		return nil, err
 	}
 	return rig.NewNode(binary, home, flags...), nil
+}
+
+// ringletPath builds the program, unless -binary names one.
+func (l *lab) ringletPath() (string, error) {
+	if l.binary != "" {
+		return filepath.Abs(l.binary) // A node runs in its own home.
+	}
+	return l.binaries.Path(rig.Ringlet)
 }
 
 // start runs a node until the next stopServers.
@@ -113,6 +122,10 @@ func (l *lab) writeFile(text string) (string, error) {
 	return file.Name(), errors.Join(err, file.Close())
 }
 
-func pinned(cpu int, argv ...string) *exec.Cmd {
-	return exec.Command("taskset", append([]string{"-c", strconv.Itoa(cpu)}, argv...)...)
+func pinned(cpu int, argv ...string) *exec.Cmd { return onCores(strconv.Itoa(cpu), argv...) }
+
+func onCores(list string, argv ...string) *exec.Cmd {
+	return exec.Command("taskset", append([]string{"-c", list}, argv...)...)
 }
+
+func allCores() string { return fmt.Sprint("0-", runtime.NumCPU()-1) }

@@ -25,6 +25,16 @@ func (l *lab) destinationFormat() string {
 		"/%010d?utm_source=campaign&utm_medium=sms&t=%07x%07x"
 }
 
+// startSeeded starts a node on the server's core, and stores the method's number of links.
+func (l *lab) startSeeded(ctx context.Context, flags ...string) (*rig.Node, []link, error) {
+	node, err := l.startRinglet(flags...)
+	if err != nil {
+		return nil, nil, err
+	}
+	links, err := l.seed(ctx, node.Client, l.links)
+	return node, links, err
+}
+
 // seed stores n links.
 func (l *lab) seed(ctx context.Context, client *rig.Client, n int) ([]link, error) {
 	log.Printf("  storing %d links", n)
@@ -33,6 +43,11 @@ func (l *lab) seed(ctx context.Context, client *rig.Client, n int) ([]link, erro
 
 // sendBatches stores n links, size to a request, with that many requests in flight.
 func (l *lab) sendBatches(ctx context.Context, client *rig.Client, n, size, inFlight int) ([]link, error) {
+	return l.sendBatchesWith(ctx, client, n, size, inFlight, func(rig.Fields, *rand.Rand) {})
+}
+
+// sendBatchesWith is sendBatches that lets a function add to each link's fields.
+func (l *lab) sendBatchesWith(ctx context.Context, client *rig.Client, n, size, inFlight int, add func(rig.Fields, *rand.Rand)) ([]link, error) {
 	format := l.destinationFormat()
 	links := make([]link, n)
 	err := rig.Each((n+size-1)/size, inFlight, func(batch int) error {
@@ -42,6 +57,7 @@ func (l *lab) sendBatches(ctx context.Context, client *rig.Client, n, size, inFl
 		for i := range fields {
 			links[first+i].longURL = fmt.Sprintf(format, first+i, random.IntN(1<<28), random.IntN(1<<28))
 			fields[i] = rig.Fields{"longUrl": links[first+i].longURL}
+			add(fields[i], random)
 		}
 		made, err := client.Batch(fields)
 		if err != nil {
@@ -66,9 +82,8 @@ func visitAll(ctx context.Context, client *rig.Client, links []link) error {
 	})
 }
 
-// zipfReads returns the load of visitors who open the k-th link in
-// proportion to 1/k. The order is drawn here, so wrk only replays it.
-func (l *lab) zipfReads(links []link) (load, error) {
+// zipfOrder returns ten visits for each link, in which the k-th is opened in proportion to 1/k.
+func zipfOrder(links []link) []link {
 	// math/rand's Zipf needs s > 1.
 	cumulative := make([]float64, len(links))
 	total := 0.0
@@ -76,14 +91,15 @@ func (l *lab) zipfReads(links []link) (load, error) {
 		total += 1 / float64(k+1)
 		cumulative[k] = total
 	}
-	random := rand.New(rand.NewPCG(2, 0))
-	var codes strings.Builder
-	for range 20 * len(links) {
-		codes.WriteString(links[sort.SearchFloat64s(cumulative, total*random.Float64())].code + "\n")
+	random, order := rand.New(rand.NewPCG(2, 0)), make([]link, 10*len(links))
+	for i := range order {
+		order[i] = links[sort.SearchFloat64s(cumulative, total*random.Float64())]
 	}
-	file, err := l.writeFile(codes.String())
-	return load{script: "replay.lua", args: func() []string { return []string{file} }}, err
+	return order
 }
+
+// zipfReads returns the load of those visits. The order is drawn here, so wrk only replays it.
+func (l *lab) zipfReads(links []link) (load, error) { return l.orderedReads(zipfOrder(links)) }
 
 // uniformReads returns the load of visitors who open all links equally often.
 func (l *lab) uniformReads(links []link) (load, error) {
@@ -95,7 +111,10 @@ func (l *lab) uniformReads(links []link) (load, error) {
 // is the worst order for a cache that cannot hold them all.
 func (l *lab) orderedReads(links []link) (load, error) {
 	file, err := l.writeCodes(links)
-	return load{script: "replay.lua", args: func() []string { return []string{file} }}, err
+	if err != nil {
+		return load{}, err
+	}
+	return l.replay(file)
 }
 
 func (l *lab) writeCodes(links []link) (string, error) {

@@ -2,7 +2,7 @@
 //
 // Timings on shared machines drift, so targets are ratios to a baseline's runs
 // that are interleaved with Ringlet's. The exit code is 1 if a target is
-// missed or a run goes wrong. The scenarios cassandra and cluster need Java.
+// missed or a run goes wrong. The scenario cluster, and those named for Cassandra, need Java.
 //
 //	go run ./test/bench
 //	go run ./test/bench -scenarios cassandra,cluster
@@ -33,12 +33,25 @@ type scenario struct {
 func scenarios() []scenario {
 	return []scenario{
 		{"redirect", cachedRedirects},
+		{"latency", latencyOnEmbedded},
+		{"cold", coldRedirectsOnEmbedded},
 		{"create", singleCreates},
 		{"batch", batchCreates},
 		{"memory", peakMemory},
+		{"import", importScaling},
+		{"referrers", newReferrers},
+		{"stats", statsOnEmbedded},
+		{"overload", overload},
+		{"scale", storeScaling},
 		// In this order, so that Cassandra is not still compacting while CPU is measured.
 		{"cluster", clusterCosts},
-		{"cassandra", cassandraRates},
+		{"redirect-cassandra", cachedOnCassandra},
+		{"latency-cassandra", latencyOnCassandra},
+		{"cold-cassandra", coldOnCassandra},
+		{"cassandra", writesOnCassandra},
+		{"import-cassandra", importOnCassandra},
+		{"stats-cassandra", statsOnCassandra},
+		{"disk-cassandra", diskOnCassandra},
 	}
 }
 
@@ -48,18 +61,24 @@ type method struct {
 	runs        int
 	links       int
 	memoryLinks int
+	// rate is the redirects a second at which latency is measured.
+	rate               int
+	scaleFrom, scaleTo int
 }
 
 // fullMethod is the method that the targets are set for.
 func fullMethod() method {
-	return method{duration: 10 * time.Second, runs: 3, links: 100_000, memoryLinks: 1_000_000}
+	return method{
+		duration: 10 * time.Second, runs: 3, links: 100_000, memoryLinks: 1_000_000,
+		rate: 20_000, scaleFrom: 1_000_000, scaleTo: 10_000_000,
+	}
 }
 
 type options struct {
 	method
 	scenarios          []scenario
 	serverCPU, loadCPU int
-	profileDir         string
+	binary, profileDir string
 	shareCores         bool
 }
 
@@ -118,11 +137,15 @@ func parseFlags() (options, error) {
 	flag.DurationVar(&opts.duration, "duration", opts.duration, "length of a run, in whole seconds")
 	flag.IntVar(&opts.runs, "runs", opts.runs, "runs to take the median of")
 	flag.IntVar(&opts.links, "links", opts.links, "links stored before a timed scenario")
-	flag.IntVar(&opts.memoryLinks, "memory-links", opts.memoryLinks, "links stored for the memory scenario")
+	flag.IntVar(&opts.memoryLinks, "memory-links", opts.memoryLinks, "links stored for the memory and cold scenarios, and rows of the large import")
+	flag.IntVar(&opts.rate, "rate", opts.rate, "redirects a second in the latency scenarios; creates are a hundredth of it")
+	flag.IntVar(&opts.scaleFrom, "scale-from", opts.scaleFrom, "links at the scale scenario's first size")
+	flag.IntVar(&opts.scaleTo, "scale-to", opts.scaleTo, "links at its second size")
+	flag.StringVar(&opts.binary, "binary", "", "`path` of a ringlet to measure, instead of building one")
 	flag.IntVar(&opts.serverCPU, "server-cpu", 0, "core for the server")
 	flag.IntVar(&opts.loadCPU, "load-cpu", 1, "core for wrk")
 	flag.StringVar(&opts.profileDir, "cpuprofile", "", "`folder` for a CPU profile of each scenario, taken in an extra run")
-	flag.BoolVar(&opts.shareCores, "share-cores", false, "in the cassandra scenario, pin nothing: shows what the whole machine can do")
+	flag.BoolVar(&opts.shareCores, "share-cores", false, "in the races with bare gocql, pin nothing: shows what the whole machine can do")
 	flag.Parse()
 
 	switch {
@@ -130,8 +153,10 @@ func parseFlags() (options, error) {
 		return opts, fmt.Errorf("unexpected argument %q; choose with -scenarios", flag.Arg(0))
 	case opts.duration < time.Second || opts.duration%time.Second != 0:
 		return opts, errors.New("-duration must be whole seconds, 1s or more")
-	case min(opts.runs, opts.links, opts.memoryLinks) < 1:
-		return opts, errors.New("-runs, -links and -memory-links must be 1 or more")
+	case min(opts.runs, opts.links, opts.memoryLinks, opts.rate, opts.scaleFrom) < 1:
+		return opts, errors.New("-runs, -links, -memory-links, -rate and -scale-from must be 1 or more")
+	case opts.scaleTo <= opts.scaleFrom:
+		return opts, errors.New("-scale-to must be more than -scale-from")
 	case opts.serverCPU == opts.loadCPU:
 		return opts, errors.New("-server-cpu and -load-cpu must differ")
 	}

@@ -2,12 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
-	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -20,12 +16,14 @@ type subject struct {
 	server *rig.Process
 	url    string
 	load   load
-	// counted, if set, is the node whose allocations interleave counts.
-	counted *rig.Node
+	// node is nil for nginx.
+	node *rig.Node
+	// counted has the node's allocations counted, while the load lasts.
+	counted bool
 }
 
 func ringletUnder(node *rig.Node, work load) subject {
-	return subject{name: "ringlet", server: node.Process, url: node.URL, load: work}
+	return subject{name: "ringlet", server: node.Process, url: node.URL, load: work, node: node}
 }
 
 // A sample is the outcome of one run.
@@ -44,27 +42,42 @@ func (s sample) perSecond() float64 { return float64(s.requests) / s.elapsed.Sec
 func (s sample) cpuMicros() float64 { return float64(s.cpu.Microseconds()) / float64(s.requests) }
 
 // measure makes one run. The CPU time includes what the server still does
-// afterwards, such as compaction, and leaves out what it had left from before.
+// afterwards, such as storing clicks and compaction, and leaves out what it had left from before.
 func (l *lab) measure(ctx context.Context, s subject) (sample, error) {
-	before, err := cpuOnceIdle(s.server)
+	before, err := s.cpuOnceDone()
 	if err != nil {
 		return sample{}, err
 	}
-	result, err := l.wrk(ctx, s.url, s.load)
+	var counted []*rig.Node
+	if s.counted {
+		counted = append(counted, s.node)
+	}
+	var result wrkResult
+	allocations, err := growth(allocationsMetric, counted, func() (err error) {
+		result, err = l.wrk(ctx, s.url, s.load)
+		return err
+	})
 	if err != nil {
 		return sample{}, fmt.Errorf("%s: %w\n%.4000s", s.name, err, s.server.Stderr())
 	}
 	ended := time.Now()
-	after, err := cpuOnceIdle(s.server)
+	after, err := s.cpuOnceDone()
 	if err != nil {
 		return sample{}, err
 	}
-	taken := sample{
-		requests: result.Requests, elapsed: result.elapsed(), cpu: after - before,
-		tail: time.Since(ended) - idleWindow, p99: time.Duration(result.P99) * time.Microsecond,
-	}
+	taken := result.sample()
+	taken.cpu, taken.tail, taken.allocations = after-before, time.Since(ended)-idleWindow, allocations
 	log.Printf("  %-8s %9.0f requests/s %10.1f µs of CPU each", s.name, taken.perSecond(), taken.cpuMicros())
 	return taken, nil
+}
+
+func (s subject) cpuOnceDone() (time.Duration, error) {
+	if s.node != nil {
+		if err := awaitClicks(s.node); err != nil {
+			return 0, err
+		}
+	}
+	return cpuOnceIdle(s.server)
 }
 
 // idleWindow is how long a server must use next to no CPU to count as idle.
@@ -92,28 +105,13 @@ func (l *lab) interleave(ctx context.Context, baseline, s subject) (comparison, 
 		if err != nil {
 			return c, err
 		}
-		ours, err := l.measureCounting(ctx, s)
+		ours, err := l.measure(ctx, s)
 		if err != nil {
 			return c, err
 		}
 		c.baseline, c.subject = append(c.baseline, theirs), append(c.subject, ours)
 	}
 	return c, nil
-}
-
-// measureCounting counts over one run, which leaves out what the node's
-// background work allocates while it is the baseline's turn.
-func (l *lab) measureCounting(ctx context.Context, s subject) (sample, error) {
-	if s.counted == nil {
-		return l.measure(ctx, s)
-	}
-	var run sample
-	allocations, err := growth(allocationsMetric, []*rig.Node{s.counted}, func() (err error) {
-		run, err = l.measure(ctx, s)
-		return err
-	})
-	run.allocations = allocations
-	return run, err
 }
 
 // A comparison holds runs in pairs.
@@ -123,12 +121,18 @@ type comparison struct {
 	baseline, subject []sample
 }
 
-// figure judges the median ratio of CPU time per request within a pair.
-func (c comparison) figure(name string, most float64) figure {
+// ratios returns the ratio of CPU time per request within each pair.
+func (c comparison) ratios() []float64 {
 	ratios := make([]float64, len(c.subject))
 	for i := range ratios {
 		ratios[i] = c.subject[i].cpuMicros() / c.baseline[i].cpuMicros()
 	}
+	return ratios
+}
+
+// figure judges the median of the ratios.
+func (c comparison) figure(name string, most float64) figure {
+	ratios := c.ratios()
 	ratio := median(ratios)
 	return figure{
 		name:   name,
@@ -140,30 +144,6 @@ func (c comparison) figure(name string, most float64) figure {
 			c.against, median(each(c.baseline, sample.cpuMicros)), whole(median(each(c.baseline, sample.perSecond))),
 			slices.Min(ratios), slices.Max(ratios)),
 	}
-}
-
-// profile saves a CPU profile if one was asked for. It takes a run of its
-// own, because profiling costs CPU time.
-func (l *lab) profile(ctx context.Context, name string, node *rig.Node, work load) error {
-	if l.profileDir == "" {
-		return nil
-	}
-	loaded := make(chan error)
-	go func() {
-		_, err := l.wrk(ctx, node.URL, work)
-		loaded <- err
-	}()
-	seconds := min(l.duration, rig.Patience/2).Seconds()
-	res, err := node.Internal.Do(http.MethodGet, fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", seconds), nil)
-	if err := errors.Join(err, <-loaded, os.MkdirAll(l.profileDir, 0o755)); err != nil {
-		return fmt.Errorf("profile: %w", err)
-	}
-	if res.Status != http.StatusOK {
-		return fmt.Errorf("profile: status %d: %s", res.Status, res.Body)
-	}
-	file := filepath.Join(l.profileDir, name+".pprof")
-	log.Printf("  saving %s", file)
-	return os.WriteFile(file, res.Body, 0o644)
 }
 
 // total sums a metric over nodes.

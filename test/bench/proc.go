@@ -32,6 +32,10 @@ func peakResidentMiB(pid int) (float64, error) {
 	return procMiB(fmt.Sprintf("/proc/%d/status", pid), "VmHWM")
 }
 
+func residentMiB(pid int) (float64, error) {
+	return procMiB(fmt.Sprintf("/proc/%d/status", pid), "VmRSS")
+}
+
 func procMiB(file, name string) (float64, error) {
 	kib, err := strconv.ParseFloat(strings.TrimSuffix(procValue(file, name), " kB"), 64)
 	if err != nil {

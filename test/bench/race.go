@@ -16,6 +16,19 @@ type race struct {
 	ringlet, bare runner
 	// cold says that seeding did not warm Cassandra up for this work.
 	cold bool
+	// profile, if not empty, names a CPU profile of the node under work.
+	profile string
+	work    load
+}
+
+func (r race) warmUp(duration time.Duration) error {
+	if !r.cold {
+		return nil
+	}
+	if _, _, err := r.ringlet(duration); err != nil {
+		return fmt.Errorf("%s: warm up: %w", r.name, err)
+	}
+	return nil
 }
 
 // A runner makes one run. The sample counts the operations that were answered
@@ -49,11 +62,6 @@ func tallied(session *gocql.Session, side string, run runner, duration time.Dura
 // JVM gets faster and the tables larger as the runs go on.
 func (l *lab) runRace(session *gocql.Session, r race) ([]figure, error) {
 	log.Printf("  %s", r.name)
-	if r.cold {
-		if _, _, err := r.ringlet(max(l.duration/2, time.Second)); err != nil {
-			return nil, fmt.Errorf("warm up: %w", err)
-		}
-	}
 	var ours, theirs []storeRun
 	sides := []struct {
 		name string

@@ -11,8 +11,16 @@ import (
 	"ringlet/test/rig"
 )
 
+func coldOnCassandra(ctx context.Context, l *lab) ([]figure, error) {
+	return l.cassandraRates(ctx, func(t track, reads load) []race { return []race{t.coldRedirects(ctx, reads)} })
+}
+
+func writesOnCassandra(ctx context.Context, l *lab) ([]figure, error) {
+	return l.cassandraRates(ctx, func(t track, _ load) []race { return []race{t.creates(ctx), t.aliases(ctx), t.batches(ctx)} })
+}
+
 // cassandraRates measures a node's rates on Cassandra beside the bare driver's.
-func cassandraRates(ctx context.Context, l *lab) ([]figure, error) {
+func (l *lab) cassandraRates(ctx context.Context, races func(t track, reads load) []race) ([]figure, error) {
 	k, err := l.sharedKeyspace(ctx)
 	if err != nil {
 		return nil, err
@@ -31,11 +39,18 @@ func cassandraRates(ctx context.Context, l *lab) ([]figure, error) {
 		return nil, err
 	}
 	t := track{lab: l, node: nodes[0], bare: b, links: k.links}
+	entered := races(t, reads)
+	// Before the pinning: on one busy core, the JVM's compiler would need minutes.
+	for _, r := range entered {
+		if err := r.warmUp(3 * l.duration); err != nil {
+			return nil, err
+		}
+	}
 
 	placement := "Beside bare gocql nothing is pinned: one Cassandra %s node, the server and wrk share all cores. "
 	var failures []error
 	if !l.shareCores {
-		placement = "The server or the bare driver has one core, and one Cassandra %s node shares the other with wrk. "
+		placement = "The server and wrk, or the bare driver, have one core, and one Cassandra %s node has the other. "
 		undo, err := l.confine(k)
 		defer func() {
 			if err := undo(); err != nil {
@@ -47,8 +62,11 @@ func cassandraRates(ctx context.Context, l *lab) ([]figure, error) {
 		}
 	}
 	var figures []figure
-	for _, r := range []race{t.coldRedirects(ctx, reads), t.creates(ctx), t.aliases(ctx), t.batches(ctx)} {
+	for _, r := range entered {
 		measured, err := l.runRace(b.session, r)
+		if err == nil && r.profile != "" {
+			err = l.profile(ctx, r.profile, t.node, r.work)
+		}
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
 		}
@@ -59,7 +77,7 @@ func cassandraRates(ctx context.Context, l *lab) ([]figure, error) {
 			"Both sides have %d requests in flight, and a run of batches is one request on each connection. "+
 			"Statements, and partitions read and written, are Cassandra's own counts.", cassandra.Version, connections)
 	}
-	return figures, errors.Join(append(failures, l.profile(ctx, "cassandra", t.node, l.creates("create.lua")))...)
+	return figures, errors.Join(failures...)
 }
 
 // A track has what the races are run with.
@@ -71,9 +89,11 @@ type track struct {
 }
 
 func (t track) creates(ctx context.Context) race {
+	work := t.lab.creates("create.lua")
 	return race{
 		name: "Single creates on Cassandra", unit: "create from a bare URL", cold: true,
-		ringlet: t.underWrk(ctx, t.lab.creates("create.lua"), createdMetric),
+		profile: "create-cassandra", work: work,
+		ringlet: t.underWrk(ctx, work, createdMetric),
 		bare:    driven(func(int) error { return t.bare.create(ctx, 1) }),
 	}
 }
@@ -96,22 +116,30 @@ func (l *lab) aliasFormat() string {
 // coldRedirects counts only the redirects that reached the store. Even the
 // smallest cache answers a few on each pass through the links.
 func (t track) coldRedirects(ctx context.Context, reads load) race {
-	visit := t.underWrk(ctx, reads, storeReadsMetric)
+	reads.cores = t.racingCores()
 	return race{
-		name: "Cold redirects on Cassandra", unit: "cold redirect", cold: true,
-		ringlet: func(duration time.Duration) (sample, float64, error) {
-			run, storeReads, err := visit(duration)
-			passes, held := run.requests/len(t.links)+1, smallestCache/t.links[0].weight()
-			if err == nil && run.requests-int(storeReads) > passes*held {
-				err = fmt.Errorf("only %.0f of %d redirects reached the store", storeReads, run.requests)
+		name: "Cold redirects on Cassandra", unit: "cold redirect, with its click", cold: true,
+		profile: "cold-cassandra", work: reads,
+		ringlet: func(duration time.Duration) (run sample, begun float64, err error) {
+			var visits int
+			begun, err = growth(storeReadsMetric, []*rig.Node{t.node}, func() error {
+				for _, reads.duration = range []time.Duration{leadIn, duration} {
+					result, err := t.wrk(ctx, t.node.URL, reads)
+					if err != nil {
+						return err
+					}
+					run, visits = result.sample(), visits+result.Requests
+				}
+				return awaitClicks(t.node)
+			})
+			passes, held := visits/len(t.links)+2, smallestCache/t.links[0].weight()
+			if err == nil && visits-int(begun) > passes*held {
+				err = fmt.Errorf("only %.0f of %d redirects reached the store", begun, visits)
 			}
-			run.requests = min(run.requests, int(storeReads))
-			return run, storeReads, err
+			run.requests -= max(visits-int(begun), 0)
+			return run, begun, err
 		},
-		bare: driven(func(i int) error {
-			_, err := t.bare.read(ctx, t.links[i%len(t.links)].code)
-			return err
-		}),
+		bare: func(duration time.Duration) (sample, float64, error) { return t.bare.visit(ctx, t.links, duration) },
 	}
 }
 
@@ -141,7 +169,7 @@ func (t track) batches(ctx context.Context) race {
 // underWrk runs a load whose operations the node counts in the given metric.
 func (t track) underWrk(ctx context.Context, work load, metric string) runner {
 	return func(duration time.Duration) (run sample, begun float64, err error) {
-		work.duration, work.unpinned = duration, t.shareCores
+		work.duration, work.cores = duration, t.racingCores()
 		begun, err = growth(metric, []*rig.Node{t.node}, func() (err error) {
 			run, err = t.measure(ctx, ringletUnder(t.node, work))
 			return err

@@ -49,7 +49,9 @@ func clusterCosts(ctx context.Context, l *lab) ([]figure, error) {
 
 // localRedirects compares two nodes that have every link in their own caches.
 func (l *lab) localRedirects(ctx context.Context, links []link, clustered, lone *rig.Node) ([]figure, error) {
-	reads, err := l.zipfReads(links)
+	// Both write each link's clicks to Cassandra. With many links, that would drown what the ring costs.
+	const few = 32
+	reads, err := l.zipfReads(links[:min(few, len(links))])
 	if err != nil {
 		return nil, err
 	}

@@ -4,11 +4,7 @@ import "context"
 
 // singleCreates measures durable creates, one to a request, against nginx's redirects.
 func singleCreates(ctx context.Context, l *lab) ([]figure, error) {
-	node, err := l.startRinglet()
-	if err != nil {
-		return nil, err
-	}
-	links, err := l.seed(ctx, node.Client, l.links)
+	node, links, err := l.startSeeded(ctx)
 	if err != nil {
 		return nil, err
 	}

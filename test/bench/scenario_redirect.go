@@ -1,8 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math/rand/v2"
+	"time"
 
 	"ringlet/test/rig"
 )
@@ -15,11 +19,7 @@ const (
 
 // cachedRedirects measures Zipf reads of links that are all in the cache.
 func cachedRedirects(ctx context.Context, l *lab) ([]figure, error) {
-	node, err := l.startRinglet()
-	if err != nil {
-		return nil, err
-	}
-	links, err := l.seed(ctx, node.Client, l.links)
+	node, links, err := l.startSeeded(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -30,10 +30,13 @@ func cachedRedirects(ctx context.Context, l *lab) ([]figure, error) {
 	if err := visitAll(ctx, node.Client, links); err != nil {
 		return nil, err
 	}
-	figures, err := l.compareCached(ctx, nginx, node, "cached redirect", 1.3)
+	// Each run pays for one roll-up of its clicks, which under steady load comes every minute or two.
+	nginx.load.duration = 3 * l.duration
+	figures, err := l.compareCached(ctx, nginx, node, "cached redirect", 1.25)
 	if err != nil {
 		return nil, err
 	}
+	figures[0].note = fmt.Sprintf("Runs of cached redirects on the embedded store last %v.", nginx.load.duration)
 	return figures, l.profile(ctx, "redirect", node, nginx.load)
 }
 
@@ -45,7 +48,7 @@ func (l *lab) compareCached(ctx context.Context, baseline subject, node *rig.Nod
 		return nil, err
 	}
 	ours := ringletUnder(node, baseline.load)
-	ours.counted = node
+	ours.counted = true
 	runs, err := l.interleave(ctx, baseline, ours)
 	if err != nil {
 		return nil, err
@@ -80,4 +83,76 @@ func (l *lab) compareCached(ctx context.Context, baseline subject, node *rig.Nod
 				whole(allocations), whole(requests), whole(grew(storeReadsMetric))),
 		},
 	}, nil
+}
+
+// awaitClicks waits until a node has stored all its redirects' clicks and, on the
+// embedded store, rolled them up. It fails if any were dropped.
+func awaitClicks(node *rig.Node) error {
+	const storedMetric, droppedMetric = "ringlet_clicks_stored_total", "ringlet_clicks_dropped_total"
+	// Asking seldom keeps the scrapes out of the CPU time.
+	for deadline := time.Now().Add(2 * rig.Patience); time.Now().Before(deadline); time.Sleep(500 * time.Millisecond) {
+		now, err := counters(node, redirectsMetric, storedMetric, droppedMetric)
+		if err != nil || now[droppedMetric] > 0 {
+			return cmp.Or(err, fmt.Errorf("%.0f clicks were dropped", now[droppedMetric]))
+		}
+		if now[storedMetric] == now[redirectsMetric] {
+			if unfolded, _ := node.Metric("ringlet_click_journal_batches"); unfolded == 0 { // Cassandra has no journal
+				return nil
+			}
+		}
+	}
+	return errors.New("the clicks are still not stored")
+}
+
+// newReferrers measures memory while every request names a site of its own.
+func newReferrers(ctx context.Context, l *lab) ([]figure, error) {
+	node, links, err := l.startSeeded(ctx)
+	if err != nil {
+		return nil, err
+	}
+	file, err := l.writeCodes(links)
+	if err = cmp.Or(err, visitAll(ctx, node.Client, links)); err != nil {
+		return nil, err
+	}
+	work := load{script: "referrers.lua", args: func() []string { return []string{file, fmt.Sprint(rand.Int32())} }}
+	var peaks []float64
+	requests := 0
+	for range l.runs + 1 {
+		run, err := l.measure(ctx, ringletUnder(node, work))
+		peak, peakErr := peakResidentMiB(node.PID())
+		if err := cmp.Or(err, peakErr); err != nil {
+			return nil, err
+		}
+		peaks, requests = append(peaks, peak), requests+run.requests
+	}
+	const most = 1.25
+	growth := peaks[l.runs] / peaks[0]
+	return []figure{{
+		name: "Peak memory with a new Referer on every request", value: fmt.Sprintf("%.0f MiB", peaks[l.runs]),
+		target: fmt.Sprintf("at most %g× that of the first run", most), missed: growth > most,
+		detail: fmt.Sprintf("%.2f× after %d runs and %s sites", growth, len(peaks), whole(float64(requests))),
+	}}, nil
+}
+
+// cachedOnCassandra is cachedRedirects with the clicks going to Cassandra, whose own CPU is not counted.
+func cachedOnCassandra(ctx context.Context, l *lab) ([]figure, error) {
+	k, err := l.sharedKeyspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := l.startFleet(k, fleet{cacheBytes: []int{256 << 20}, pinned: true})
+	if err != nil {
+		return nil, err
+	}
+	nginx, err := l.startNginx(ctx, k.links)
+	if err = cmp.Or(err, visitAll(ctx, nodes[0].Client, k.links)); err != nil {
+		return nil, err
+	}
+	runs, err := l.interleave(ctx, nginx, ringletUnder(nodes[0], nginx.load))
+	if err != nil {
+		return nil, err
+	}
+	reported := runs.figure("CPU per cached redirect on Cassandra", 0)
+	reported.target, reported.missed = "", false
+	return []figure{reported}, nil
 }

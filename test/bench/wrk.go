@@ -6,7 +6,7 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
-	"os/exec"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,8 +25,8 @@ type load struct {
 	args   func() []string
 	// duration, unless zero, replaces the method's.
 	duration time.Duration
-	// unpinned lets wrk use any core.
-	unpinned bool
+	// cores, unless empty, replaces wrk's own core with this list.
+	cores string
 }
 
 // wrkResult is the line that lua/common.lua prints at the end of a run.
@@ -43,6 +43,10 @@ type wrkResult struct {
 
 func (r wrkResult) elapsed() time.Duration { return time.Duration(r.Microseconds) * time.Microsecond }
 
+func (r wrkResult) sample() sample {
+	return sample{requests: r.Requests, elapsed: r.elapsed(), p99: time.Duration(r.P99) * time.Microsecond}
+}
+
 // wrk makes one run, and fails if any request did.
 func (l *lab) wrk(ctx context.Context, url string, work load) (wrkResult, error) {
 	script, err := l.writeScript(work.script)
@@ -54,11 +58,7 @@ func (l *lab) wrk(ctx context.Context, url string, work load) (wrkResult, error)
 		"--timeout", "60s", "-s", script, url, "--",
 	}
 	argv = append(argv, work.args()...)
-	cmd := pinned(l.loadCPU, argv...)
-	if work.unpinned {
-		cmd = exec.Command(argv[0], argv[1:]...)
-	}
-	process, err := rig.Launch(cmd)
+	process, err := rig.Launch(onCores(cmp.Or(work.cores, strconv.Itoa(l.loadCPU)), argv...))
 	if err != nil {
 		return wrkResult{}, err
 	}

@@ -31,6 +31,10 @@ type Options struct {
 	// FullJIT is for benchmarks: the optimising compiler, a 2 GB heap and
 	// Cassandra's default pools, at the price of a long warm-up.
 	FullJIT bool
+	// Place, if set, puts each node into a network namespace. It returns the
+	// node's address, and a command that replaces itself with its arguments
+	// there. [Node.Session] cannot reach such a node.
+	Place func(number int, region string) (address string, wrap []string)
 }
 
 // Cluster is a set of nodes on this machine.
@@ -47,7 +51,7 @@ type Cluster struct {
 }
 
 // Start runs a cluster on free ports, and returns when all its nodes take CQL
-// and see each other. On Linux they die with this program at the latest.
+// and form one ring. On Linux they die with this program at the latest.
 func Start(options Options) (*Cluster, error) {
 	claimed, err := claimPorts()
 	if err != nil {
@@ -99,7 +103,10 @@ func (c *Cluster) start() (err error) {
 			fmt.Fprintln(os.Stderr, "Cassandra will start more slowly than it could:", err)
 		}
 	}
-	if err := c.AwaitGossip(); err != nil || !c.options.Password {
+	if err := c.AwaitGossip(); err != nil {
+		return err
+	}
+	if err := c.awaitRing(); err != nil || !c.options.Password {
 		return err
 	}
 	return c.awaitLogin()
@@ -115,22 +122,26 @@ func (c *Cluster) describeNode(region string) (*Node, error) {
 	if !regionName.MatchString(region) {
 		return nil, fmt.Errorf("the region name %q must be letters, digits, - and _; put spaces between regions", region)
 	}
-	n := &Node{
-		Number: k, Region: region, Address: address(k), Host: net.JoinHostPort(address(k), strconv.Itoa(c.ports.cql)),
-		cluster: c, dir: filepath.Join(c.dir, fmt.Sprint("node", k)),
+	n := &Node{Number: k, Region: region, Address: address(k), cluster: c, dir: filepath.Join(c.dir, fmt.Sprint("node", k))}
+	if c.options.Place != nil {
+		n.Address, n.wrap = c.options.Place(k, region)
 	}
+	n.Host = net.JoinHostPort(n.Address, strconv.Itoa(c.ports.cql))
 	c.Nodes = append(c.Nodes, n)
 	return n, nil
 }
 
-// Add joins a node to the running cluster and waits as [Node.Start] does.
+// Add joins a node to the running cluster and waits as [Start] does.
 // The node is empty until `nodetool rebuild` or a repair fills it.
 func (c *Cluster) Add(region string) (*Node, error) {
 	n, err := c.describeNode(region)
 	if err != nil {
 		return nil, err
 	}
-	return n, n.Start()
+	if err := n.Start(); err != nil {
+		return n, err
+	}
+	return n, c.awaitRing()
 }
 
 // Region returns the nodes of a region.

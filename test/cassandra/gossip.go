@@ -3,6 +3,8 @@ package cassandra
 import (
 	"fmt"
 	"strings"
+
+	"ringlet/test/rig"
 )
 
 // AwaitGossip waits until every running node sees every other as up. It
@@ -15,6 +17,34 @@ func (c *Cluster) AwaitGossip() error {
 					return err
 				}
 			}
+		}
+	}
+	return nil
+}
+
+// awaitRing waits until every running node has every other in its ring. A
+// newcomer is up as soon as it gossips, but its tokens can come a round later.
+// Until then its datacenter is unknown, and no log line tells when that ends.
+// Nodes keep the ring on disk, so only a first start needs this.
+func (c *Cluster) awaitRing() error {
+	for _, n := range c.Nodes {
+		if n.Running() && len(c.Nodes) > 1 {
+			if err := rig.Poll(patience, n.checkRing); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (n *Node) checkRing() error {
+	status, err := n.Nodetool("status")
+	if err != nil {
+		return err
+	}
+	for _, peer := range n.cluster.Nodes {
+		if peer.Running() && !strings.Contains(status, "\nUN  "+peer.Address+" ") {
+			return fmt.Errorf("%v does not have %v in its ring:\n%s", n, peer, status)
 		}
 	}
 	return nil

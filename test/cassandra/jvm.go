@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ringlet/test/jvm"
 )
 
 // What Cassandra's own start script opens up in the JDK.
@@ -20,11 +22,6 @@ const (
 		java.base/jdk.internal.math java.base/jdk.internal.module java.base/jdk.internal.util.jar
 		jdk.management/com.sun.management.internal`
 )
-
-// frugalFlags trade peak speed for a quick start and a quiet idle on few cores.
-func frugalFlags() []string {
-	return []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms512m", "-Xmx512m", "-XX:-UsePerfData"}
-}
 
 func (in *installation) commonFlags() []string {
 	flags := []string{
@@ -46,7 +43,7 @@ func (in *installation) commonFlags() []string {
 // javaArguments returns the text of the file that `java @FILE` starts the node from.
 func (n *Node) javaArguments() string {
 	c := n.cluster
-	tuning := frugalFlags()
+	tuning := jvm.FrugalFlags()
 	if c.options.FullJIT {
 		tuning = []string{"-XX:+UseParallelGC", "-Xms2g", "-Xmx2g"}
 	}
@@ -69,7 +66,7 @@ func (n *Node) javaArguments() string {
 		"-Dcassandra.triggers_dir=" + n.dir,
 		fmt.Sprint("-Dcassandra.jmx.local.port=", c.ports.jmx(n.Number)),
 		// The waits below protect a large ring from a hasty newcomer. Here
-		// addresses and tokens cannot collide, and Cluster.AwaitGossip does the waiting.
+		// addresses and tokens cannot collide, and Cluster.awaitRing does the waiting.
 		"-Dcassandra.allow_unsafe_join=true",
 		"-Dcassandra.skip_wait_for_gossip_to_settle=0",
 		"-Dcassandra.ring_delay_ms=3000",
@@ -88,7 +85,7 @@ func (n *Node) javaArguments() string {
 }
 
 func (in *installation) nodetool(jmxPort int, logback string, args []string) *exec.Cmd {
-	return exec.Command(in.java.path, slices.Concat(in.commonFlags(), frugalFlags(), []string{
+	return exec.Command(in.java.Path, slices.Concat(in.commonFlags(), jvm.FrugalFlags(), []string{
 		"-Dlogback.configurationFile=" + logback,
 		"org.apache.cassandra.tools.NodeTool", "-h", "127.0.0.1", "-p", strconv.Itoa(jmxPort),
 	}, args)...)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -14,7 +15,7 @@ import (
 )
 
 // patience bounds every wait for Cassandra, and allows for a starved machine.
-const patience = 4 * time.Minute
+const patience = 6 * time.Minute
 
 // Node is one Cassandra server through all its runs. Its address, ports and
 // data stay the same. Start must not race with other calls.
@@ -28,6 +29,7 @@ type Node struct {
 
 	cluster *Cluster
 	dir     string
+	wrap    []string
 	process *rig.Process
 }
 
@@ -61,7 +63,7 @@ func (n *Node) launch() error {
 		return err
 	}
 	// The shell gives the node a log file of its own, which a detached node needs.
-	cmd := exec.Command("sh", "-c", `exec "$0" "@$1" >>`+logFile+` 2>&1`, n.cluster.installation.java.path, n.file(argumentsFile))
+	cmd := n.command("sh", "-c", `exec "$0" "@$1" >>`+logFile+` 2>&1`, n.cluster.installation.java.Path, n.file(argumentsFile))
 	cmd.Dir = n.dir
 	launch := rig.Launch
 	if n.cluster.detached {
@@ -119,8 +121,13 @@ func (n *Node) Stop() error {
 	if err := n.process.Signal(syscall.SIGTERM); err != nil {
 		return fmt.Errorf("stop %v: %w", n, err)
 	}
-	_, err := n.process.Wait()
-	return err
+	select {
+	case <-n.process.Done():
+		return nil
+	case <-time.After(patience):
+		n.Kill()
+		return fmt.Errorf("%v was still running after %v", n, patience)
+	}
 }
 
 // Pause freezes the node with SIGSTOP: its ports stay open and never answer.
@@ -151,8 +158,13 @@ func (n *Node) Nodetool(args ...string) (string, error) {
 func (n *Node) nodetool(args []string) *exec.Cmd {
 	cmd := n.cluster.installation.nodetool(n.cluster.ports.jmx(n.Number), n.file(logbackFile), args)
 	// Without this, nodetool keeps a history in the user's home folder.
-	cmd.Args = append([]string{cmd.Args[0], "-Duser.home=" + n.dir}, cmd.Args[1:]...)
-	return cmd
+	return n.command(slices.Insert(cmd.Args, 1, "-Duser.home="+n.dir)...)
+}
+
+// command runs in the node's network.
+func (n *Node) command(argv ...string) *exec.Cmd {
+	argv = slices.Concat(n.wrap, argv)
+	return exec.Command(argv[0], argv[1:]...)
 }
 
 // Log returns the output of the latest run.

@@ -108,7 +108,7 @@ seed_provider:
   ssl_context_factory: {class_name: org.apache.cassandra.security.PEMBasedSslContextFactory}
   keystore: %q
   truststore: %q
-`, c.options.ClientCerts, c.TLS.serverFile, c.TLS.CAFile)
+`, c.options.ClientCerts, c.TLS.ServerFile, c.TLS.CAFile)
 	}
 	return text
 }

@@ -4,13 +4,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
-	"time"
 
+	"ringlet/test/jvm"
 	"ringlet/test/rig"
 )
 
@@ -27,7 +25,7 @@ const (
 // [rig.Unavailable].
 func StartForTest(t testing.TB, options Options) *Cluster {
 	t.Helper()
-	awaitTurn()
+	jvm.AwaitTurn()
 	c, err := Start(options)
 	require(t, err)
 	t.Cleanup(func() {
@@ -53,7 +51,7 @@ type Shared struct {
 func (s *Shared) Cluster(t testing.TB) *Cluster {
 	t.Helper()
 	s.once.Do(func() {
-		awaitTurn()
+		jvm.AwaitTurn()
 		s.cluster, s.err = Start(s.Options)
 	})
 	require(t, s.err)
@@ -99,19 +97,3 @@ func require(t testing.TB, err error) {
 	}
 	rig.Check(t, err)
 }
-
-// awaitTurn lets the packages of one `go test` run their clusters one after
-// the other. It locks that run's work folder until this process ends. Taking
-// turns only saves CPU, so it gives up on any failure, and well before the
-// default timeout of ten minutes.
-var awaitTurn = sync.OnceFunc(func() {
-	work := filepath.Dir(filepath.Dir(os.Args[0]))
-	if !strings.HasPrefix(filepath.Base(work), "go-build") {
-		return
-	}
-	// Unlike an os.File, a bare descriptor is not closed by the garbage collector.
-	fd, err := syscall.Open(work, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err == nil {
-		_ = rig.Poll(4*time.Minute, func() error { return syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) })
-	}
-})

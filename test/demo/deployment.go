@@ -139,10 +139,7 @@ func (d *deployment) migrate() error {
 func (d *deployment) ringlet(args ...string) error {
 	user := rig.NewNode(d.binary, d.home)
 	user.Env = []string{"RINGLET_KEY=" + d.key}
-	if out, err := user.Command(args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("ringlet %s: %w\n%s", strings.Join(args, " "), err, out)
-	}
-	return nil
+	return user.Run(args...)
 }
 
 func (d *deployment) startNodes() error {

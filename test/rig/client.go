@@ -2,10 +2,12 @@ package rig
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -43,6 +45,19 @@ func (c *Client) With(name, value string) *Client {
 	other := *c
 	other.header = c.header.Clone()
 	other.header.Set(name, value)
+	return &other
+}
+
+// Dialer opens connections, as [net.Dialer.DialContext] does.
+type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
+
+// Via returns a client with connections of its own, opened by dial unless that
+// is nil, which gives up on a request after timeout.
+func (c *Client) Via(dial Dialer, timeout time.Duration) *Client {
+	other, client, transport := *c, *c.http, c.http.Transport.(*http.Transport).Clone()
+	transport.DialContext = dial
+	client.Transport, client.Timeout = transport, timeout
+	other.http = &client
 	return &other
 }
 

@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -34,6 +33,8 @@ type Node struct {
 	Env []string
 	// Wrap is a command that replaces itself with the node, such as taskset.
 	Wrap []string
+	// Dial reaches a node that Wrap puts into another network namespace.
+	Dial Dialer
 	// Skew shifts the clock if Binary is the [Skewed] program.
 	Skew time.Duration
 
@@ -57,6 +58,14 @@ func (n *Node) Command(args ...string) *exec.Cmd {
 	cmd.Dir = n.Home
 	cmd.Env = append([]string{"HOME=" + n.Home, "PATH=" + os.Getenv("PATH"), SkewVar + "=" + n.Skew.String()}, n.Env...)
 	return cmd
+}
+
+// Run runs a [Node.Command] to its end. Its error holds all that was printed.
+func (n *Node) Run(args ...string) error {
+	if out, err := n.Command(args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("ringlet %s: %w\n%s", strings.Join(args, " "), err, out)
+	}
+	return nil
 }
 
 // Spawn begins a run without waiting for it to serve, as when it should fail.
@@ -107,15 +116,12 @@ func (n *Node) AwaitReady() error {
 }
 
 func (n *Node) connect() error {
-	for line := range strings.Lines(n.Stderr()) {
-		var entry struct{ Msg, URL, Internal string }
-		if json.Unmarshal([]byte(line), &entry) != nil || entry.Msg != "serving" {
-			continue
-		}
-		n.Client, n.Internal = NewClient(entry.URL, n.AdminKey), NewClient(entry.Internal, "")
-		return n.Call(http.MethodGet, "/-/readyz", nil, nil, http.StatusOK)
+	at, err := n.Serving()
+	if err != nil {
+		return err
 	}
-	return errors.New(`no "serving" line in the log`)
+	n.Client, n.Internal = NewClient(at.URL, n.AdminKey).Via(n.Dial, Patience), NewClient(at.Internal, "").Via(n.Dial, Patience)
+	return n.Call(http.MethodGet, "/-/readyz", nil, nil, http.StatusOK)
 }
 
 // Close kills the node if it is running.

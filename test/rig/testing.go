@@ -2,6 +2,7 @@ package rig
 
 import (
 	"os"
+	"sync"
 	"testing"
 )
 
@@ -41,6 +42,16 @@ func Check(t testing.TB, err error) {
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
 	Check(t, Poll(Patience, check))
+}
+
+// Undo returns a function that mends a fault, which also runs when the test
+// ends, but only once in all.
+func Undo(t testing.TB, mend func() error) func() {
+	// Not sync.OnceFunc, which turns t.Fatal into a panic that skips TestMain's clean-up.
+	var once sync.Once
+	undo := func() { once.Do(func() { Check(t, mend()) }) }
+	t.Cleanup(undo)
+	return undo
 }
 
 // Unavailable skips a test that this machine cannot run. With CI=true it

@@ -4,14 +4,14 @@ package cassandra
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 
 	"github.com/gocql/gocql"
+
+	"ringlet/internal/tlsclient"
 )
 
 // Access says where Cassandra is and how to get in.
@@ -44,8 +44,6 @@ func (a *Access) check() error {
 		return fmt.Errorf("--keyspace %q must be up to 48 lower-case letters, digits and _, starting with a letter", a.Keyspace)
 	case (a.Username == "") != (a.Password == ""):
 		return errors.New("--cassandra-user and --cassandra-password go together: give both or neither")
-	case (a.CertFile == "") != (a.KeyFile == ""):
-		return errors.New("--cassandra-cert and --cassandra-key go together: give both or neither")
 	}
 	_, err := a.tlsConfig()
 	return err
@@ -53,30 +51,11 @@ func (a *Access) check() error {
 
 // tlsConfig reads the files anew, so a rebuilt session gets renewed ones. It is nil without TLS.
 func (a *Access) tlsConfig() (*tls.Config, error) {
-	if !a.TLS && a.CAFile == "" && a.CertFile == "" && a.ServerName == "" {
-		return nil, nil
+	config, err := tlsclient.Files{Flag: "--cassandra", CA: a.CAFile, Cert: a.CertFile, Key: a.KeyFile}.Config(a.TLS || a.ServerName != "")
+	if config != nil {
+		config.ServerName = a.ServerName
 	}
-	config := &tls.Config{ServerName: a.ServerName, MinVersion: tls.VersionTLS12}
-	if a.CAFile != "" {
-		authorities, err := os.ReadFile(a.CAFile)
-		if err != nil {
-			return nil, fmt.Errorf("--cassandra-ca: %w", err)
-		}
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(authorities), "\ufeff"))) {
-			return nil, fmt.Errorf("--cassandra-ca: %s holds no PEM certificate", a.CAFile)
-		}
-	}
-	if a.CertFile != "" {
-		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-			pair, err := tls.LoadX509KeyPair(a.CertFile, a.KeyFile)
-			return &pair, err
-		}
-		if _, err := config.GetClientCertificate(nil); err != nil {
-			return nil, fmt.Errorf("--cassandra-cert and --cassandra-key: %w", err)
-		}
-	}
-	return config, nil
+	return config, err
 }
 
 func parseConsistency(name string) (gocql.Consistency, error) {

@@ -8,8 +8,6 @@ import (
 	"ringlet/internal/link"
 )
 
-func metaDrained(region int) string { return "drained-" + strconv.Itoa(region) }
-
 // SetDrained makes a region's health check fail, or pass again. It writes in
 // that region, which is where it is read; failing that, it leaves it to replication.
 func (s *Store) SetDrained(ctx context.Context, name string, drained bool) error {

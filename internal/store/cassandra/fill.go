@@ -3,7 +3,6 @@ package cassandra
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/gocql/gocql"
 
@@ -18,8 +17,6 @@ const (
 	fillMarkers  = 256
 	markerDomain = -1
 )
-
-func metaFilled(region int) string { return "filled-" + strconv.Itoa(region) }
 
 func markerCode(region, i int) string { return fmt.Sprintf("%d/%d", region, i) }
 

@@ -3,7 +3,6 @@ package cassandra
 import (
 	"context"
 	"maps"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,6 +15,8 @@ import (
 const (
 	pollEvery = 400 * time.Millisecond
 	saveEvery = 10 * time.Second
+	// salvageEvery is well within the time for which the read path remembers a change.
+	salvageEvery = 10 * time.Second
 	// catchUpWidth minutes are read at once: ten days take 225 round trips.
 	catchUpWidth = 64
 )
@@ -31,6 +32,8 @@ type follower struct {
 	cursor int64
 	// salvaged is when stall last read the local replica, and zero while polls succeed.
 	salvaged time.Time
+	// told has the position of each entry that stall has passed on in this outage.
+	told sync.Map
 	// owed, unless zero, is a position up to which entries have been replayed,
 	// and beyond which one could not be. The cache is still told of later ones.
 	owed atomic.Int64
@@ -50,6 +53,7 @@ func (s *Store) startFollowers(changed func(*link.Record)) {
 				f.cursor = f.horizon() - peerLag.Microseconds()
 			}
 			s.running.Go(func() { f.run(r.ctx) })
+			s.running.Go(func() { s.watchEntries(r) })
 		}
 	}
 }
@@ -93,17 +97,24 @@ func (f *follower) run(ctx context.Context) {
 // stall deals with the last entries before a log went out of reach. Some nodes
 // read them and some did not, and those that did not may pass old links on for
 // as long as it lasts. So the entries are read again at the end, and meanwhile
-// from this region's replica, which most likely has them.
+// from this region's replica, which most likely has them. Those readings repeat,
+// because the read path soon forgets a change to a link that it has not cached.
 func (f *follower) stall(ctx context.Context) {
 	if f.salvaged.IsZero() {
 		f.cursor -= peerLag.Microseconds()
+		f.told.Clear()
 	}
-	if time.Since(f.salvaged) >= saveEvery {
-		f.salvaged = time.Now()
-		clear(f.seen)
-		for minute := range int64(2) {
-			_ = f.readMinute(ctx, f.store.local.session(), f.cursor/microsPerMinute+minute, math.MaxInt64) // tried again soon
-		}
+	if time.Since(f.salvaged) < salvageEvery {
+		return
+	}
+	f.salvaged = time.Now()
+	clear(f.seen)
+	for minute := range int64(2) {
+		// A failure is tried again soon.
+		_ = f.readMinute(ctx, f.store.local.session(), f.cursor/microsPerMinute+minute, func(c *change) {
+			_, reminder := f.told.LoadOrStore(c.position, true)
+			f.apply(ctx, c, reminder)
+		})
 	}
 }
 
@@ -124,9 +135,14 @@ func (f *follower) poll(ctx context.Context) error {
 		f.store.logger.Warn("changes older than the change log were missed: repair this region", "origin", f.origin.Name)
 		f.cursor = oldest + microsPerMinute
 	}
+	applyNew := func(c *change) {
+		if f.isNew(c.position, horizon) {
+			f.apply(ctx, c, false)
+		}
+	}
 	for first := min(f.cursor/microsPerMinute, last); first <= last; first += catchUpWidth {
 		minutes := min(catchUpWidth, last-first+1)
-		if err := fanout.Each(int(minutes), catchUpWidth, func(i int) error { return f.readMinute(ctx, f.origin.session(), first+int64(i), horizon) }); err != nil {
+		if err := fanout.Each(int(minutes), catchUpWidth, func(i int) error { return f.readMinute(ctx, f.origin.session(), first+int64(i), applyNew) }); err != nil {
 			return err
 		}
 		f.cursor = min(horizon, (first+minutes)*microsPerMinute-1)
@@ -136,16 +152,15 @@ func (f *follower) poll(ctx context.Context) error {
 	return nil
 }
 
-func (f *follower) readMinute(ctx context.Context, from *session, minute, horizon int64) error {
+// readMinute visits a minute's entries beyond the cursor, several at a time.
+func (f *follower) readMinute(ctx context.Context, from *session, minute int64, visit func(*change)) error {
 	for after := (position{at: f.cursor, nonce: -1}); ; {
 		page, err := readChanges(ctx, from, f.origin.number, minute, after)
 		if err != nil {
 			return err
 		}
 		_ = fanout.Each(len(page), 8, func(i int) error {
-			if f.isNew(page[i].position, horizon) {
-				f.apply(ctx, &page[i])
-			}
+			visit(&page[i])
 			return nil
 		})
 		if len(page) < logPage {
@@ -168,7 +183,7 @@ func (f *follower) isNew(p position, horizon int64) bool {
 
 // apply tells the cache after the replay, so that a fill cannot read the old
 // record once the cache has been told.
-func (f *follower) apply(ctx context.Context, c *change) {
+func (f *follower) apply(ctx context.Context, c *change, reminder bool) {
 	s := f.store
 	v, err := c.version()
 	if err != nil {
@@ -184,6 +199,9 @@ func (f *follower) apply(ctx context.Context, c *change) {
 		} else {
 			f.owed.Store(f.cursor)
 		}
+	}
+	if reminder {
+		v.record.Edited = false
 	}
 	f.changed(&v.record)
 }

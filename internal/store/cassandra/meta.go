@@ -3,12 +3,21 @@ package cassandra
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/gocql/gocql"
 )
 
-// casAttempts bounds the tries of a conditional write that others contend for.
-const casAttempts = 5
+// The rows of the meta table.
+const (
+	metaSchema     = "schema"
+	metaShuffleKey = "shuffle-key"
+	metaRegions    = "regions"
+	metaAdminKey   = "admin-key"
+)
+
+func metaDrained(region int) string { return "drained-" + strconv.Itoa(region) }
+func metaFilled(region int) string  { return "filled-" + strconv.Itoa(region) }
 
 // readMeta returns a row's value, or nil.
 func readMeta(ctx context.Context, s *session, keyspace, name string, level gocql.Consistency) (value []byte, err error) {
@@ -21,29 +30,6 @@ func readMeta(ctx context.Context, s *session, keyspace, name string, level gocq
 func swapMeta(ctx context.Context, s *session, keyspace, name string, old, next []byte) ([]byte, error) {
 	st := cql(fmt.Sprintf("UPDATE %q.meta SET value = ? WHERE name = ? IF value = ?", keyspace), next, name, old)
 	return swapValue(ctx, s, gocql.Serial, st.at(gocql.Quorum), next)
-}
-
-// swapValue runs a conditional write of next, whose condition is on that column
-// alone, and returns the value in force. A repeat after a timeout finds its own
-// value, and so settles what happened.
-func swapValue(ctx context.Context, s *session, serial gocql.SerialConsistency, st statement, next []byte) ([]byte, error) {
-	for attempt := 1; ; attempt++ {
-		// The first tries are short where a frozen replica can be avoided.
-		try, cancel := ctx, func() {}
-		hasty := s.hedge && serial == gocql.LocalSerial && attempt < casAttempts-1
-		if hasty {
-			try, cancel = context.WithTimeout(ctx, hedgeAfter)
-		}
-		var current []byte
-		applied, err := s.cas(try, serial, st, &current)
-		cancel()
-		if applied {
-			return next, nil
-		}
-		if err == nil || !hasty && !contended(err) || attempt == casAttempts {
-			return current, err
-		}
-	}
 }
 
 // AdminKey implements [access.AdminKeys].

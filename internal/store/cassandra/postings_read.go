@@ -13,10 +13,12 @@ import (
 // indexRow is a posting, or in a head, with no link, a pointer.
 type indexRow struct{ id, link []byte }
 
+func (r *indexRow) fields() []any { return []any{&r.id, &r.link} }
+
 func (s *Store) readPartition(ctx context.Context, p partition, below link.ID, limit int) ([]indexRow, error) {
 	return all(ctx, s.local.session(),
 		cql("SELECT id, link FROM postings WHERE term = ? AND part = ? AND id < ? LIMIT ?", p.term[:], p.part, below[:], limit),
-		func(r *indexRow) []any { return []any{&r.id, &r.link} })
+		(*indexRow).fields)
 }
 
 // listing walks a term's head from the newest hour down.

@@ -131,7 +131,11 @@ func (s *Store) post(ctx context.Context, records []link.Record) error {
 			w.add(s.index.place(term, records[i].ID), &records[i])
 		}
 	}
-	return w.flush(ctx)
+	err := w.flush(ctx)
+	for i := range records {
+		s.recounts.add(records[i].TagTerms()...)
+	}
+	return err
 }
 
 // repost writes all of next's postings, not only the new ones, so that
@@ -153,6 +157,11 @@ func (s *Store) repost(ctx context.Context, old, next *link.Record) error {
 	}
 	for _, p := range was {
 		w.remove(p, old.ID, next.Revision)
+	}
+	if old == nil {
+		defer s.recounts.add(next.TagTerms()...)
+	} else if old.ID != next.ID || !slices.Equal(old.Tags, next.Tags) || !old.PurgeAt.Equal(next.PurgeAt) {
+		defer s.recounts.add(append(old.TagTerms(), next.TagTerms()...)...)
 	}
 	return w.flush(ctx)
 }

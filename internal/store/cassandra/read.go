@@ -33,6 +33,9 @@ func (s *Store) Get(ctx context.Context, key link.Key) (link.Record, error) {
 	return link.Record{}, link.ErrNotFound
 }
 
+// Probe implements [shorten.Links].
+func (s *Store) Probe(ctx context.Context, key link.Key) (link.Record, error) { return s.Get(ctx, key) }
+
 func readRecord(ctx context.Context, s *session, key link.Key) (link.Record, error) {
 	var stored []byte
 	if _, err := s.one(ctx, cql("SELECT record FROM links WHERE domain = ? AND code = ?", int32(key.Domain), key.Code), &stored); err != nil {
@@ -95,21 +98,4 @@ func (s *Store) filledRegion() (found *region) {
 		}
 	}
 	return found
-}
-
-// now is the time by the clock of this region's Cassandra.
-func (s *Store) now() time.Time { return time.UnixMicro(s.local.heard.Load().atLeast()) }
-
-// lastTTLDate is shortly before Cassandra's default storage format runs out.
-const lastTTLDate = 2_145_916_800 // 2038-01-01
-
-// ttl returns the seconds until a purge time, at least one. It is zero, for
-// ever, if there is none or Cassandra cannot count that far: the record's own
-// times decide what is served, and the TTL only frees the space.
-func (s *Store) ttl(purgeAt time.Time) int {
-	if purgeAt.IsZero() || purgeAt.Unix() >= lastTTLDate {
-		return 0
-	}
-	// Cassandra counts from the start of the current second.
-	return int(max(purgeAt.Unix()-s.now().Unix()+2, 1))
 }

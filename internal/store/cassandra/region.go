@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -47,6 +48,8 @@ type region struct {
 	followed bool
 	// giveUp ends the session's answering context. It belongs to watch.
 	giveUp context.CancelFunc
+	// retiring has a goroutine for each session that was replaced. watch waits for them.
+	retiring sync.WaitGroup
 }
 
 // regionFacts is what the latest survey found.
@@ -55,17 +58,6 @@ type regionFacts struct {
 	replicas int
 	reach    store.Reach
 }
-
-// reading is a look at the region's own clock. The change log and TTLs go by
-// it, so this machine's clock may be wrong by any amount.
-type reading struct {
-	micros         int64
-	asked, arrived time.Time
-}
-
-// atLeast and atMost bound the region's time now, in Unix microseconds.
-func (r *reading) atLeast() int64 { return r.micros + time.Since(r.arrived).Microseconds() }
-func (r *reading) atMost() int64  { return r.micros + 1000 + time.Since(r.asked).Microseconds() }
 
 // session is nil until the region has been reached. The local one always has been.
 func (r *region) session() *session { return r.current.Load() }
@@ -107,9 +99,17 @@ func (r *region) connect(ctx context.Context) error {
 	}
 	r.setAnswering(s, true)
 	if old := r.current.Swap(s); old != nil {
-		old.close()
+		r.retiring.Go(func() { r.retire(old) })
 	}
 	return nil
+}
+
+// retire closes a replaced session once no statement can still be running on it.
+// It goes by the longest timeout and not by a count, which would miss a caller
+// that is between two statements.
+func (r *region) retire(old *session) {
+	wait.For(r.ctx, adminTimeout)
+	old.close()
 }
 
 // setAnswering lets a session's statements run, or fails them all.
@@ -149,4 +149,5 @@ func (r *region) watch() {
 	if s := r.session(); s != nil {
 		s.close()
 	}
+	r.retiring.Wait()
 }

@@ -30,6 +30,13 @@ func versions() [][]table {
 			"gc_grace_seconds = 10800 AND compaction = {'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'HOURS', 'compaction_window_size': 12}"},
 		{"nodes", "region int, name text, entry blob, PRIMARY KEY (region, name)", "gc_grace_seconds = 0 AND " + leveled},
 		{"cursors", "reader int, origin int, at bigint, PRIMARY KEY (reader, origin)", leveled},
+	}, {
+		{"registries", "registry text, name text, value blob, until bigint, PRIMARY KEY (registry, name)", leveled},
+		{"usage", "api_key text, month int, source bigint, counts blob, PRIMARY KEY ((api_key, month), source)", leveled},
+		// A delta that comes back lies below its head's mark, and is never read.
+		{"clicks", "subject blob, region int, level tinyint, at bigint, source bigint, sequence bigint, people bigint, bots bigint, detail blob, " +
+			"PRIMARY KEY ((subject, region), level, at, source)", "gc_grace_seconds = 10800 AND bloom_filter_fp_chance = 0.01 AND " + leveled},
+		{"tagged", "term blob PRIMARY KEY, links bigint", leveled},
 	}}
 }
 

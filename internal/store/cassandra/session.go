@@ -3,10 +3,6 @@ package cassandra
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
-	"net"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -59,53 +55,6 @@ func (s *session) bound(ctx context.Context) (context.Context, func()) {
 		s.window.Store(w)
 	}
 	return w.ctx, func() {}
-}
-
-// dialer stops the driver working through dead hosts once its session is no longer wanted.
-type dialer struct{ wanted context.Context }
-
-func (d dialer) DialContext(_ context.Context, network, address string) (net.Conn, error) {
-	return (&net.Dialer{Timeout: queryTimeout}).DialContext(d.wanted, network, address)
-}
-
-// dial opens a session. With a region it reaches that datacenter's nodes and no
-// others, so LOCAL_QUORUM and LOCAL_SERIAL can never come to mean another region.
-// Without one it has no keyspace, and uses the given hosts alone. It makes no
-// connection after ctx has ended.
-func dial(ctx context.Context, access *Access, hosts []string, region string, logger *slog.Logger) (*session, error) {
-	cluster := gocql.NewCluster(hosts...)
-	cluster.ProtoVersion = 4
-	cluster.Consistency = gocql.LocalQuorum
-	cluster.ConnectTimeout, cluster.Dialer = queryTimeout, dialer{ctx}
-	cluster.Timeout = adminTimeout // the context's deadline comes first
-	cluster.WriteTimeout = queryTimeout
-	cluster.MaxWaitSchemaAgreement = adminTimeout
-	cluster.ReconnectInterval = time.Second
-	cluster.ReconnectionPolicy = &gocql.ConstantReconnectionPolicy{MaxRetries: 1}
-	cluster.DefaultTimestamp = false // no write takes its order from this machine's clock
-	cluster.Logger = driverLog{logger}
-	if access.Username != "" {
-		cluster.Authenticator = gocql.PasswordAuthenticator{Username: access.Username, Password: access.Password}
-	}
-	secure, err := access.tlsConfig()
-	if err != nil {
-		return nil, err
-	}
-	if secure != nil {
-		cluster.SslOpts = &gocql.SslOptions{Config: secure, EnableHostVerification: true}
-	}
-	s := &session{timeout: adminTimeout}
-	if region == "" {
-		cluster.DisableInitialHostLookup, cluster.NumConns = true, 1
-		cluster.Events.DisableTopologyEvents, cluster.Events.DisableNodeStatusEvents = true, true
-	} else {
-		s.timeout = queryTimeout
-		cluster.Keyspace = access.Keyspace
-		cluster.HostFilter = gocql.DataCentreHostFilter(region)
-		cluster.PoolConfig.HostSelectionPolicy = newRouting(access.Keyspace, region)
-	}
-	s.driver, err = cluster.CreateSession()
-	return s, err
 }
 
 func (s *session) close() { s.driver.Close() }
@@ -168,14 +117,19 @@ func (s *session) execBatch(ctx context.Context, statements []statement) error {
 	}
 	ctx, cancel := s.bound(ctx)
 	defer cancel()
-	batch := s.driver.NewBatch(gocql.UnloggedBatch).WithContext(ctx)
-	for _, st := range statements {
-		batch.Entries = append(batch.Entries, gocql.BatchEntry{Stmt: st.cql, Args: st.values, Idempotent: true})
-	}
+	batch := s.batch(ctx, statements, true)
 	if s.hedge {
 		batch.RetryPolicy(&gocql.SimpleRetryPolicy{NumRetries: 2}).SpeculativeExecutionPolicy(hedging())
 	}
 	return s.driver.ExecuteBatch(batch)
+}
+
+func (s *session) batch(ctx context.Context, statements []statement, repeatable bool) *gocql.Batch {
+	batch := s.driver.NewBatch(gocql.UnloggedBatch).WithContext(ctx)
+	for _, st := range statements {
+		batch.Entries = append(batch.Entries, gocql.BatchEntry{Stmt: st.cql, Args: st.values, Idempotent: repeatable})
+	}
+	return batch
 }
 
 // one reads a row, and reports whether there is one.
@@ -211,16 +165,9 @@ func (s *session) cas(ctx context.Context, serial gocql.SerialConsistency, st st
 	return s.query(ctx, st).SerialConsistency(serial).ScanCAS(into...)
 }
 
-// contended reports whether a conditional write failed in a way that another try may not.
-func contended(err error) bool {
-	_, write := errors.AsType[*gocql.RequestErrWriteTimeout](err)
-	_, unknown := errors.AsType[*gocql.RequestErrCASWriteUnknown](err)
-	_, read := errors.AsType[*gocql.RequestErrReadTimeout](err)
-	return write || unknown || read
+// casBatch runs writes to one partition as one, once, if their conditions hold.
+func (s *session) casBatch(ctx context.Context, serial gocql.SerialConsistency, statements []statement) error {
+	ctx, cancel := s.bound(ctx)
+	defer cancel()
+	return s.driver.ExecuteBatch(s.batch(ctx, statements, false).SerialConsistency(serial))
 }
-
-type driverLog struct{ logger *slog.Logger }
-
-func (l driverLog) Print(v ...any)                 { l.logger.Debug(strings.TrimSpace(fmt.Sprint(v...))) }
-func (l driverLog) Println(v ...any)               { l.Print(fmt.Sprintln(v...)) }
-func (l driverLog) Printf(format string, v ...any) { l.Print(fmt.Sprintf(format, v...)) }

@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gocql/gocql"
 
 	"ringlet/idgen"
+	"ringlet/internal/clicks"
 	"ringlet/internal/link"
+	"ringlet/internal/registry"
 	"ringlet/internal/store"
 	"ringlet/internal/wait"
 )
@@ -25,7 +29,9 @@ type Config struct {
 	// WriteConsistency is who must have a link before it is acknowledged.
 	// Empty means LOCAL_QUORUM.
 	WriteConsistency string
-	Logger           *slog.Logger
+	// StatsRetention is how long the detail of clicks is kept. Zero is for ever.
+	StatsRetention time.Duration
+	Logger         *slog.Logger
 }
 
 // Store plays every role that the services ask of a store.
@@ -33,6 +39,7 @@ type Store struct {
 	access     Access
 	logger     *slog.Logger
 	writeLevel gocql.Consistency
+	retention  time.Duration
 	shuffleKey []byte
 	codec      *idgen.Codec
 
@@ -40,6 +47,14 @@ type Store struct {
 	// others has the keyspace's other regions. The slice never changes.
 	others atomic.Pointer[[]*region]
 	index  *indexMemory
+	// watchers has the merge function of each registry table. It is complete when Follow is called.
+	watchers map[string]func([]registry.Entry)
+	// slot is the stamp that this node changes.
+	slot int
+	// lastDelta is the latest time given to a delta of clicks.
+	lastDelta atomic.Int64
+	folds     chores[clicks.Subject]
+	recounts  chores[link.Term]
 
 	homeReads, replays atomic.Uint64
 
@@ -66,7 +81,10 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	if err := c.checkServable(cfg.Keyspace, cfg.Region); err != nil {
 		return nil, err
 	}
-	s := &Store{access: cfg.Access, logger: cfg.Logger, writeLevel: level, shuffleKey: c.shuffleKey, index: newIndexMemory()}
+	s := &Store{
+		access: cfg.Access, logger: cfg.Logger, writeLevel: level, retention: cfg.StatsRetention, shuffleKey: c.shuffleKey, index: newIndexMemory(),
+		watchers: map[string]func([]registry.Entry){}, slot: rand.IntN(stampSlots),
+	}
 	if s.codec, err = idgen.NewCodec(c.shuffleKey); err != nil {
 		return nil, err
 	}
@@ -80,12 +98,18 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	}
 	s.running.Go(s.local.watch)
 	s.survey(ctx, c)
+	s.running.Go(func() { s.folds.run(s.ctx, s.logger, "roll clicks up", s.fold) })
+	s.running.Go(func() { s.recounts.run(s.ctx, s.logger, "count a tag's links", s.recount) })
 	return s, nil
 }
 
 // Follow passes changed every record that any node of any region claims, edits
 // or deletes from now on, at least once and in any order. It returns at once,
 // and is called once, before anything read from the store is cached.
+// It also starts the watchers of [Store.WatchEntries].
+//
+// While a region is out of reach, its last records are passed again and again.
+// These reminders have Edited unset, since no CDN needs another purge.
 func (s *Store) Follow(changed func(*link.Record)) {
 	s.startFollowers(changed)
 	s.running.Go(func() {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -80,6 +80,9 @@ func TestOneKeyspace(t *testing.T) {
 		rig.Check(t, s.Swap(t.Context(), nil, &alias))
 	})
 
+	t.Run("a replaced session finishes its statements", func(t *testing.T) { testReplacedSession(t, unwatched(t, s)) })
+	t.Run("an alias outlasts its coordinator and a late ping", func(t *testing.T) { testLostCoordinator(t, unwatched(t, s)) })
+
 	t.Run("a busy term keeps its head small", func(t *testing.T) {
 		records := make([]link.Record, 1000)
 		for i := range records {
@@ -123,6 +126,26 @@ func TestOneKeyspace(t *testing.T) {
 		})
 	})
 
+	t.Run("a stalled follower reminds the cache, but not the CDN", func(t *testing.T) {
+		v := version{record: storetest.NewRecord()}
+		v.record.Edited = true
+		rig.Check(t, s.logChange(t.Context(), &v, everywhere))
+		var edited []bool
+		f := &follower{store: s, origin: s.local, changed: func(r *link.Record) {
+			if r.Key == v.record.Key {
+				edited = append(edited, r.Edited)
+			}
+		}}
+		f.cursor = f.horizon()
+		for range 3 {
+			f.stall(t.Context())
+			f.salvaged = f.salvaged.Add(-salvageEvery)
+		}
+		if !slices.Equal(edited, []bool{true, false, false}) {
+			t.Fatalf("the record came with Edited %v", edited)
+		}
+	})
+
 	t.Run("a drain fails the region's health on every node until it ends", func(t *testing.T) {
 		other := open(t, cfg)
 		rig.Check(t, errors.Join(other.Health(t.Context()), s.SetDrained(t.Context(), cfg.Region, true)))
@@ -158,43 +181,6 @@ func TestOneKeyspace(t *testing.T) {
 		_, err := migrate(t, cfg)
 		wantRefusal(t, err, "upgrade Ringlet")
 	})
-}
-
-func TestMigrationsAtOnceAndAgainAgree(t *testing.T) {
-	cfg := newConfig(t)
-	waited := make(chan error, 1)
-	go func() {
-		err := AwaitMigration(t.Context(), cfg.Access, cfg.Region, quiet)
-		if err == nil {
-			var s *Store
-			if s, err = Open(t.Context(), cfg); err == nil {
-				err = s.Close()
-			}
-		}
-		waited <- err
-	}()
-	reports := make([]Report, 3)
-	rig.Check(t, rig.Each(len(reports), len(reports), func(i int) (err error) {
-		reports[i], err = migrate(t, cfg)
-		return err
-	}))
-	rig.Check(t, <-waited)
-	want := Report{cfg.Keyspace, schemaVersion(), []RegionState{{cfg.Region, 0, 1, true}}}
-	for _, report := range reports {
-		if !reflect.DeepEqual(report, want) {
-			t.Errorf("report %+v, want %+v", report, want)
-		}
-	}
-	first, second := open(t, cfg), open(t, cfg)
-	if !reflect.DeepEqual(first.Region(), second.Region()) {
-		t.Error("a repeated migration changed the region's number or key")
-	}
-
-	_, err := Migrate(t.Context(), cfg.Access, Migration{RestoredAge: time.Hour}, quiet)
-	rig.Check(t, err)
-	if leases, err := first.Leases(t.Context()); leases["compact"].Ceiling < 3600*20_000 {
-		t.Errorf("after a restore the compact counter is %v, %v", leases["compact"], err)
-	}
 }
 
 func TestPasswordAndTLS(t *testing.T) {

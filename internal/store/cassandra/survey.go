@@ -6,8 +6,13 @@ import (
 	"time"
 )
 
-// surveyEvery is how soon a running node learns of an added or removed region.
-const surveyEvery = 3 * time.Second
+const (
+	// surveyEvery is how soon a running node learns of an added or removed region.
+	surveyEvery = 3 * time.Second
+	// firstContact bounds the wait for a first attempt at each region. A session takes some
+	// thirty round trips, and a node that served without one would refuse that region's new links.
+	firstContact = 10 * time.Second
+)
 
 // regions returns the local region, then the others.
 func (s *Store) regions() []*region { return append([]*region{s.local}, *s.others.Load()...) }
@@ -33,7 +38,7 @@ func (s *Store) survey(ctx context.Context, c *catalog) {
 			added = append(added, s.newRegion(c, name))
 		}
 	}
-	tried, cancel := context.WithTimeout(ctx, queryTimeout)
+	tried, cancel := context.WithTimeout(ctx, firstContact)
 	defer cancel()
 	for _, first := range s.start(added) {
 		select {
@@ -86,17 +91,4 @@ func (s *Store) refresh(ctx context.Context, r *region, c *catalog) {
 	if !r.filled.Load() && s.isFilled(ctx, r.number) {
 		r.filled.Store(true)
 	}
-}
-
-// majorityHeard reports whether the regions heard from within a span hold most replicas.
-func (s *Store) majorityHeard(within time.Duration) bool {
-	lead := 0
-	for _, r := range s.regions() {
-		if replicas := r.facts.Load().replicas; r.heardWithin(within) {
-			lead += replicas
-		} else {
-			lead -= replicas
-		}
-	}
-	return lead > 0
 }

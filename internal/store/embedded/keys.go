@@ -12,10 +12,17 @@ import (
 // The first byte of a key says what the row is. Numbers are big-endian.
 const (
 	spaceClaim   = 'c' // name → expiry in Unix milliseconds, value
+	spaceDay     = 'd' // quarter, subject → a day's clicks
+	spaceEntry   = 'e' // table, 0, name → version, until in Unix milliseconds, value
 	spaceLease   = 'g' // name → ceiling, holder
+	spaceJournal = 'j' // number, first subject → entries of a batch of clicks
 	spaceLink    = 'l' // domain, code → record
 	spaceMeta    = 'm' // name → value
+	spaceTagged  = 'n' // term → number of links
 	spacePosting = 'p' // term, ID with its bits inverted → domain, code
+	spaceQuarter = 'q' // quarter, subject → a quarter's clicks
+	spaceTotal   = 't' // subject → total
+	spaceUsage   = 'u' // month in Unix seconds, key's ID, 0, source → version, row
 	spaceDue     = 'x' // Unix milliseconds, key of a link or claim → nothing
 )
 

@@ -3,9 +3,12 @@ package embedded
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"ringlet/internal/clicks"
 	"ringlet/internal/link"
 )
 
@@ -21,8 +24,23 @@ func (s *Store) Get(_ context.Context, key link.Key) (link.Record, error) {
 	return link.Decode(key, stored)
 }
 
+// Probe implements [shorten.Links]. Swap does the looking.
+func (*Store) Probe(context.Context, link.Key) (link.Record, error) {
+	return link.Record{}, link.ErrNotFound
+}
+
 // Insert implements [shorten.Links], with one sync for all the records.
 func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
+	return s.insert(ctx, records, func([]string, []int) ([]bool, error) { return nil, nil })
+}
+
+// Import implements [shorten.Bulk].
+func (s *Store) Import(ctx context.Context, records []link.Record) []error {
+	return s.insert(ctx, records, s.knownFree)
+}
+
+// insert looks for the holder of each row that knownFree does not vouch for.
+func (s *Store) insert(ctx context.Context, records []link.Record, knownFree func(rows []string, order []int) ([]bool, error)) []error {
 	errs, rows := make([]error, len(records)), make([]string, len(records))
 	for i := range records {
 		rows[i] = string(linkKey(records[i].Key))
@@ -31,12 +49,21 @@ func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
 	if err == nil {
 		defer unlock()
 		err = s.write(spaceLink, func(b batch) error {
-			it, err := s.probe()
+			order := inOrder(rows)
+			free, err := knownFree(rows, order)
 			if err != nil {
 				return err
 			}
-			for i := range records {
-				errs[i] = insert(b, it, []byte(rows[i]), &records[i])
+			it, err := probe(s.db)
+			if err != nil {
+				return err
+			}
+			for _, i := range order {
+				if row := []byte(rows[i]); free != nil && free[i] {
+					b.putLink(row, &records[i])
+				} else {
+					errs[i] = putIfFree(b, it, row, &records[i])
+				}
 			}
 			return it.Close()
 		})
@@ -49,7 +76,18 @@ func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
 	return errs
 }
 
-func insert(b batch, it *pebble.Iterator, row []byte, r *link.Record) error {
+// inOrder returns the indexes of keys, by key. An iterator that only moves
+// forward opens each table once.
+func inOrder(keys []string) []int {
+	order := make([]int, len(keys))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return strings.Compare(keys[a], keys[b]) })
+	return order
+}
+
+func putIfFree(b batch, it *pebble.Iterator, row []byte, r *link.Record) error {
 	if !it.SeekPrefixGE(row) {
 		if it.Error() == nil {
 			b.putLink(row, r)
@@ -66,7 +104,11 @@ func insert(b batch, it *pebble.Iterator, row []byte, r *link.Record) error {
 // Swap implements [shorten.Links].
 func (s *Store) Swap(ctx context.Context, old, next *link.Record) error {
 	row := linkKey(next.Key)
-	return s.update(ctx, row, func(b batch, stored []byte) error {
+	get := s.get
+	if old == nil {
+		get = s.getRare
+	}
+	return s.updateBy(ctx, row, get, func(b batch, stored []byte) error {
 		if stored != nil {
 			current, err := link.Decode(next.Key, stored)
 			if err != nil {
@@ -76,6 +118,9 @@ func (s *Store) Swap(ctx context.Context, old, next *link.Record) error {
 				return link.ErrConflict
 			}
 			b.dropEntries(row, &current, link.DroppedTerms(&current, next))
+			if current.ID != next.ID {
+				b.delete(totalKey(clicks.OfLink(current.ID)))
+			}
 		} else if old != nil {
 			return link.ErrConflict
 		}
@@ -86,22 +131,44 @@ func (s *Store) Swap(ctx context.Context, old, next *link.Record) error {
 
 func (b batch) putLink(row []byte, r *link.Record) {
 	b.set(row, r.Append(make([]byte, 0, 128+len(r.LongURL))))
+	*b.links = append(*b.links, row)
 	for _, term := range r.Terms() {
 		b.set(postingKey(term, r.ID), row[1:])
 	}
+	b.countTags(r, 1)
 	if !r.PurgeAt.IsZero() {
 		b.set(dueKey(r.PurgeAt, row), nil)
 	}
 }
 
-// dropEntries removes a record's postings under terms, and its date with the sweep.
+// dropEntries removes a record's postings under terms, its part in its
+// tags' counts, and its date with the sweep.
 func (b batch) dropEntries(row []byte, r *link.Record, terms []link.Term) {
 	for _, term := range terms {
 		b.delete(postingKey(term, r.ID))
 	}
+	b.countTags(r, -1)
 	if !r.PurgeAt.IsZero() {
 		b.delete(dueKey(r.PurgeAt, row))
 	}
+}
+
+// Posted implements [shorten.Bulk].
+func (s *Store) Posted(_ context.Context, terms []link.Term) ([]bool, error) {
+	it, err := probe(s.db)
+	if err != nil {
+		return nil, err
+	}
+	posted, prefixes := make([]bool, len(terms)), make([]string, len(terms))
+	for i := range terms {
+		prefixes[i] = string(rune(spacePosting)) + string(terms[i][:])
+	}
+	for _, i := range inOrder(prefixes) {
+		if posted[i] = it.SeekPrefixGE([]byte(prefixes[i])); it.Error() != nil {
+			break
+		}
+	}
+	return posted, it.Close()
 }
 
 // Postings implements [shorten.Index].
@@ -112,7 +179,7 @@ func (s *Store) Postings(_ context.Context, term link.Term, below link.ID, limit
 	} else {
 		start = append(start, 0)
 	}
-	it, err := s.probe()
+	it, err := probe(s.db)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ const (
 	metaFormat     = "format"
 	metaShuffleKey = "shuffle-key"
 	metaAdminKey   = "admin-key"
+	metaJournal    = "journal"
 )
 
 // loadMeta checks the format and reads the shuffle key. A new store gets both.

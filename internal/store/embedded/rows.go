@@ -5,11 +5,15 @@ import (
 	"errors"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"ringlet/internal/link"
 )
 
 // get returns a copy of a value, or nil if there is none.
-func (s *Store) get(key []byte) ([]byte, error) {
-	value, closer, err := s.db.Get(key)
+func (s *Store) get(key []byte) ([]byte, error) { return get(s.db, key) }
+
+func get(from pebble.Reader, key []byte) ([]byte, error) {
+	value, closer, err := from.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
 	}
@@ -21,36 +25,53 @@ func (s *Store) get(key []byte) ([]byte, error) {
 
 // probe returns an iterator for keys that are probably absent. Unlike get, it
 // asks the Bloom filters of the lowest level too.
-func (s *Store) probe() (*pebble.Iterator, error) {
-	return s.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+func probe(r pebble.Reader) (*pebble.Iterator, error) {
+	return r.NewIter(&pebble.IterOptions{UseL6Filters: true})
+}
+
+// getRare is get for a key that is probably absent.
+func (s *Store) getRare(key []byte) (value []byte, err error) {
+	it, err := probe(s.db)
+	if err != nil {
+		return nil, err
+	}
+	if it.SeekPrefixGE(key) {
+		value = append([]byte{}, it.Value()...)
+	}
+	return value, it.Close()
 }
 
 // write applies what fill puts in a batch, all or nothing, and waits for the
 // disk.
 func (s *Store) write(space byte, fill func(b batch) error) error {
-	b := s.db.NewBatch()
-	defer b.Close()
-	if err := fill(batch{b}); err != nil || b.Empty() {
+	b := s.newBatch()
+	defer b.b.Close()
+	if err := fill(b); err != nil || b.b.Empty() {
 		return err
 	}
-	if err := s.disk.roomFor(space, b.Len()); err != nil {
+	if err := s.disk.roomFor(space, b.b.Len()); err != nil {
 		return err
 	}
-	if err := b.Commit(pebble.NoSync); err != nil {
+	if err := s.commit(b); err != nil {
 		return err
 	}
+	s.loader.wrote(*b.links)
 	return s.log.wait()
 }
 
 // update writes what change makes of one row, with no other writer in between.
 // stored is nil if there is no row.
 func (s *Store) update(ctx context.Context, key []byte, change func(b batch, stored []byte) error) error {
+	return s.updateBy(ctx, key, s.get, change)
+}
+
+func (s *Store) updateBy(ctx context.Context, key []byte, get func([]byte) ([]byte, error), change func(b batch, stored []byte) error) error {
 	unlock, err := s.rows.Lock(ctx, string(key))
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	stored, err := s.get(key)
+	stored, err := get(key)
 	if err != nil {
 		return err
 	}
@@ -58,7 +79,17 @@ func (s *Store) update(ctx context.Context, key []byte, change func(b batch, sto
 }
 
 // batch drops the errors of a Pebble batch, which only an indexed one can return.
-type batch struct{ b *pebble.Batch }
+type batch struct {
+	b *pebble.Batch
+	// tagged has the change in each tag's number of links.
+	tagged map[link.Term]int64
+	// links has the rows of the links that are written.
+	links *[][]byte
+}
+
+func (s *Store) newBatch() batch {
+	return batch{s.db.NewBatch(), map[link.Term]int64{}, new([][]byte)}
+}
 
 func (b batch) set(key, value []byte) { _ = b.b.Set(key, value, nil) }
 func (b batch) delete(key []byte)     { _ = b.b.Delete(key, nil) }

@@ -34,8 +34,10 @@ type Config struct {
 	MustExist bool
 	// SweepEvery is the pause between sweeps of purged records. Zero means a minute.
 	SweepEvery time.Duration
-	Logger     *slog.Logger
-	Now        func() time.Time
+	// StatsRetention is how long the detail of clicks is kept. Zero is for ever.
+	StatsRetention time.Duration
+	Logger         *slog.Logger
+	Now            func() time.Time
 
 	// fs lets tests cut the power.
 	fs vfs.FS
@@ -46,14 +48,18 @@ type Store struct {
 	cfg    Config
 	db     *pebble.DB
 	lock   *pebble.Lock
-	disk   disk
+	disk   *disk
 	log    syncer
 	region store.Region
 	// rows is held from a read until the write that depends on it is on disk.
 	rows keylock.Set[string]
+	// counting is held from reading tags' counts until their new values are applied.
+	counting sync.Mutex
+	journal  journal
+	loader   loader
 
-	stop    context.CancelFunc
-	sweeper sync.WaitGroup
+	stop   context.CancelFunc
+	upkeep sync.WaitGroup
 }
 
 // Open opens the store in cfg.Dir, creating it if need be.
@@ -70,14 +76,15 @@ func Open(cfg Config) (*Store, error) {
 	if cfg.fs == nil {
 		cfg.fs = vfs.Default
 	}
-	s := &Store{cfg: cfg}
+	s := &Store{cfg: cfg, loader: loader{compactor: newCompactor(), pause: loadPause}}
 	if err := s.open(); err != nil {
 		_ = s.release()
 		return nil, explain(cfg.Dir, err)
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	s.stop = stop
-	s.sweeper.Go(func() { s.sweepUntil(ctx) })
+	s.upkeep.Go(func() { s.sweepUntil(ctx) })
+	s.upkeep.Go(func() { s.foldUntil(ctx) })
 	return s, nil
 }
 
@@ -106,7 +113,10 @@ func (s *Store) open() (err error) {
 		return err
 	}
 	s.log.sync = func() error { return s.db.LogData(nil, pebble.Sync) }
-	return s.loadMeta()
+	if err := s.loadMeta(); err != nil {
+		return err
+	}
+	return s.openJournal()
 }
 
 // makeDir creates dir for its owner alone, and syncs each folder that gains an entry.
@@ -132,17 +142,23 @@ func (s *Store) makeDir(dir string) error {
 func (s *Store) options() *pebble.Options {
 	log := &pebbleLog{logger: s.cfg.Logger, dir: s.cfg.Dir, exit: os.Exit}
 	opts := &pebble.Options{
-		FS:   s.cfg.fs,
+		FS:   courteousFS{s.cfg.fs, s.journal.visited},
 		Lock: s.lock,
 		// Named, so that a newer Pebble does not upgrade folders unasked.
 		FormatMajorVersion: pebble.FormatWALSyncChunks,
 		Comparer:           comparer(),
 		// Pebble takes its memtables out of the cache's budget.
-		CacheSize:     blockCacheBytes + 2*memTableBytes,
-		MemTableSize:  min(memTableBytes, s.disk.reserve/4),
-		Logger:        log,
-		EventListener: &pebble.EventListener{BackgroundError: log.background},
+		CacheSize:    blockCacheBytes + 2*memTableBytes,
+		MemTableSize: min(memTableBytes, s.disk.reserve/4),
+		// Codes and terms are random, so each compaction of new tables rewrites all that
+		// lies below them. Waiting for six layers of them, not two, does that less often.
+		L0CompactionThreshold: 12,
+		L0StopWritesThreshold: loadLayers + 32,
+		LBaseMaxBytes:         512 << 20,
+		Logger:                log,
+		EventListener:         &pebble.EventListener{BackgroundError: log.background},
 	}
+	opts.Experimental.CompactionScheduler = s.loader.compactor
 	// Every create looks up a code and a URL that are not there.
 	for i := range opts.Levels {
 		opts.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
@@ -162,14 +178,17 @@ func explain(dir string, err error) error {
 	return fmt.Errorf("cannot open the data folder %s: %w", dir, err)
 }
 
-// Close stops the sweep and closes the database. No other call may be in progress.
+// Close stops the background work and closes the database. No other call may be in progress.
 func (s *Store) Close() error {
 	s.stop()
-	s.sweeper.Wait()
+	s.upkeep.Wait()
 	return s.release()
 }
 
 func (s *Store) release() (err error) {
+	// Stopped first, or closing would wait for what a load has put off.
+	s.loader.compactor.Unregister()
+	s.loader.end()
 	if s.db != nil {
 		err = s.db.Close()
 	}

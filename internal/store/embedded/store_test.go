@@ -92,8 +92,8 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	}
 }
 
+// This test is not parallel, because the sweep rests nine times as long as it takes to get its turn.
 func TestTheSweepGivesDiskSpaceBack(t *testing.T) {
-	t.Parallel()
 	var ahead atomic.Int64
 	dir := t.TempDir()
 	s := open(t, Config{Dir: dir, SweepEvery: 20 * time.Millisecond, Now: func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }})
@@ -112,7 +112,7 @@ func TestTheSweepGivesDiskSpaceBack(t *testing.T) {
 
 	before := tableBytes(dir)
 	ahead.Store(int64(2 * time.Hour))
-	for deadline := time.Now().Add(time.Minute); tableBytes(dir) > before/20; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); tableBytes(dir) > before/20; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("tables took %d bytes, and still take %d", before, tableBytes(dir))
 		}

@@ -5,8 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/cockroachdb/pebble/v2"
-
+	"ringlet/internal/clicks"
 	"ringlet/internal/link"
 	"ringlet/internal/wait"
 )
@@ -65,7 +64,7 @@ func (s *Store) remove(ctx context.Context, due [][]byte) (freed uint64, err err
 		return 0, err
 	}
 	defer unlock()
-	b := batch{s.db.NewBatch()}
+	b := s.newBatch()
 	defer b.b.Close()
 	for _, key := range due {
 		row := key[dueKeyLen:]
@@ -84,7 +83,7 @@ func (s *Store) remove(ctx context.Context, due [][]byte) (freed uint64, err err
 	if err := s.disk.roomToFlush(); err != nil {
 		return 0, err
 	}
-	return freed + uint64(b.b.Len()), b.b.Commit(pebble.NoSync)
+	return freed + uint64(b.b.Len()), s.commit(b)
 }
 
 // removeRow reports whether a row's time is up, and if so drops what refers to it.
@@ -97,6 +96,7 @@ func (s *Store) removeRow(b batch, row, stored []byte) bool {
 		return false
 	}
 	b.dropEntries(row, &r, r.Terms())
+	b.delete(totalKey(clicks.OfLink(r.ID)))
 	return true
 }
 
@@ -109,5 +109,12 @@ func (s *Store) reclaim(ctx context.Context, garbage uint64) (uint64, error) {
 	if err != nil || garbage < max(size/4, 256<<10) {
 		return garbage, err
 	}
-	return 0, s.db.Compact(ctx, first, last, true)
+	// Pebble panics if it starts a compaction whose caller has left, so at a close the compactor stops first.
+	waiting, leave := context.WithCancel(context.WithoutCancel(ctx))
+	defer leave()
+	defer context.AfterFunc(ctx, func() {
+		s.loader.compactor.Unregister()
+		leave()
+	})()
+	return 0, s.db.Compact(waiting, first, last, true)
 }

@@ -100,7 +100,7 @@ func oneOfManySwapsWins(t *testing.T, s Store) {
 
 func waitUntilFreed(t *testing.T, s Store, r link.Record) {
 	t.Helper()
-	eventually(t, "the record and its postings are gone", func() bool {
+	Eventually(t, "the record and its postings are gone", func() bool {
 		_, err := s.Get(t.Context(), r.Key)
 		return errors.Is(err, link.ErrNotFound) && len(postedUnder(t, s, r)) == 0
 	})

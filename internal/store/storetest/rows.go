@@ -39,7 +39,7 @@ func claimsLapse(t *testing.T, s Store) {
 	name := newClaimName()
 	_, err := s.Claim(t.Context(), name, []byte("first"), time.Second)
 	must(t, err)
-	eventually(t, "the claim lapses", func() bool {
+	Eventually(t, "the claim lapses", func() bool {
 		value, err := s.Claimed(t.Context(), name)
 		return value == nil && err == nil
 	})

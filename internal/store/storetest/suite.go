@@ -12,7 +12,9 @@ import (
 
 	"ringlet/idgen"
 	"ringlet/internal/access"
+	"ringlet/internal/clicks"
 	"ringlet/internal/link"
+	"ringlet/internal/registry"
 	"ringlet/internal/shorten"
 )
 
@@ -23,6 +25,12 @@ type Store interface {
 	shorten.Claims
 	idgen.Leases
 	access.AdminKeys
+	access.Ledger
+	registry.Store
+	clicks.Writer
+	clicks.Reader
+	// Fold returns once the clicks that the subjects have now are rolled up.
+	Fold(t *testing.T, subjects ...clicks.Subject)
 }
 
 // Run checks a store that has no admin key yet, and that frees what is purged
@@ -40,6 +48,10 @@ func Run(t *testing.T, s Store) {
 		"DistantExpiry":                distantExpiry,
 		"PostingsPageNewestFirst":      postingsPageNewestFirst,
 		"PostingsFollowChanges":        postingsFollowChanges,
+		"TagsAreCounted":               tagsAreCounted,
+		"ClicksAreExact":               clicksAreExact,
+		"LatestEntryHolds":             latestEntryHolds,
+		"UsageKeepsTheHighestVersion":  usageKeepsTheHighestVersion,
 		"FirstClaimHolds":              firstClaimHolds,
 		"ClaimsLapse":                  claimsLapse,
 		"LeasesSwapOnTheirWholeValue":  leasesSwapOnTheirWholeValue,
@@ -103,7 +115,8 @@ func wantStored(t *testing.T, s Store, want link.Record) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+// Eventually polls until something holds.
+func Eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -1,15 +1,19 @@
--- Opens the codes of a file in order, round and round. Arguments: the file.
+-- Opens the codes of a file in order, round and round, as the visitors of another
+-- file: each line has a User-Agent, a tab and a Referer. Arguments: the two files.
 -- With no response function, wrk counts error statuses and copies no headers.
 
 local requests, count, at = {}, 0, 0
 
 function init(args)
-  local before, after = visit_parts()
-  local by_code = {}
+  local tails = {}
+  for line in io.lines(args[2]) do
+    local agent, referrer = line:match("^(.*)\t(.*)$")
+    local headers = { ["User-Agent"] = agent, ["Referer"] = referrer ~= "" and referrer or nil }
+    tails[#tails + 1] = wrk.format("GET", "/CODE", headers):match("CODE(.*)$")
+  end
   for code in io.lines(args[1]) do
-    by_code[code] = by_code[code] or before .. code .. after
     count = count + 1
-    requests[count] = by_code[code]
+    requests[count] = "GET /" .. code .. tails[count % #tails + 1]
   end
 end
 

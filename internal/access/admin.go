@@ -1,5 +1,3 @@
-// Package access decides who may use the API. Keys reach the store only as
-// salted hashes.
 package access
 
 import (
@@ -16,9 +14,6 @@ import (
 )
 
 const (
-	// DefaultWorkspace holds the links made with the admin key.
-	DefaultWorkspace = "default"
-
 	minKeyLength = 16
 	saltSize     = 16
 )
@@ -31,16 +26,6 @@ type AdminKeys interface {
 	InitAdminKey(ctx context.Context, hash []byte) ([]byte, error)
 	// SetAdminKey replaces the hash.
 	SetAdminKey(ctx context.Context, hash []byte) error
-}
-
-// Caller is whoever showed a valid key.
-type Caller struct {
-	Workspace string
-}
-
-// Guard checks keys.
-type Guard struct {
-	admin []byte
 }
 
 // NewKey returns a new random key.
@@ -57,27 +42,33 @@ func CheckKey(key string) error {
 	return nil
 }
 
-// Open returns a guard for the admin key. A given key replaces the stored one.
-// Otherwise the stored one holds, and create supplies the first.
-func Open(ctx context.Context, store AdminKeys, given string, create func() (string, error), logger *slog.Logger) (*Guard, error) {
+// SettleAdminKey returns the hash of the server's own admin key. A given key replaces
+// the stored one. Otherwise the stored one holds, and create supplies the first.
+// The salt follows from a secret of the store, so that nodes which start together agree on the hash.
+func SettleAdminKey(ctx context.Context, store AdminKeys, secret []byte, given string, create func() (string, error), logger *slog.Logger) ([]byte, error) {
 	stored, err := store.AdminKey(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the admin key: %w", err)
 	}
+	salt := digest(secret, "admin key salt")
+	hash := func(key string) []byte {
+		sum := digest(salt[:saltSize], key)
+		return append(salt[:saltSize:saltSize], sum[:]...)
+	}
 	switch {
 	case given != "" && !matches(stored, given):
-		stored = newHash(given)
+		stored = hash(given)
 		err = store.SetAdminKey(ctx, stored)
 	case stored == nil:
-		stored, err = firstKey(ctx, store, create, logger)
+		stored, err = firstKey(ctx, store, hash, create, logger)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("set the admin key: %w", err)
 	}
-	return &Guard{admin: stored}, nil
+	return stored, nil
 }
 
-func firstKey(ctx context.Context, store AdminKeys, create func() (string, error), logger *slog.Logger) ([]byte, error) {
+func firstKey(ctx context.Context, store AdminKeys, hash func(string) []byte, create func() (string, error), logger *slog.Logger) ([]byte, error) {
 	if create == nil {
 		return nil, errors.New("the store has none yet: give one with --admin-key")
 	}
@@ -88,26 +79,11 @@ func firstKey(ctx context.Context, store AdminKeys, create func() (string, error
 	if err := CheckKey(key); err != nil {
 		return nil, fmt.Errorf("the key %w", err)
 	}
-	stored, err := store.InitAdminKey(ctx, newHash(key))
+	stored, err := store.InitAdminKey(ctx, hash(key))
 	if err == nil && !matches(stored, key) {
 		logger.Warn("another node set the admin key first, so the key just shown is void: use that node's, or give every node --admin-key")
 	}
 	return stored, err
-}
-
-// Authenticate returns the caller that a key stands for.
-func (g *Guard) Authenticate(key string) (Caller, bool) {
-	if !matches(g.admin, key) {
-		return Caller{}, false
-	}
-	return Caller{Workspace: DefaultWorkspace}, true
-}
-
-func newHash(key string) []byte {
-	salt := make([]byte, saltSize)
-	_, _ = rand.Read(salt) // never fails
-	sum := digest(salt, key)
-	return append(salt, sum[:]...)
 }
 
 func matches(hash []byte, key string) bool {

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"ringlet/internal/client"
+)
+
+func TestLifeOfAKey(t *testing.T) {
+	t.Parallel()
+	admin := newUser(t)
+	admin.serve()
+	contains(t, admin.run(ExitOK, "key", "list").stderr, "No keys yet")
+	made := admin.run(ExitOK, "key", "create", "sms", "--workspace", "acme", "--rate", "6000", "--quota", "2")
+	secret := strings.TrimSuffix(made.stdout, "\n")
+	contains(t, made.stderr, "sms", "acme", "read, write")
+	lacks(t, made.stderr, secret)
+
+	u := admin.with("RINGLET_KEY=" + secret)
+	u.ok("link", "create", "https://example.com/1")
+	u.ok("link", "create", "https://example.com/2")
+	contains(t, u.fails(ExitFailure, "link", "create", "https://example.com/3"), "quota", "starts again on")
+	contains(t, u.fails(ExitFailure, "key", "list"), "admin", "the key came from RINGLET_KEY")
+	poll(t, "the usage shows", func() bool { return strings.Contains(u.ok("key", "usage"), "2 of 2 (100.0%)") })
+	contains(t, admin.ok("key", "usage", "sms"), "sms (", "2 of 2", "6,000 requests a minute", "Resets:")
+	contains(t, admin.ok("key", "usage", "sms", "--month", "2026-01"), "2026-01", "0 of 2")
+	listed := admin.ok("key", "list")
+	contains(t, squeeze(listed), "sms acme read,write 6,000 2", "active")
+	lacks(t, listed, secret)
+
+	lacks(t, admin.fails(ExitFailure, "key", "revoke", secret+"x"), secret)
+	admin.ok("key", "revoke", "sms")
+	contains(t, u.fails(ExitFailure, "link", "list"), "refused the key from RINGLET_KEY")
+	contains(t, admin.ok("key", "list"), "revoked")
+}
+
+func TestKeysWithOneName(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.serve()
+	first := decode[client.IssuedKey](t, u.ok("key", "add", "--name", "ci", "--scope", "read", "--scope", "Admin", "--json"))
+	second := decode[client.IssuedKey](t, u.with("RINGLET_NAME=other").ok("keys", "create", "ci", "--scopes", "write", "--json"))
+	if first.Name != "ci" || second.Name != "ci" || !slices.Contains(first.Scopes, "admin") || !slices.Equal(second.Scopes, []string{"write"}) {
+		t.Fatalf("made %+v and %+v", first, second)
+	}
+	contains(t, u.fails(ExitFailure, "key", "revoke", "ci"), first.ID, second.ID)
+	u.ok("key", "delete", first.ID)
+	u.with("RINGLET_KEY="+second.Secret).ok("link", "create", "https://example.com/")
+	contains(t, u.run(ExitOK, "key", "revoke", "ci").stderr, second.ID)
+	contains(t, u.fails(ExitFailure, "key", "revoke", "admin"), "--admin-key")
+}
+
+func TestLifeOfADomain(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.serve("--base-url", "https://short.test")
+	contains(t, u.ok("domain", "add", "https://go.test/", "--root-url", "https://example.com/home"), "go.test", "https://example.com/home")
+	contains(t, u.fails(ExitFailure, "domain", "create", "--name", "go.test"), "go.test")
+	short := u.ok("link", "create", "https://example.com/", "--domain", "go.test")
+
+	u.with("RINGLET_ROOT_URL=https://example.com/stray").ok("domain", "edit", "go.test", "--not-found-message", "Ask us.")
+	u.ok("domain", "edit", "short.test", "--not-found-url", "https://example.com/404")
+	contains(t, squeeze(u.ok("domain", "list")), `short.test default - https://example.com/404 go.test added https://example.com/home "Ask us."`)
+	if d := decode[client.Domain](t, u.ok("domain", "edit", "go.test", "--root-url", "", "--json")); d.RootURL != "" || d.NotFoundMessage != "Ask us." {
+		t.Errorf("after clearing: %+v", d)
+	}
+
+	contains(t, u.with("RINGLET_NAME=go.test").fails(ExitUsage, "domain", "remove"), "missing the domain's name")
+	u.ok("domain", "delete", "go.test")
+	lacks(t, u.ok("domain", "list", "--json"), "go.test")
+	contains(t, u.fails(ExitFailure, "link", "get", short), "not a domain")
+	u.ok("domain", "add", "go.test")
+	u.ok("link", "get", short)
+}
+
+func TestBlocklist(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.serve()
+	contains(t, u.run(ExitOK, "block", "list").stderr, "No host is blocked")
+	short := u.ok("link", "create", "https://www.bad.example/login")
+	contains(t, u.fails(ExitFailure, "block", "add", "https://bad.example/login?a=1,b.example"), "only whole hosts")
+	u.ok("block", "add", "Bad.example", "b.example,c.example", "--reason", "phishing")
+	contains(t, u.ok("block", "list"), "\nbad.example ", "\nb.example ", "\nc.example ", "phishing")
+	contains(t, u.fails(ExitFailure, "link", "create", "https://c.example/"), "c.example")
+	if status, _ := visit(t, short); status != http.StatusGone {
+		t.Errorf("a link to a blocked host: %d", status)
+	}
+
+	contains(t, u.fails(ExitFailure, "block", "remove", "www.b.example", "bad.example"), "Unblocked bad.example", "not on the blocklist: www.b.example")
+	leadsTo(t, short, "https://www.bad.example/login")
+
+	many := []string{"block", "add", "--json"}
+	for i := range blockBatch + 1 {
+		many = append(many, fmt.Sprintf("h%d.example", i))
+	}
+	if added := decode[client.Blocklist](t, u.ok(many...)); len(added.Hosts) != blockBatch+1 {
+		t.Errorf("blocked %d hosts", len(added.Hosts))
+	}
+}

@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ringlet/internal/client"
+)
+
+func newDomain(env Env) *cobra.Command {
+	return group(&cobra.Command{
+		Use:     "domain",
+		Aliases: []string{"domains"},
+		Short:   "Add short domains, each with codes of its own",
+		Example: `  ringlet domain add go.example.com --root-url https://example.com/
+  ringlet link create https://example.com/spring-sale --domain go.example.com --alias sale
+  ringlet domain list`,
+	},
+		newDomainAdd(env),
+		newDomainList(env),
+		newDomainEdit(env),
+		newDomainRemove(env),
+	)
+}
+
+// domainArgument makes cmd take a domain's name, or its URL. The result is filled in before cmd runs.
+func domainArgument(cmd *cobra.Command) *string {
+	name := new(string)
+	f := cmd.Flags()
+	f.Var(parsed(name, "", parseDomain), "name", "the domain's `NAME`, in place of the argument")
+	// RINGLET_NAME is a key's.
+	annotate(f.Lookup("name"), typedOnlyAnnotation)
+	cmd.Args = cobra.MatchAll(argumentOrFlag("name", "the domain's name"), func(*cobra.Command, []string) error {
+		if *name == "" {
+			return usagef("missing the domain's name, such as go.example.com")
+		}
+		return nil
+	})
+	return name
+}
+
+// parseDomain drops the scheme and last slash of a pasted URL, and leaves the rest for the server to judge.
+func parseDomain(s string) (string, error) {
+	s = strings.TrimSpace(s)
+	if _, rest, ok := strings.Cut(s, "://"); ok {
+		s = rest
+	}
+	return parseText(strings.TrimSuffix(s, "/"))
+}
+
+func pageFlags(cmd *cobra.Command, pages *client.DomainPages) {
+	f := cmd.Flags()
+	f.Var(parsed(&pages.RootURL, "", parseOptionalText), "root-url", "send visitors of the bare domain to this `URL`")
+	f.Var(parsed(&pages.NotFoundURL, "", parseOptionalText), "not-found-url", "send visitors of an unknown code to this `URL`")
+	f.Var(parsed(&pages.NotFoundMessage, "", parseOptionalText), "not-found-message", "show this `TEXT` on the page for an unknown code")
+}
+
+func newDomainAdd(env Env) *cobra.Command {
+	var pages client.DomainPages
+	cmd := &cobra.Command{
+		Use:     "add NAME",
+		Aliases: []string{"create", "new"},
+		Short:   "Add a short domain",
+		Long: `Add a short domain. Point its DNS at this server, and give it a certificate, yourself.
+
+A domain that was removed comes back with its links.`,
+		Example: `  ringlet domain add go.example.com
+  ringlet domain add go.example.com --root-url https://example.com/ --not-found-message 'Ask help@example.com.'`,
+	}
+	name := domainArgument(cmd)
+	pageFlags(cmd, &pages)
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		reply, err := s.api.AddDomain(ctx, *name, pages)
+		if err != nil {
+			return err
+		}
+		if !s.asJSON {
+			s.tell(`Added %[1]s. Point its DNS at this server, and make links with "ringlet link create URL --domain %[1]s".`, reply.Value.Name)
+		}
+		return s.printDomain(reply)
+	})
+}
+
+func newDomainEdit(env Env) *cobra.Command {
+	var pages client.DomainPages
+	cmd := &cobra.Command{
+		Use:        "edit NAME",
+		Aliases:    []string{"update"},
+		SuggestFor: []string{"set"},
+		Short:      "Change what a domain answers at its root and for unknown codes",
+		Long:       `Change what a domain, the default one too, answers at its root and for unknown codes. "" removes a setting.`,
+		Example: `  ringlet domain edit go.example.com --not-found-url https://example.com/search
+  ringlet domain edit go.example.com --root-url ''`,
+		PreRunE: func(*cobra.Command, []string) error {
+			if pages == (client.DomainPages{}) {
+				return usagef("nothing to change; give --root-url, --not-found-url or --not-found-message")
+			}
+			return nil
+		},
+	}
+	name := domainArgument(cmd)
+	pageFlags(cmd, &pages)
+	together(cmd.Flags(), "root-url", "not-found-url", "not-found-message")
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		reply, err := s.api.EditDomain(ctx, *name, pages)
+		if err != nil {
+			return err
+		}
+		return s.printDomain(reply)
+	})
+}
+
+func (s session) printDomain(reply client.Reply[client.Domain]) error {
+	if s.asJSON {
+		return printJSON(s.Stdout, reply.JSON)
+	}
+	d := reply.Value
+	return printFields(s.Stdout, [][2]string{
+		{"Domain", d.Name},
+		{"URL", d.URL},
+		{"Root URL", d.RootURL},
+		{"Not-found URL", d.NotFoundURL},
+		{"Not-found message", d.NotFoundMessage},
+	})
+}
+
+func newDomainList(env Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List the short domains",
+		Example: "  ringlet domain list\n  ringlet domain list --json",
+		Args:    takes(),
+	}
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		reply, err := s.api.Domains(ctx)
+		if err != nil {
+			return err
+		}
+		if s.asJSON {
+			return printJSON(s.Stdout, reply.JSON)
+		}
+		t := table{out: s.Stdout}
+		t.row("NAME", "KIND", "ROOT URL", "UNKNOWN CODES")
+		for _, d := range reply.Value.Domains {
+			kind, unknown := "added", d.NotFoundURL
+			if d.Default {
+				kind = "default"
+			}
+			if unknown == "" && d.NotFoundMessage != "" {
+				unknown = `"` + clip(d.NotFoundMessage, titleWidth) + `"`
+			}
+			t.row(d.Name, kind, d.RootURL, unknown)
+		}
+		return t.flush()
+	})
+}
+
+func newDomainRemove(env Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "remove NAME",
+		Aliases: []string{"delete", "rm"},
+		Short:   "Remove a short domain",
+		Long:    "Remove a short domain. Its links stop working, but are kept, and come back if it is added again.",
+		Example: "  ringlet domain remove go.example.com",
+	}
+	name := domainArgument(cmd)
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		if err := s.api.RemoveDomain(ctx, *name); err != nil {
+			return err
+		}
+		s.tell("Removed %s. Its links are kept, and come back if you add it again.", *name)
+		return nil
+	})
+}

@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"ringlet/internal/client"
+	"ringlet/internal/link"
+	"ringlet/internal/transfer"
+	"ringlet/internal/transfer/cell"
+	"ringlet/internal/transfer/scratch"
+	tables "ringlet/internal/transfer/table"
+)
+
+// standardStream, as a file's name, is standard input or output.
+const standardStream = "-"
+
+type importing struct {
+	path, out string
+	opts      transfer.Options
+	dryRun    bool
+}
+
+func newImport(env Env) *cobra.Command {
+	m := new(importing)
+	cmd := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Import links from another shortener, an export or a recipient file",
+		Long: `Import links from CSV, JSON, JSON Lines or .xlsx. A FILE of - is standard input.
+
+The header shows the format: Bitly, Shlink, YOURLS, Dub, Kutt or "ringlet export". Codes, dates,
+tags and click totals are kept. In a file without codes, each row gets a new link.
+
+A bad row is reported and the others are kept. No link is overwritten, and running the same
+command again makes only the links that are missing.`,
+		Example: `  ringlet import bitly.csv --dry-run
+  ringlet import yourls.csv --domain go.example.org --tz Europe/Berlin
+  ringlet import recipients.xlsx --tag spring --ref-column 'Message ID' --out links.csv`,
+		Args:    takes("the file to import, or - for standard input"),
+		PreRunE: func(_ *cobra.Command, args []string) error { return m.check(args[0]) },
+	}
+	f, o := cmd.Flags(), &m.opts
+	f.BoolVar(&m.dryRun, "dry-run", false, "check every row, and store nothing")
+	f.StringVar(&m.out, "out", "", "write the rows with a shortUrl column to this CSV `FILE`, or - for standard output")
+	f.Var(listValue(&o.Tags), "tag", "add a `TAG` to every link; repeat the flag or use commas for more")
+	f.Var(textValue(&o.Domain), "domain", "`DOMAIN` for links whose own domain this server does not have")
+	choiceFlag(cmd, &o.Style, "style", "`STYLE` of generated codes, 9 or 7 characters long", codeStyles()...)
+	expiryFlags(cmd, &o.TTL, &o.ExpiresAt)
+	f.Var(textValue(&o.URLColumn), "url-column", "name or number of the `COLUMN` with the destinations")
+	f.Var(textValue(&o.RefColumn), "ref-column", "`COLUMN` with your own ID for each link, or none")
+	f.Var(textValue(&o.CodeColumn), "code-column", "`COLUMN` with the codes to keep, or none for new links")
+	f.Var(textValue(&o.Sheet), "sheet", "`NAME` of the workbook's sheet, if not the first with a URL column")
+	f.Var(parsed(&o.Zone, "UTC", parseImportZone), "tz", "time `ZONE` of times that have none, such as Europe/Berlin")
+	choiceFlag(cmd, &o.DateOrder, "date-order", "`ORDER` of day, month and year in 01/02/2024", cell.Orders()...)
+	choiceFlag(cmd, &o.Decimal, "decimal", "`MARK` before a fraction, so that the other groups thousands", cell.Point, cell.Comma)
+	f.Var(parsed(&o.Encoding, "", tables.ParseEncoding), "encoding", "`NAME` of the encoding, if not Unicode or Windows-1252")
+
+	clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		for _, unseen := range setByVariables(f, "tag", "domain", "ttl", "expires-at") {
+			fmt.Fprintf(s.Stderr, "Using %s.\n", unseen)
+		}
+		return m.run(ctx, s, cmd.InOrStdin())
+	})
+	cmd.ValidArgsFunction = nil // so the shell completes file names
+	return ownJSON(cmd)
+}
+
+func parseImportZone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(strings.TrimSpace(name))
+	if err != nil {
+		return nil, errors.New("use a zone such as UTC, Europe/Berlin or America/New_York")
+	}
+	return zone, nil
+}
+
+func (m *importing) check(path string) (err error) {
+	m.path = path
+	if m.opts.Tags, err = link.CleanTags(m.opts.Tags); err != nil {
+		return usagef("bad value for --tag: %w", err)
+	}
+	switch ext := strings.ToLower(filepath.Ext(m.out)); ext {
+	case ".xlsx", ".xls", ".ods", ".json", ".jsonl":
+		return usagef("--out writes CSV; give a name that ends in .csv, not %s", ext)
+	}
+	return nil
+}
+
+func (m *importing) run(ctx context.Context, s session, in io.Reader) error {
+	name := "standard input"
+	if m.path != standardStream {
+		file, err := os.Open(m.path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		name, in = m.path, file
+	}
+	if isFile(in, m.out) {
+		return usagef("--out names the file that is being imported; give another name")
+	}
+	report := newImportReport(s, m)
+	waiting := report.progress.waitNotice()
+	job := transfer.Job{Send: s.api.Importer(waiting).Send, DryRun: m.dryRun, Problem: report.problem, Warning: report.warning}
+	var out *scratch.Replacement
+	switch {
+	case m.dryRun || m.out == "":
+	case m.out == standardStream:
+		job.Out = s.Stdout
+	default:
+		var err error
+		if out, err = scratch.Replace(m.out); err != nil {
+			return err
+		}
+		defer out.Close()
+		job.Out = out
+	}
+	domains, err := client.Insist(ctx, true, waiting, func() (client.Reply[client.DomainList], error) { return s.api.Domains(ctx) })
+	if err != nil {
+		return err
+	}
+	job.Domains = domains.Value.Domains
+
+	src, err := tables.FromReader(ctx, in)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	file, err := transfer.Open(ctx, src, m.opts)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	defer file.Close()
+	job.Progress = report.begin(file)
+	summary, err := file.Import(ctx, job)
+	if err == nil && out != nil {
+		err = out.Commit()
+	}
+	return report.end(summary, err)
+}
+
+// isFile reports whether in is the regular file at path, under whatever name.
+func isFile(in io.Reader, path string) bool {
+	file, ok := in.(*os.File)
+	if !ok {
+		return false
+	}
+	opened, err := file.Stat()
+	named, err2 := os.Stat(path)
+	return err == nil && err2 == nil && opened.Mode().IsRegular() && os.SameFile(opened, named)
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"ringlet/internal/client"
+)
+
+// importer is a user with a server of their own.
+func importer(t *testing.T, flags ...string) (*user, server) {
+	t.Helper()
+	u := newUser(t)
+	return u, u.serve(flags...)
+}
+
+func dataFile(t *testing.T, content string) string {
+	t.Helper()
+	return writeFile(t, filepath.Join(t.TempDir(), "data"), content)
+}
+
+// importText imports a file with this content, and returns the summary.
+func (u *user) importText(exit int, content string, flags ...string) importSummary {
+	u.t.Helper()
+	r := u.run(exit, append([]string{"import", dataFile(u.t, content), "--json"}, flags...)...)
+	return decode[importSummary](u.t, r.stdout)
+}
+
+// importRows imports a file, and returns the rows that --out writes below its header.
+func (u *user) importRows(exit int, content string, flags ...string) [][]string {
+	u.t.Helper()
+	r := u.run(exit, append([]string{"import", dataFile(u.t, content), "--out", "-"}, flags...)...)
+	return csvRows(u.t, r.stdout)[1:]
+}
+
+func csvRows(t *testing.T, text string) [][]string {
+	t.Helper()
+	r := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
+	r.FieldsPerRecord = -1
+	rows, err := r.ReadAll()
+	if err != nil || len(rows) == 0 {
+		t.Fatalf("%v in %q", err, text)
+	}
+	return rows
+}
+
+// exported returns the links in the order of their domains and codes.
+func (u *user) exported(flags ...string) (links []client.Link) {
+	u.t.Helper()
+	for line := range strings.Lines(u.ok(append([]string{"export"}, flags...)...)) {
+		links = append(links, decode[client.Link](u.t, line))
+	}
+	slices.SortFunc(links, func(a, b client.Link) int {
+		return cmp.Or(cmp.Compare(a.Domain, b.Domain), cmp.Compare(a.Code, b.Code))
+	})
+	return links
+}
+
+// expectLinks compares the links under a tag, each written as "code destination [title] [tags] created clicks".
+func (u *user) expectLinks(tag string, want ...string) {
+	u.t.Helper()
+	var got []string
+	for _, l := range u.exported("--tag", tag) {
+		created := l.CreatedAt.Format(time.DateTime)
+		if time.Since(l.CreatedAt) < time.Hour {
+			created = "now"
+		}
+		own := slices.DeleteFunc(l.Tags, func(t string) bool { return t == tag })
+		line := fmt.Sprintf("%s %s [%s] [%s] %s %d", l.Code, l.LongURL, l.Title, strings.Join(own, "+"), created, l.ImportedClicks)
+		if l.Disabled {
+			line += " disabled"
+		}
+		got = append(got, line)
+	}
+	if !slices.Equal(got, want) {
+		u.t.Errorf("the links under %s are\n%s\nwant\n%s", tag, strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+// expectCounts compares "created/existing/failed", and then the lines that failed.
+func expectCounts(t *testing.T, s importSummary, want string, lines ...int) {
+	t.Helper()
+	var failed []int
+	for _, p := range s.Problems {
+		failed = append(failed, p.Line)
+	}
+	if got := fmt.Sprintf("%d/%d/%d", s.Created, s.Existing, s.Failed); got != want || !slices.Equal(failed, lines) {
+		t.Errorf("got %s with problems %v, want %s on lines %v", got, s.Problems, want, lines)
+	}
+}
+
+func numbered(format string, n int) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprintf(&b, format+"\n", i)
+	}
+	return b.String()
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"ringlet/internal/api"
+)
+
+// upload sends a recipient file as the web app does, and returns the answer's body.
+func (u *user) upload(status int, query, content string) string {
+	u.t.Helper()
+	req, _ := http.NewRequestWithContext(u.t.Context(), http.MethodPost, u.vars["RINGLET_SERVER"]+"/api/v1/imports/recipients?"+query, strings.NewReader(content))
+	req.Header.Set("Authorization", "Bearer "+strings.TrimSpace(readFile(u.t, u.keyFile())))
+	resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if err != nil || resp.StatusCode != status {
+		u.t.Fatalf("%s: %d %.300s (%v), want %d", query, resp.StatusCode, body, err, status)
+	}
+	return string(body)
+}
+
+func TestUploadGivesTheSameLinksAsImport(t *testing.T) {
+	u, _ := importer(t)
+	// Equal rows lie on both sides of the end of the first call, and bad ones make up most of the rest.
+	content := "\ufeffName;Message ID;URL\nZoë;m-1;a.test\n" + numbered("n%d;;", 4999) + "Zoë;m-1;a.test\n=x;m-2;a.test\n"
+	dry := decode[api.Recipients](t, u.upload(http.StatusOK, "tag=t&dryRun=true", content))
+	if dry.URLColumn != "URL" || dry.RefColumn != "Message ID" || dry.Rows != 5002 || dry.Created != 1 || len(u.exported()) != 0 {
+		t.Fatalf("a dry run: columns %q and %q, %d rows, %d created", dry.URLColumn, dry.RefColumn, dry.Rows, dry.Created)
+	}
+	first := decode[api.Recipients](t, u.upload(http.StatusOK, "tag=t&style=compact", content))
+	second := decode[api.Recipients](t, u.upload(http.StatusOK, "tag=t&style=compact&from=5000", content))
+	if first.Next == nil || *first.Next != 5000 || len(first.Problems) != 4999 || first.Problems[0].Line != 3 || second.Next != nil || second.Created != 2 {
+		t.Fatalf("the first call has %d problems and the next %v; the second is %+v", len(first.Problems), first.Next, second)
+	}
+	r := u.run(ExitFailure, "import", dataFile(t, content), "--tag", "t", "--out", "-")
+	if contains(t, r.stderr[len(r.stderr)-400:], "0 created, 3 already there"); r.stdout != first.CSV+second.CSV {
+		t.Errorf("import wrote %.200q, and the uploads %.200q", r.stdout, first.CSV+second.CSV)
+	}
+}
+
+func TestUploadSaysWhatToChange(t *testing.T) {
+	u, _ := importer(t)
+	const unnamed = "Name,Code,Seite\nAl,SAVE10,https://a.test/\n"
+	contains(t, u.upload(http.StatusOK, "tag=t&dryRun=true", unnamed), `"columns":["Name","Code","Seite"],"urlColumn":""`, `"rows":1`, `"problems":[]`)
+	lacks(t, u.upload(http.StatusOK, "tag=t&urlColumn=seite", unnamed), "/SAVE10")
+	for query, want := range map[string]string{
+		"tag=t": `urlColumn \"Seite\"`, "": "tag", "tag=%20": "tag", "tag=t&urlColumn=x": `no column \"x\"`, "tag=t&ttl=soon": "ttl",
+		"tag=t&urlColumn=3&domain=typo.test": "typo.test", "tag=t&from=-1": "from",
+	} {
+		contains(t, u.upload(http.StatusUnprocessableEntity, query, unnamed), want)
+	}
+	contains(t, u.upload(http.StatusUnprocessableEntity, "tag=t", "PK\x03\x04"), ".xlsx")
+	contains(t, u.upload(http.StatusUnprocessableEntity, "tag=t", "\n"), "empty")
+}

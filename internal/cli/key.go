@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"ringlet/internal/client"
+)
+
+func newKey(env Env) *cobra.Command {
+	return group(&cobra.Command{
+		Use:        "key",
+		Aliases:    []string{"keys"},
+		SuggestFor: []string{"token", "apikey", "api-key", "workspace"},
+		Short:      "Create, list and revoke API keys, and see their use",
+		Example: `  ringlet key create newsletter --scopes read,write --monthly-quota 100000
+  ringlet key list
+  ringlet key usage newsletter
+  ringlet key revoke newsletter`,
+	},
+		newKeyCreate(env),
+		newKeyList(env),
+		newKeyRevoke(env),
+		newKeyUsage(env),
+	)
+}
+
+func newKeyCreate(env Env) *cobra.Command {
+	var request client.NewKey
+	cmd := &cobra.Command{
+		Use:     "create NAME",
+		Aliases: []string{"add", "new"},
+		Short:   "Make an API key",
+		Long: `Make an API key and print it. The server keeps only a hash, so it is never shown again.
+
+A key sees only the links of its workspace. Its scopes say what it may do:
+  read    get and list links, see their stats, export
+  write   create, edit, delete and import links, but not read them
+  admin   both, and manage the workspace's keys; in the workspace "default", also
+          all other keys, domains and the blocklist`,
+		Example: `  ringlet key create newsletter
+  ringlet key create dashboard --scopes read > dashboard.key
+  ringlet key create sms --workspace acme --scopes write --rate-per-minute 600 --monthly-quota 100000`,
+	}
+	f := cmd.Flags()
+	f.Var(textValue(&request.Name), "name", "the key's `NAME`, in place of the argument")
+	f.Var(listValue(&request.Scopes), "scopes", "`LIST` of what the key may do: read, write, admin (default read,write)")
+	// This fails only for a flag that is missing or has completions already.
+	_ = cmd.RegisterFlagCompletionFunc("scopes", cobra.FixedCompletions(append(scopes(), "read,write"), cobra.ShellCompDirectiveNoFileComp))
+	f.Var(textValue(&request.Workspace), "workspace", "the key's `WORKSPACE`, if not that of your own key; a new name makes one")
+	f.Var(parsed(&request.RatePerMinute, "", between(0, math.MaxInt32)), "rate-per-minute", "allow `N` requests a minute; 0 is no limit")
+	f.Var(parsed(&request.MonthlyQuota, "", between(0, math.MaxInt32)), "monthly-quota", "allow `N` new links a month; 0 is no limit")
+	spellings(f, map[string]string{"scope": "scopes", "rate": "rate-per-minute", "rate-limit": "rate-per-minute", "quota": "monthly-quota"})
+	cmd.Args = argumentOrFlag("name", "the key's name")
+
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if strings.TrimSpace(request.Name) == "" {
+			return usagef("missing the key's name, such as the program or person that it is for")
+		}
+		if request.Scopes == nil {
+			request.Scopes = []string{"read", "write"}
+		} else if len(request.Scopes) == 0 {
+			return usagef("--scopes is empty; list some of read, write and admin")
+		}
+		for i, scope := range request.Scopes {
+			if request.Scopes[i] = strings.ToLower(scope); !slices.Contains(scopes(), request.Scopes[i]) {
+				return usagef("unknown scope %q in --scopes; use read, write or admin", scope)
+			}
+		}
+		return nil
+	}
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		reply, err := s.api.CreateKey(ctx, request)
+		if err != nil {
+			return err
+		}
+		if s.asJSON {
+			return printJSON(s.Stdout, reply.JSON)
+		}
+		k := reply.Value
+		s.tell("Made the key %s (%s) in the workspace %s, with the scopes: %s. Save it now: it is not shown again.",
+			k.Name, k.ID, k.Workspace, strings.Join(k.Scopes, ", "))
+		_, err = fmt.Fprintln(s.Stdout, printable(k.Secret))
+		return err
+	})
+}
+
+func scopes() []string { return []string{"read", "write", "admin"} }
+
+func newKeyList(env Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List API keys, without their secrets",
+		Example: "  ringlet key list\n  ringlet key list --json",
+		Args:    takes(),
+	}
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		reply, err := s.api.Keys(ctx)
+		switch {
+		case err != nil:
+			return err
+		case s.asJSON:
+			return printJSON(s.Stdout, reply.JSON)
+		case len(reply.Value.Keys) == 0:
+			s.tell(`No keys yet, but for the server's admin key. Make one with "ringlet key create NAME".`)
+			return nil
+		}
+		t := table{out: s.Stdout}
+		t.row("ID", "NAME", "WORKSPACE", "SCOPES", "PER MINUTE", "PER MONTH", "CREATED", "STATUS")
+		for _, k := range reply.Value.Keys {
+			state := active
+			if !k.RevokedAt.IsZero() {
+				state = "revoked " + formatTime(k.RevokedAt, time.DateOnly)
+			}
+			t.row(k.ID, clip(k.Name, titleWidth), k.Workspace, strings.Join(k.Scopes, ","), limit(k.RatePerMinute), limit(k.MonthlyQuota),
+				formatTime(k.CreatedAt, time.DateOnly), state)
+		}
+		return t.flush()
+	})
+}
+
+// limit writes a key's limit, and nothing if it has none.
+func limit(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return withCommas(n)
+}
+
+func newKeyRevoke(env Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "revoke ID|NAME",
+		Aliases: []string{"delete", "remove", "rm"},
+		Short:   "End an API key for good",
+		Long:    "End an API key for good, given its ID or its name. Every node refuses it within 2 seconds. Its links stay.",
+		Example: "  ringlet key revoke newsletter",
+		Args:    takes("the key's ID or name"),
+	}
+	return clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		k, err := findKey(ctx, s.api, s.args[0])
+		if err != nil {
+			return err
+		}
+		if k.ID == serverKeyID {
+			return errors.New(`the server's own admin key cannot be revoked; replace it with "ringlet serve --admin-key KEY"`)
+		}
+		if err := s.api.RevokeKey(ctx, k.ID); err != nil {
+			return err
+		}
+		s.tell("Revoked the key %s (%s).", k.Name, k.ID)
+		return nil
+	})
+}
+
+// serverKeyID is the ID of the key that serve is given or makes, which is in no list.
+const serverKeyID = "admin"
+
+// findKey returns the key with an ID or else a name. Among namesakes, one that works beats revoked ones.
+func findKey(ctx context.Context, api *client.Client, idOrName string) (client.Key, error) {
+	reply, err := api.Keys(ctx)
+	if err != nil {
+		return client.Key{}, err
+	}
+	var live, revoked []client.Key
+	for _, k := range reply.Value.Keys {
+		switch {
+		case k.ID == idOrName:
+			return k, nil
+		case k.Name == idOrName && k.RevokedAt.IsZero():
+			live = append(live, k)
+		case k.Name == idOrName:
+			revoked = append(revoked, k)
+		}
+	}
+	switch {
+	case len(live) == 1:
+		return live[0], nil
+	case len(live) > 1:
+		var ids []string
+		for _, k := range live {
+			ids = append(ids, k.ID+" in "+k.Workspace)
+		}
+		return client.Key{}, fmt.Errorf("%d keys are named %q; give the ID of one: %s", len(live), idOrName, strings.Join(ids, ", "))
+	case len(revoked) > 0:
+		return slices.MaxFunc(revoked, func(a, b client.Key) int { return a.CreatedAt.Compare(b.CreatedAt) }), nil
+	case idOrName == serverKeyID:
+		return client.Key{ID: serverKeyID}, nil
+	}
+	// The argument is not repeated, since it may be the secret itself.
+	return client.Key{}, errors.New(`no key has that ID or name; "ringlet key list" shows them`)
+}

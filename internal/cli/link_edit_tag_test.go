@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"ringlet/internal/client"
+)
+
+// campaignSize makes three pages.
+const campaignSize = 450
+
+var retarget = strings.Fields("link edit --tag c --replace-prefix https://old.example/ --with https://old.example/v2/")
+
+// campaign starts a server with links tagged c, and one, other, that is not.
+func campaign(t *testing.T) *user {
+	u := newUser(t)
+	u.serve()
+	var links []map[string]any
+	for i := range campaignSize {
+		links = append(links, map[string]any{"longUrl": fmt.Sprint("https://old.example/", i), "tags": []string{"c"}, "ref": fmt.Sprint(i)})
+	}
+	u.post("/api/v1/links/batch", map[string]any{"links": links})
+	u.ok("link", "create", "https://old.example/other", "--alias", "other")
+	return u
+}
+
+func (u *user) countLinks(matches func(client.Link) bool) (n int) {
+	u.t.Helper()
+	for _, l := range decode[client.Page](u.t, u.ok("link", "list", "--all", "--json")).Links {
+		if matches(l) {
+			n++
+		}
+	}
+	return n
+}
+
+func (u *user) expectRetargeted(want int) {
+	u.t.Helper()
+	if n := u.countLinks(func(l client.Link) bool { return l.LongURL == "https://old.example/v2/"+l.Ref }); n != want {
+		u.t.Errorf("%d links are retargeted, want %d", n, want)
+	}
+}
+
+// through returns the user behind a proxy, whose handler gets each edit with its number, from 1.
+func (u *user) through(handle func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request)) *user {
+	target, _ := url.Parse(u.vars["RINGLET_SERVER"])
+	server := httputil.NewSingleHostReverseProxy(target)
+	server.Transport = &http.Transport{DisableKeepAlives: true}
+	var edits atomic.Int64
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			handle(edits.Add(1), server, w, r)
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	}))
+	u.t.Cleanup(proxy.Close)
+	return u.with("RINGLET_SERVER=" + proxy.URL)
+}
+
+func TestTagEdit(t *testing.T) {
+	t.Parallel()
+	u := campaign(t)
+	contains(t, u.ok(append(retarget, "--dry-run")...),
+		"  from  https://old.example/", "  to    https://old.example/v2/", "and 445 more", "450 would change, 0 would stay, 0 would fail")
+	u.expectRetargeted(0)
+	contains(t, u.ok(retarget...), `450 links with the tag "c": 450 changed, 0 unchanged, 0 failed.`)
+	contains(t, u.ok(retarget...), "0 changed, 450 unchanged")
+	u.expectRetargeted(campaignSize)
+
+	u.ok("link", "edit", "--tag", "c", "--url", "https://new.example/", "--disable")
+	if n := u.countLinks(func(l client.Link) bool { return l.Disabled && l.LongURL == "https://new.example/" }); n != campaignSize {
+		t.Errorf("%d links are moved and disabled", n)
+	}
+	contains(t, u.fails(ExitFailure, "link", "edit", "--tag", "typo", "--enable"), `no link has the tag "typo"`)
+}
+
+func TestTagEditGivesAllLinksOneExpiry(t *testing.T) {
+	t.Parallel()
+	u := campaign(t)
+	// Time flies for the command, which also makes it log its progress.
+	var hours atomic.Int64
+	u = u.with()
+	u.now = func() time.Time { return time.Now().Add(time.Duration(hours.Add(1)) * time.Hour) }
+	r := u.run(ExitOK, "link", "edit", "--tag", "c", "--ttl", "30d", "--json")
+	report := decode[tagReport](t, r.stdout)
+	end, err := time.Parse(time.RFC3339, string(report.ExpiresAt))
+	if err != nil || !report.Complete || time.Until(end).Round(24*time.Hour) != 30*24*time.Hour {
+		t.Fatalf("reported %+v", report)
+	}
+	if n := u.countLinks(func(l client.Link) bool { return l.ExpiresAt.Equal(end) }); n != campaignSize {
+		t.Errorf("%d links end at %s", n, end)
+	}
+	contains(t, r.stderr, "400 changed")
+}
+
+func TestVariablesNeverMakeATagEdit(t *testing.T) {
+	u := newUser(t)
+	u.stub(refuseCalls(t))
+	contains(t, u.with("RINGLET_TAG=c").fails(ExitUsage, "link", "edit", "--disable"), "missing the link's code")
+	contains(t, u.with("RINGLET_TAG=c", "RINGLET_DISABLE=true").fails(ExitUsage, "link", "edit"), "missing the link's code")
+	contains(t, u.with("RINGLET_TTL=1h").fails(ExitUsage, "link", "edit", "--tag", "c"), "nothing to change")
+	contains(t, u.with("RINGLET_DRY_RUN=true").fails(ExitUsage, "link", "edit", "a", "--disable"), "RINGLET_DRY_RUN works only with --tag")
+}
+
+func TestTagEditRepeatsPages(t *testing.T) {
+	t.Parallel()
+	u := campaign(t)
+	r := u.through(func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
+		switch n {
+		case 1:
+			w.WriteHeader(http.StatusServiceUnavailable)
+		case 3: // the page is changed, but one link is said to have timed out
+			answer := httptest.NewRecorder()
+			server.ServeHTTP(answer, r)
+			body := strings.Replace(answer.Body.String(), `"failed":[]`, `"failed":[{"status":503,"detail":"the store did not answer"}]`, 1)
+			fmt.Fprint(w, strings.Replace(body, `"changed":200`, `"changed":199`, 1))
+		case 5: // the page is changed, and the answer lost
+			server.ServeHTTP(httptest.NewRecorder(), r)
+			panic(http.ErrAbortHandler)
+		default:
+			server.ServeHTTP(w, r)
+		}
+	}).run(ExitOK, retarget...)
+	contains(t, r.stdout, "450 links", "399 changed, 51 unchanged, 0 failed")
+	contains(t, r.stderr, "503 Service Unavailable", "the store did not answer", "lost the connection")
+	u.expectRetargeted(campaignSize)
+}
+
+func TestInterruptedTagEditCanBeRunAgain(t *testing.T) {
+	t.Parallel()
+	u := campaign(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	var stdout, stderr bytes.Buffer
+	exit := Run(ctx, retarget, u.through(func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
+		if n == 1 {
+			server.ServeHTTP(w, r)
+			return
+		}
+		_, _ = io.Copy(io.Discard, r.Body)
+		interrupt()
+		<-r.Context().Done()
+	}).env(&stdout, &stderr))
+	if exit != ExitFailure {
+		t.Errorf("exit %d", exit)
+	}
+	contains(t, stdout.String(), "200 changed")
+	contains(t, stderr.String(), "interrupted after 200 links", "safe to run the same command again")
+	u.expectRetargeted(200)
+	contains(t, u.ok(retarget...), "250 changed, 200 unchanged")
+	u.expectRetargeted(campaignSize)
+}
+
+func TestTagEditListsFailuresAndGoesOn(t *testing.T) {
+	t.Parallel()
+	u := campaign(t)
+	long := u.ok("link", "create", "https://old.example/"+strings.Repeat("a", 8<<10-len("https://old.example/")), "--tag", "c")
+	r := u.run(ExitFailure, append(retarget, "--json")...)
+	report := decode[tagReport](t, r.stdout)
+	if !report.Complete || report.Changed != campaignSize || report.Failed != 1 || report.Failures[0].ShortURL != long {
+		t.Errorf("reported %+v", report)
+	}
+	contains(t, r.stderr, long+": ", "8 KiB", "1 link cannot take this change")
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ringlet/internal/qr"
+)
+
+func newLinkQR(env Env) *cobra.Command {
+	var (
+		file string
+		size = qr.DefaultSize
+	)
+	cmd := &cobra.Command{
+		Use:        "qr CODE",
+		SuggestFor: []string{"qrcode", "qr-code"},
+		Short:      "Show a link's QR code, or save it as PNG or SVG",
+		Example: `  ringlet link qr sale
+  ringlet link qr sale --out sale.png --size 1024
+  ringlet link qr https://short.example/sale --out sale.svg`,
+	}
+	f := cmd.Flags()
+	f.VarP(parsed(&file, "", parsePictureFile), "out", "o", "save a picture as this `FILE`, whose name ends in .png or .svg")
+	// This fails only for a flag that is missing.
+	_ = cmd.MarkFlagFilename("out", "png", "svg")
+	f.Var(parsed(&size, fmt.Sprint(size), between(qr.MinSize, qr.MaxSize)), "size", "the picture's width and height in `PIXELS`")
+	spellings(f, map[string]string{"output": "out"})
+	name := linkArgument(cmd)
+
+	return ownJSON(clientCommand(env, cmd, func(ctx context.Context, s session) error {
+		reply, err := name.get(ctx, s)
+		if err != nil {
+			return err
+		}
+		l := reply.Value
+		code, err := qr.Encode(l.ShortURL)
+		if err != nil {
+			return err
+		}
+		if state := status(l, s.Now()); state != active {
+			fmt.Fprintf(s.Stderr, "This link is %s.\n", state)
+		}
+		if file != "" {
+			if err := savePicture(file, code, size); err != nil {
+				return err
+			}
+		}
+		switch {
+		case s.asJSON:
+			return json.NewEncoder(s.Stdout).Encode(map[string]string{"shortUrl": l.ShortURL, "svg": string(code.SVG(size))})
+		case file != "":
+			fmt.Fprintf(s.Stderr, "Saved the QR code of %s as %s.\n", printable(l.ShortURL), printable(file))
+			return nil
+		}
+		return s.printQR(code, l.ShortURL)
+	}))
+}
+
+func (s session) printQR(code qr.Code, shortURL string) error {
+	terminal := s.isTerminal(s.Stdout)
+	if width := s.width(s.Stdout); terminal && width < code.Columns() {
+		return fmt.Errorf("this QR code needs %d columns, and the terminal has %d; widen it, or save a picture with --out", code.Columns(), width)
+	}
+	if _, err := fmt.Fprint(s.Stdout, code.Text(terminal && s.Getenv("NO_COLOR") == "")); err != nil {
+		return err
+	}
+	fmt.Fprintln(s.Stderr, printable(shortURL))
+	return nil
+}
+
+func pictureFormat(file string) string { return strings.ToLower(filepath.Ext(file)) }
+
+func parsePictureFile(file string) (string, error) {
+	if format := pictureFormat(file); format != ".png" && format != ".svg" {
+		return "", errors.New("use a file name that ends in .png or .svg")
+	}
+	return file, nil
+}
+
+func savePicture(file string, code qr.Code, size int) (err error) {
+	var picture []byte
+	if pictureFormat(file) == ".svg" {
+		picture = code.SVG(size)
+	} else if picture, err = code.PNG(size); err != nil {
+		return fmt.Errorf("--size: %w", err)
+	}
+	if err := os.WriteFile(file, picture, 0o666); err != nil {
+		return fmt.Errorf("cannot save the picture: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"ringlet/internal/client"
+)
+
+const firefox = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"
+
+func click(t *testing.T, shortURL, agent, referrer string) {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, shortURL, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	req.Header.Set("User-Agent", agent)
+	req.Header.Set("Referer", referrer)
+	resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	resp.Body.Close()
+}
+
+// squeeze turns aligned columns into words.
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func TestStats(t *testing.T) {
+	t.Parallel()
+	u := newUser(t).with("TZ=Asia/Kolkata")
+	u.serve()
+	a := u.ok("link", "create", "https://example.com/a", "--alias", "a", "--tag", "t")
+	b := u.ok("link", "create", "https://example.com/b", "--alias", "b", "--tag", "t")
+	contains(t, squeeze(u.ok("link", "stats", "a")), "Clicks: 0 Bots: 0")
+	for _, referrer := range []string{"https://news.example/1", "https://news.example/2", "https://news.example/3", ""} {
+		click(t, a, firefox, referrer)
+	}
+	click(t, a, "Slackbot-LinkExpanding 1.0", "")
+	click(t, b, firefox, "")
+	stats := func(args ...string) client.Stats {
+		return decode[client.Stats](t, u.ok(append([]string{"link", "stats", "--json"}, args...)...))
+	}
+	poll(t, "the clicks are counted", func() bool {
+		tag, one := stats("--tag", "t"), stats("a")
+		return tag.Clicks == 5 && tag.Bots == 1 && tag.Links == 2 && one.Clicks == 4 && one.Bots == 1 && u.link("get", "a").Clicks == 4
+	})
+
+	contains(t, squeeze(u.with("RINGLET_TAG=t").ok("link", "stats", a, "--from", "5d", "--top", "1")), "Link: a", "(Asia/Kolkata)",
+		"Clicks: 4 Bots: 1", "Clicks per day", "··", "█", "news.example 3 75.0% (1 more) 1 25.0%", "Firefox 4 100.0%")
+	contains(t, squeeze(u.ok("link", "stats", "--tag", "t", "--tz", "UTC")), "Tag: t (2 links)", "(UTC)", "Clicks: 5", "Clicks per hour", "█")
+	contains(t, squeeze(u.ok("link", "stats", "a", "--from", "2026-01-01", "--to", "2026-01-02")), "2026-01-01 to 2026-01-02", "Clicks: 0 (4 in all time)")
+	if s := stats("a", "--from", "2026-01-01", "--to", "2026-01-01", "--unit", "hour"); len(s.Series) != 24 {
+		t.Errorf("a day has %d hours", len(s.Series))
+	}
+	contains(t, u.fails(ExitFailure, "link", "stats", "a", "--tz", "Mars/Olympus"), "Mars/Olympus")
+	contains(t, squeeze(u.ok("link", "get", "a")), "Clicks: 4")
+	contains(t, squeeze(u.ok("link", "list")), "b active 1", "a active 4")
+}
+
+func TestSparklineFitsAndKeepsEveryClick(t *testing.T) {
+	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	for _, days := range []int{2, 59, 60, 61, 365, 10_000} {
+		v := statsView{Stats: client.Stats{Unit: "day", Clicks: 1001}, top: 1, width: 60}
+		for i := range days {
+			v.Series = append(v.Series, client.Bucket{Time: start.AddDate(0, 0, i)})
+		}
+		v.Series[0].Clicks, v.Series[days-1].Clicks = 1, 1000
+		var out strings.Builder
+		if err := v.print(&out); err != nil {
+			t.Fatal(err)
+		}
+		per := (days + 59) / 60
+		contains(t, out.String(), "at most 1,000", "\n▁"+strings.Repeat("·", (days+per-1)/per-2)+"█\n")
+		for line := range strings.SplitSeq(out.String(), "\n") {
+			if columns(line) > v.width {
+				t.Errorf("%d days: too wide: %s", days, line)
+			}
+		}
+	}
+}
+
+func TestStatsFromTheServerAreEscaped(t *testing.T) {
+	u := newUser(t)
+	u.stub(answer(strings.ReplaceAll(`{"clicks":1,"unit":T,"tz":T,"series":[{"clicks":1},{}],"referrers":[{"name":T,"clicks":1}]}`, "T", `"\u001b[2J"`)))
+	out := u.ok("link", "stats", "a")
+	contains(t, out, `\x1b[2J`)
+	lacks(t, out, "\x1b")
+}
+
+func TestLocalZone(t *testing.T) {
+	linked, copied := t.TempDir(), t.TempDir()
+	if err := os.Symlink("../usr/share/zoneinfo/America/Sao_Paulo", filepath.Join(linked, "localtime")); err != nil {
+		t.Fatal(err)
+	}
+	writeFile(t, filepath.Join(copied, "timezone"), "Europe/Oslo\n")
+	for _, c := range []struct{ tz, etc, want string }{
+		{"Asia/Kolkata", linked, "Asia/Kolkata"},
+		{":/usr/share/zoneinfo/posix/Asia/Tokyo", linked, "Asia/Tokyo"},
+		{fmt.Sprint(":", filepath.Join(linked, "localtime")), copied, "America/Sao_Paulo"},
+		{"", linked, "America/Sao_Paulo"},
+		{"", copied, "Europe/Oslo"},
+		{"", t.TempDir(), "UTC"},
+		{"CET-1CEST", linked, "UTC"},
+	} {
+		if got := localZone(func(string) string { return c.tz }, c.etc); got != c.want {
+			t.Errorf("TZ=%q: %s, want %s", c.tz, got, c.want)
+		}
+	}
+}

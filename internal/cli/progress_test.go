@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"io"
+	"testing"
+	"time"
+)
+
+func TestProgress(t *testing.T) {
+	play := func(terminal bool) string {
+		var text syncBuffer
+		var stderr io.Writer = &text
+		if terminal {
+			stderr = screen{stderr}
+		}
+		u := newUser(t).with("COLUMNS=12")
+		now := time.Now()
+		u.now = func() time.Time { return now }
+		p := newProgress(u.env(nil, stderr))
+		p.update("%d rows", 1)
+		p.update("%d rows", 2)
+		p.note("bad\x1b row")
+		now = now.Add(logEvery)
+		p.update("%d rows, a long line", 3)
+		p.clear()
+		p.note("done")
+		return text.String()
+	}
+	if got, want := play(false), "bad\\x1b row\n3 rows, a long line\ndone\n"; got != want {
+		t.Errorf("in a log: %q, want %q", got, want)
+	}
+	want := eraseLine + "1 rows" + eraseLine + "bad\\x1b row\n1 rows" + eraseLine + "3 rows, a …" + eraseLine + "done\n"
+	if got := play(true); got != want {
+		t.Errorf("on a terminal: %q, want %q", got, want)
+	}
+}

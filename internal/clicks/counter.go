@@ -1,0 +1,178 @@
+package clicks
+
+import (
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"runtime"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"ringlet/geo"
+	"ringlet/internal/link"
+	"ringlet/internal/wait"
+)
+
+const (
+	// flushEvery leaves two of the promised five seconds for the write itself.
+	flushEvery = 3 * time.Second
+	drainEvery = 100 * time.Millisecond
+	retryAfter = 500 * time.Millisecond
+	// A stopping node flushes for at most stopFor, but gives up on a failure after stopPatience.
+	stopFor      = 20 * time.Second
+	stopPatience = 5 * time.Second
+)
+
+// Config describes a counter. Places and Stream may be nil.
+type Config struct {
+	Store  Writer
+	Places *geo.Database
+	Stream Stream
+	// Region and DomainName are for the stream's events.
+	Region     string
+	DomainName func(link.DomainID) string
+	Now        func() time.Time
+	Logger     *slog.Logger
+}
+
+// Counter takes visits from any goroutine, and sums and flushes them in [Counter.Run].
+type Counter struct {
+	cfg     Config
+	source  int64
+	inboxes []inbox
+	wake    chan struct{}
+
+	// These belong to Run.
+	spare            pile
+	window           window
+	sequence, events int64
+	event            Event
+
+	counted, dropped, failures atomic.Uint64
+}
+
+// NewCounter returns a counter that is not yet running.
+func NewCounter(cfg Config) *Counter {
+	return &Counter{
+		cfg: cfg, source: rand.Int64(), inboxes: make([]inbox, min(runtime.GOMAXPROCS(0), 8)), wake: make(chan struct{}, 1),
+		window: window{labels: newLabeller(cfg.Places), newest: map[Subject]int32{}},
+	}
+}
+
+// Stats counts visits by their fate.
+type Stats struct {
+	// Stored visits are in the store, and Dropped ones found no room or were given up.
+	Stored, Dropped uint64
+	FlushFailures   uint64
+}
+
+// Stats returns the current figures.
+func (c *Counter) Stats() Stats { return Stats{c.counted.Load(), c.dropped.Load(), c.failures.Load()} }
+
+// Count notes a visit and never waits. Visits of one connection should have one lane.
+func (c *Counter) Count(v *Visit, lane uint64) {
+	switch c.inboxes[lane%uint64(len(c.inboxes))].put(v, c.cfg.Now().UnixMilli()) {
+	case 0:
+		c.dropped.Add(1)
+	case wakeAt:
+		select {
+		case c.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Run counts until ctx ends, and then flushes what is left.
+func (c *Counter) Run(ctx context.Context) {
+	flushing, abandon := context.WithCancel(context.Background())
+	defer abandon()
+	var impatient atomic.Bool
+	// turn has a token while no flush is in flight. Meanwhile the window grows.
+	turn := make(chan struct{}, 1)
+	turn <- struct{}{}
+	for tick, sealed := time.Tick(drainEvery), time.Now(); ctx.Err() == nil; {
+		select {
+		case <-c.wake:
+		case <-tick:
+		case <-ctx.Done():
+		}
+		c.drain()
+		if cells := len(c.window.cells); cells > 0 && len(turn) > 0 && (time.Since(sealed) >= flushEvery || cells >= maxCells/2) {
+			<-turn
+			batch := c.seal()
+			sealed = time.Now()
+			go func() {
+				c.flush(flushing, batch, &impatient)
+				turn <- struct{}{}
+			}()
+		}
+	}
+	defer time.AfterFunc(stopFor, abandon).Stop()
+	defer time.AfterFunc(stopPatience, func() { impatient.Store(true) }).Stop()
+	<-turn
+	if c.drain(); len(c.window.cells) > 0 {
+		c.flush(flushing, c.seal(), &impatient)
+	}
+}
+
+func (c *Counter) seal() *Batch {
+	c.sequence++
+	return &Batch{Source: c.source, Sequence: c.sequence, Entries: c.window.seal()}
+}
+
+func (c *Counter) drain() {
+	for i := range c.inboxes {
+		c.spare = c.inboxes[i].take(c.spare)
+		text := c.spare.text
+		for i := range c.spare.visits {
+			v := &c.spare.visits[i]
+			t := c.window.labels.traits(v, text[:v.agentSize], text[v.agentSize:][:v.hostSize])
+			text = text[v.agentSize+v.hostSize:]
+			if !c.window.add(v.link, Quarter(v.millis/1000/quarterSeconds), t) {
+				c.dropped.Add(1)
+			}
+			if c.cfg.Stream != nil {
+				c.stream(v, t)
+			}
+		}
+	}
+}
+
+func (c *Counter) stream(v *visit, t traits) {
+	c.events++
+	value := c.window.labels.value
+	c.event = Event{
+		ID: strconv.FormatInt(c.source, 16) + "-" + strconv.FormatInt(c.events, 10), Time: time.UnixMilli(v.millis).UTC(),
+		Workspace: v.link.Workspace, Domain: c.cfg.DomainName(v.link.Key.Domain), Code: v.link.Key.Code, Ref: v.link.Ref, Tags: v.link.Tags,
+		Country: value(t.country), Device: value(t.device), Browser: value(t.browser), Referrer: value(t.referrer), Region: c.cfg.Region, Bot: t.bot,
+	}
+	c.cfg.Stream.Send(&c.event)
+}
+
+// flush offers a batch until it is stored, or the node must stop.
+func (c *Counter) flush(ctx context.Context, batch *Batch, impatient *atomic.Bool) {
+	err := c.cfg.Store.AddClicks(ctx, batch)
+	if err != nil {
+		c.cfg.Logger.Warn("cannot store clicks; keeping them and trying again", "err", err)
+	}
+	for ; err != nil; err = c.cfg.Store.AddClicks(ctx, batch) {
+		if c.failures.Add(1); impatient.Load() || !wait.For(ctx, retryAfter) {
+			break
+		}
+	}
+	var stored, lost uint64
+	for i := range batch.Entries {
+		switch e := &batch.Entries[i]; {
+		case e.Subject[0] != kindLink:
+		case err == nil || e.Stored:
+			stored += uint64(e.Count.People + e.Count.Bots)
+		default:
+			lost += uint64(e.Count.People + e.Count.Bots)
+		}
+	}
+	c.counted.Add(stored)
+	if c.dropped.Add(lost); err != nil {
+		c.cfg.Logger.Error("stopping with clicks that the store did not take", "clicks", lost, "err", err)
+	}
+}

@@ -1,0 +1,109 @@
+package clicks
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+)
+
+// Folder rolls one subject's details up into rows. The zero value is ready.
+//
+// A detail is pairs of a quarter and its tally. A quarter's row is a tally. A
+// day's row is a tally, and then pairs of a quarter's place in the day and its
+// count: so a series in any time zone needs only the days.
+type Folder struct {
+	quarters []quarterTally
+	day      tally
+	row      []byte
+}
+
+type quarterTally struct {
+	quarter Quarter
+	tally
+}
+
+// Add takes in a detail, which must stay unchanged until [Folder.Fold] returns.
+func (f *Folder) Add(detail []byte) error {
+	d := decoder{rest: detail}
+	for d.more() {
+		t := f.tallyOf(Quarter(d.number()))
+		t.Add(d.tally(t.credit))
+	}
+	return d.err
+}
+
+func (f *Folder) tallyOf(q Quarter) *tally {
+	i, found := slices.BinarySearchFunc(f.quarters, q, func(t quarterTally, q Quarter) int { return cmp.Compare(t.quarter, q) })
+	if !found {
+		// The element beyond the end has an earlier subject's shares to reuse.
+		f.quarters = slices.Grow(f.quarters, 1)
+		spare := f.quarters[:len(f.quarters)+1][len(f.quarters)].shares[:0]
+		f.quarters = slices.Insert(f.quarters, i, quarterTally{q, tally{shares: spare}})
+	}
+	return &f.quarters[i].tally
+}
+
+// Quarters returns how many quarters the details so far have.
+func (f *Folder) Quarters() int { return len(f.quarters) }
+
+// Rows returns the rows that [Folder.Fold] will change.
+func (f *Folder) Rows() (rows []Row) {
+	for i, t := range f.quarters {
+		if i == 0 || t.quarter.Day() != f.quarters[i-1].quarter.Day() {
+			rows = append(rows, Row{Day: true, Start: t.quarter.Day()})
+		}
+		rows = append(rows, Row{Start: t.quarter})
+	}
+	return rows
+}
+
+// Fold adds the details to their rows, and forgets them. stored returns a row
+// or nil, which must stay unchanged until Fold returns. put must copy its value.
+func (f *Folder) Fold(stored func(Row) []byte, put func(Row, []byte)) (err error) {
+	for rest := f.quarters; len(rest) > 0; {
+		day, n := rest[0].quarter.Day(), 1
+		for n < len(rest) && rest[n].quarter.Day() == day {
+			n++
+		}
+		err, rest = cmp.Or(err, f.foldDay(day, rest[:n], stored, put)), rest[n:]
+	}
+	f.quarters = f.quarters[:0]
+	return err
+}
+
+func (f *Folder) foldDay(start Quarter, quarters []quarterTally, stored func(Row) []byte, put func(Row, []byte)) (err error) {
+	var counts [QuartersPerDay]Count
+	f.day = tally{shares: f.day.shares[:0]}
+	if row := stored(Row{Day: true, Start: start}); row != nil {
+		f.day.Count, err = readDay(row, func(label string, people int64) { f.day.shares = append(f.day.shares, share{label, people}) },
+			func(place Quarter, count Count) { counts[place] = count })
+	}
+	for i := range quarters {
+		t := &quarters[i]
+		f.day.add(&t.tally)
+		counts[t.quarter-start].Add(t.Count)
+		if d := (decoder{rest: stored(Row{Start: t.quarter})}); d.more() {
+			t.Add(d.tally(t.credit))
+			err = cmp.Or(err, d.err)
+		}
+		f.row = t.append(f.row[:0])
+		put(Row{Start: t.quarter}, f.row)
+	}
+	f.row = f.day.append(f.row[:0])
+	for place, count := range &counts {
+		if count != (Count{}) {
+			f.row = appendCount(binary.AppendUvarint(f.row, uint64(place)), count)
+		}
+	}
+	put(Row{Day: true, Start: start}, f.row)
+	return err
+}
+
+func readDay(row []byte, credit func(string, int64), quarter func(place Quarter, count Count)) (Count, error) {
+	d := decoder{rest: row}
+	total := d.tally(credit)
+	for d.more() {
+		quarter(Quarter(d.number()%QuartersPerDay), d.count())
+	}
+	return total, d.err
+}

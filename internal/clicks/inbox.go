@@ -1,0 +1,91 @@
+package clicks
+
+import (
+	"bytes"
+	"net/netip"
+	"sync"
+
+	"ringlet/internal/link"
+)
+
+const (
+	maxAgentBytes = 512
+	maxHostBytes  = 128
+	// An inbox asks to be emptied at wakeAt visits, while they are still in the
+	// processor's cache, and drops visits beyond its bounds.
+	wakeAt       = 1024
+	maxVisits    = 1 << 16
+	maxTextBytes = 16 << 20
+)
+
+// Visit is a redirect that was served. [Counter.Count] keeps only Link.
+type Visit struct {
+	Link            *link.Label
+	Agent, Referrer []byte
+	// Client is looked up in the country database, unless a trusted CDN named the Country.
+	Client  netip.Addr
+	Country []byte
+	Head    bool
+}
+
+// inbox takes visits as they come, with no lookup and no allocation once it has grown.
+type inbox struct {
+	mu sync.Mutex
+	pile
+	_ [64]byte // keeps inboxes on different cache lines
+}
+
+type pile struct {
+	visits []visit
+	// text has each visit's agent and then its referrer's host.
+	text []byte
+}
+
+type visit struct {
+	link                *link.Label
+	millis              int64
+	client              netip.Addr
+	agentSize, hostSize uint16
+	country             [2]byte
+	head                bool
+}
+
+// put returns how many visits wait now, or zero if there was no room.
+func (in *inbox) put(v *Visit, millis int64) int {
+	agent, host := v.Agent[:min(len(v.Agent), maxAgentBytes)], authority(v.Referrer)
+	kept := visit{link: v.Link, millis: millis, client: v.Client, agentSize: uint16(len(agent)), hostSize: uint16(len(host)), head: v.Head}
+	if len(v.Country) == len(kept.country) {
+		kept.country = [2]byte(v.Country)
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if len(in.visits) == maxVisits || len(in.text) > maxTextBytes {
+		return 0
+	}
+	in.visits, in.text = append(in.visits, kept), append(append(in.text, agent...), host...)
+	return len(in.visits)
+}
+
+// take exchanges the waiting visits for a pile that has been used.
+func (in *inbox) take(used pile) pile {
+	clear(used.visits)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	waiting := in.pile
+	in.pile = pile{used.visits[:0], used.text[:0]}
+	return waiting
+}
+
+// authority returns a URL's host, with any port and user, cut to one byte beyond maxHostBytes.
+func authority(url []byte) []byte {
+	if _, rest, found := bytes.Cut(url[:min(len(url), 32+maxHostBytes)], []byte("://")); found {
+		url = rest
+	}
+	url = url[:min(len(url), maxHostBytes+1)]
+	for i, c := range url {
+		if c == '/' || c == '?' || c == '#' {
+			return url[:i]
+		}
+	}
+	return url
+}

@@ -1,0 +1,178 @@
+package clicks
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"ringlet/internal/link"
+)
+
+// Query asks for a subject's statistics. A zero From or To leaves that end open.
+type Query struct {
+	From, To time.Time
+	Hourly   bool
+	Zone     *time.Location
+}
+
+// Report is a subject's statistics. Each breakdown adds up to People.
+type Report struct {
+	// Count is that of the query's range, and Total that of the subject's life.
+	Count
+	Total Count
+	// From and To are the range as it was read: whole quarters, within the retention.
+	From, To time.Time
+	Series   []Point
+
+	Countries, Referrers, Devices, Browsers, Regions []Share
+}
+
+// Share is the people with one value. The API shows it as it is.
+type Share struct {
+	Name   string `json:"name"`
+	Clicks int64  `json:"clicks"`
+}
+
+// Reporter reads statistics.
+type Reporter struct {
+	Store Reader
+	// Region names a history that has none.
+	Region string
+	// Retention is how long detail is kept. Zero is for ever.
+	Retention time.Duration
+	Now       func() time.Time
+}
+
+// Totals returns how many people have clicked each link.
+func (r *Reporter) Totals(ctx context.Context, links []link.Record) ([]Count, error) {
+	subjects := make([]Subject, len(links))
+	for i := range links {
+		subjects[i] = OfLink(links[i].ID)
+	}
+	return r.Store.ClickTotals(ctx, subjects)
+}
+
+// Tagged returns how many links have a tag.
+func (r *Reporter) Tagged(ctx context.Context, workspace, tag string) (int64, error) {
+	return r.Store.CountTagged(ctx, link.NewTerm(workspace, link.ByTag, tag))
+}
+
+// endOfTime is a day's start far beyond any click.
+const endOfTime = math.MaxInt32 / 2 / QuartersPerDay * QuartersPerDay
+
+// Report returns a subject's statistics. With both ends open the count is that of
+// the subject's life, and clicks whose detail has gone are under "other".
+func (r *Reporter) Report(ctx context.Context, subject Subject, q Query) (*Report, error) {
+	now, span := r.Now(), Span{QuarterOf(q.From), endOfTime}
+	if !q.To.IsZero() {
+		span.To = QuarterOf(q.To.Add(quarterSeconds*time.Second - 1))
+	}
+	if r.Retention > 0 {
+		span.From = max(span.From, QuarterOf(now.Add(-r.Retention)))
+	}
+	histories, err := r.Store.ClickHistory(ctx, subject, Span{span.From, max(span.From, span.To)})
+	if err != nil {
+		return nil, err
+	}
+	report, lifelong := &Report{}, q.From.IsZero() && q.To.IsZero()
+	s := sum{span: span, people: map[string]*int64{}}
+	for _, h := range histories {
+		count, err := s.add(&h)
+		if err != nil {
+			return nil, err
+		}
+		if report.Total.Add(h.Total); lifelong {
+			count = h.Total
+		}
+		if report.Add(count); count.People > 0 {
+			report.Regions = append(report.Regions, Share{cmp.Or(h.Region, r.Region), count.People})
+		}
+	}
+	slices.SortFunc(report.Regions, largestShareFirst)
+	for dimension, into := range map[string]*[]Share{byCountry: &report.Countries, byReferrer: &report.Referrers, byDevice: &report.Devices, byBrowser: &report.Browsers} {
+		*into = s.breakdown(dimension, report.People)
+	}
+	return report, report.plot(s.quarters, span, q, now)
+}
+
+// sum gathers what histories hold of a span.
+type sum struct {
+	span     Span
+	people   map[string]*int64 // by label
+	quarters []quarterCount
+}
+
+type quarterCount struct {
+	quarter Quarter
+	Count
+}
+
+func (s *sum) credit(label string, people int64) {
+	if n := s.people[label]; n != nil {
+		*n += people
+	} else {
+		s.people[label] = new(people)
+	}
+}
+
+func (s *sum) creditIf(wanted bool) func(string, int64) {
+	if wanted {
+		return s.credit
+	}
+	return func(string, int64) {}
+}
+
+// add returns the history's count within the span.
+func (s *sum) add(h *History) (total Count, err error) {
+	note := func(q Quarter, count Count) {
+		if s.span.holds(q) {
+			total.Add(count)
+			s.quarters = append(s.quarters, quarterCount{q, count})
+		}
+	}
+	for row, stored := range h.Rows {
+		d := decoder{rest: stored}
+		if row.Day {
+			_, d.err = readDay(stored, s.creditIf(s.span.holdsDay(row.Start)), func(place Quarter, count Count) { note(row.Start+place, count) })
+		} else {
+			d.tally(s.creditIf(s.span.holds(row.Start) && !s.span.holdsDay(row.Start)))
+		}
+		err = cmp.Or(err, d.err)
+	}
+	for _, detail := range h.Details {
+		d := decoder{rest: detail}
+		for d.more() {
+			q := Quarter(d.number())
+			note(q, d.tally(s.creditIf(s.span.holds(q))))
+		}
+		err = cmp.Or(err, d.err)
+	}
+	return total, err
+}
+
+// breakdown returns a dimension's largest shares, and the rest of all people as other.
+func (s *sum) breakdown(dimension string, people int64) []Share {
+	var shares []Share
+	for label, n := range s.people {
+		if label[0] == dimension[0] && label[1:] != other {
+			shares = append(shares, Share{label[1:], *n})
+		}
+	}
+	if slices.SortFunc(shares, largestShareFirst); dimension == byReferrer {
+		shares = shares[:min(len(shares), maxReferrers)]
+	}
+	for _, share := range shares {
+		people -= share.Clicks
+	}
+	if people > 0 {
+		shares = append(shares, Share{other, people})
+		slices.SortFunc(shares, largestShareFirst)
+	}
+	return shares
+}
+
+func largestShareFirst(a, b Share) int {
+	return largestFirst(share{a.Name, a.Clicks}, share{b.Name, b.Clicks})
+}

@@ -1,0 +1,132 @@
+package clicks
+
+import (
+	"context"
+	"time"
+
+	"ringlet/internal/link"
+)
+
+// Subject is what clicks are counted for: a link, or a workspace's tag.
+type Subject [17]byte
+
+const (
+	kindLink = 'l'
+	kindTag  = 't'
+)
+
+// OfLink returns a link's subject. It goes by ID, so a code that passes to a new link starts at zero.
+func OfLink(id link.ID) Subject { return newSubject(kindLink, id) }
+
+// OfTag returns a tag's subject.
+func OfTag(workspace, tag string) Subject {
+	return newSubject(kindTag, link.NewTerm(workspace, link.ByTag, tag))
+}
+
+func newSubject(kind byte, name [16]byte) (s Subject) {
+	s[0] = kind
+	copy(s[1:], name[:])
+	return s
+}
+
+// Quarter numbers the quarters of an hour since 1970. Every time zone's days
+// and hours are made of whole ones.
+type Quarter int32
+
+const (
+	quarterSeconds = 15 * 60
+	// QuartersPerDay is the length of a day in UTC.
+	QuartersPerDay = 96
+)
+
+// QuarterOf returns the quarter that holds a time.
+func QuarterOf(t time.Time) Quarter { return Quarter(max(t.Unix(), 0) / quarterSeconds) }
+
+// Time returns the quarter's start.
+func (q Quarter) Time() time.Time { return time.Unix(int64(q)*quarterSeconds, 0).UTC() }
+
+// Day returns the first quarter of the same day in UTC.
+func (q Quarter) Day() Quarter { return q - q%QuartersPerDay }
+
+// Span is the quarters from From up to, but without, To.
+type Span struct{ From, To Quarter }
+
+func (s Span) holds(q Quarter) bool { return s.From <= q && q < s.To }
+
+func (s Span) holdsDay(q Quarter) bool { return s.From <= q.Day() && q.Day()+QuartersPerDay <= s.To }
+
+// Edges returns the parts of the span that are not whole days.
+func (s Span) Edges() (edges []Span) {
+	whole := Span{(s.From + QuartersPerDay - 1).Day(), s.To.Day()}
+	if whole.From > whole.To {
+		whole = Span{s.To, s.To}
+	}
+	for _, edge := range []Span{{s.From, whole.From}, {whole.To, s.To}} {
+		if edge.From < edge.To {
+			edges = append(edges, edge)
+		}
+	}
+	return edges
+}
+
+// Count is a number of visits.
+type Count struct{ People, Bots int64 }
+
+// Add adds another count.
+func (c *Count) Add(other Count) { c.People, c.Bots = c.People+other.People, c.Bots+other.Bots }
+
+// Batch is what one run of a node counted between two flushes. A source offers
+// the same batch until it is stored, and only then the next.
+type Batch struct {
+	Source, Sequence int64
+	// Entries has one for each subject, in order of subject.
+	Entries []Entry
+}
+
+// Entry is a subject's clicks in a batch.
+type Entry struct {
+	Subject Subject
+	Count   Count
+	// Detail is for a [Folder], and is passed back in [History.Details].
+	Detail []byte
+	// Stored may be set by a store that fails part of the way, to skip the entry next time.
+	Stored bool
+}
+
+// Row names a roll-up of a subject's details: a quarter's, or a day's.
+type Row struct {
+	Day   bool
+	Start Quarter
+}
+
+// Expiry returns when a row may go. A day's rows go together, so that its parts add up.
+func (r Row) Expiry(retention time.Duration) time.Time {
+	return (r.Start.Day() + QuartersPerDay).Time().Add(retention)
+}
+
+// History is what one region has of a subject, as it stood at one moment.
+type History struct {
+	// Region is empty for the only region of the embedded store.
+	Region string
+	Total  Count
+	// Rows has the days that a span touches, and the quarters of its edges.
+	Rows map[Row][]byte
+	// Details have not been folded into rows yet.
+	Details [][]byte
+}
+
+// Writer is the store's role in counting.
+type Writer interface {
+	// AddClicks stores a batch, which counts once however often it is offered.
+	AddClicks(ctx context.Context, batch *Batch) error
+}
+
+// Reader is the store's role in reporting. No call takes longer for having more clicks or links behind it.
+type Reader interface {
+	// ClickTotals returns each subject's count in all regions, for its whole life.
+	ClickTotals(ctx context.Context, subjects []Subject) ([]Count, error)
+	// ClickHistory returns a subject's history in each region.
+	ClickHistory(ctx context.Context, subject Subject, span Span) ([]History, error)
+	// CountTagged returns how many links are posted under a tag's term.
+	CountTagged(ctx context.Context, term link.Term) (int64, error)
+}

@@ -1,0 +1,83 @@
+package clicks
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"ringlet/internal/link"
+)
+
+// maxPoints is more than the hours of the default retention.
+const maxPoints = 10_000
+
+// Point is the clicks of one hour or day.
+type Point struct {
+	// Time is its start, in the query's zone.
+	Time time.Time
+	Count
+}
+
+// plot sets the report's range and series. An open end stops at the first click, or at now.
+func (r *Report) plot(quarters []quarterCount, span Span, q Query, now time.Time) error {
+	if q.To.IsZero() {
+		span.To = max(QuarterOf(now), span.From) + 1
+		for _, c := range quarters {
+			span.To = max(span.To, c.quarter+1)
+		}
+	}
+	if q.From.IsZero() {
+		first := span.To - 1
+		for _, c := range quarters {
+			first = min(first, c.quarter)
+		}
+		span.From = max(span.From, q.bucketStart(first))
+	}
+	span.From = min(span.From, span.To)
+	r.From, r.To = span.From.Time().In(q.Zone), span.To.Time().In(q.Zone)
+
+	var starts []Quarter
+	for start := q.bucketStart(span.From); span.From < span.To && start < span.To; start = q.nextBucket(start) {
+		if len(starts) == maxPoints {
+			return link.Errorf(link.ErrInvalid, "from, to: the range has more than the limit of 10,000 points; narrow it, or use unit=day")
+		}
+		starts = append(starts, start)
+	}
+	r.Series = make([]Point, len(starts))
+	for i, start := range starts {
+		r.Series[i].Time = start.Time().In(q.Zone)
+	}
+	for _, c := range quarters {
+		after, _ := slices.BinarySearch(starts, c.quarter+1)
+		r.Series[after-1].Add(c.Count)
+	}
+	return nil
+}
+
+// bucket names a quarter's local hour or day. The hour that a change of clocks
+// repeats is two buckets.
+func (q *Query) bucket(quarter Quarter) [2]int64 {
+	t := quarter.Time().In(q.Zone)
+	_, offset := t.Zone()
+	local := t.Unix() + int64(offset)
+	if q.Hourly {
+		return [2]int64{local / 3600, int64(offset)}
+	}
+	return [2]int64{local / 86400}
+}
+
+// longestBucket is the most quarters that a local day can have.
+const longestBucket = 2 * QuartersPerDay
+
+// Buckets are found by search, since a local midnight may not exist, or may come twice.
+func (q *Query) bucketStart(within Quarter) Quarter {
+	return within + 1 - q.run(within, -1)
+}
+
+func (q *Query) nextBucket(start Quarter) Quarter { return start + q.run(start, 1) }
+
+// run returns how many quarters in a direction share a bucket, from one on.
+func (q *Query) run(from, direction Quarter) Quarter {
+	bucket := q.bucket(from)
+	return Quarter(sort.Search(longestBucket, func(i int) bool { return q.bucket(from+Quarter(i)*direction) != bucket }))
+}

@@ -1,0 +1,58 @@
+package cassandra
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"ringlet/internal/wait"
+)
+
+const (
+	maxChores   = 1 << 14
+	choresEvery = 250 * time.Millisecond
+	// choreRest is how many times longer the worker rests than it works.
+	choreRest = 2
+)
+
+// chores is a set of upkeep tasks that may be late, or be dropped, since a
+// later write or read asks for them again.
+type chores[T comparable] struct {
+	mu      sync.Mutex
+	waiting map[T]bool
+}
+
+func (c *chores[T]) add(tasks ...T) {
+	if len(tasks) == 0 {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.waiting == nil {
+		c.waiting = map[T]bool{}
+	}
+	for _, task := range tasks[:min(len(tasks), maxChores-len(c.waiting))] {
+		c.waiting[task] = true
+	}
+}
+
+func (c *chores[T]) run(ctx context.Context, logger *slog.Logger, purpose string, do func(context.Context, T) error) {
+	for rest := choresEvery; wait.For(ctx, rest); {
+		c.mu.Lock()
+		tasks := c.waiting
+		c.waiting = nil
+		c.mu.Unlock()
+		began := time.Now()
+		for task := range tasks {
+			if err := do(ctx, task); err != nil {
+				logger.Debug("cannot "+purpose, "err", err)
+				c.add(task)
+			}
+			if ctx.Err() != nil {
+				return
+			}
+		}
+		rest = min(max(choresEvery, choreRest*time.Since(began)), 30*time.Second)
+	}
+}

@@ -1,0 +1,41 @@
+package cassandra
+
+import (
+	"testing"
+	"time"
+
+	"ringlet/internal/clicks"
+	"ringlet/internal/link"
+	"ringlet/internal/store/storetest"
+	"ringlet/test/rig"
+)
+
+// Fold has several folds of each subject race, as several nodes' would.
+func (s *Store) Fold(t *testing.T, subjects ...clicks.Subject) {
+	const rivals = 3
+	for _, subject := range subjects {
+		storetest.Eventually(t, "the deltas are folded", func() bool {
+			p := clickPartition{s.local.session(), subject[:], s.local.number}
+			_, deltas, err := p.read(t.Context(), selectCounts, nil)
+			if err != nil || len(deltas) == 0 {
+				return err == nil
+			}
+			if s.now().UnixMicro() > deltas[len(deltas)-1].at+sealAfter.Microseconds() {
+				_ = rig.Each(rivals, rivals, func(int) error { return s.fold(t.Context(), subject) })
+			}
+			return false
+		})
+	}
+}
+
+func TestDetailExpiresAndTotalsDoNot(t *testing.T) {
+	cfg := newConfig(t)
+	cfg.StatsRetention = 48 * time.Hour
+	s, subject := open(t, cfg), clicks.OfLink(link.NewID(time.Now(), 1))
+	rig.Check(t, s.AddClicks(t.Context(), &clicks.Batch{Source: 1, Sequence: 1, Entries: []clicks.Entry{{Subject: subject, Count: clicks.Count{Bots: 1}, Detail: []byte{100, 0, 1, 0}}}}))
+	var detail, total int
+	_, err := s.local.session().one(t.Context(), cql("SELECT TTL(detail), TTL(bots) FROM clicks WHERE subject = ? AND region = 0", subject[:]), &detail, &total)
+	if rig.Check(t, err); detail < 48*3600 || detail > 73*3600 || total != 0 {
+		t.Fatalf("the detail lives %d s, and the total %d s", detail, total)
+	}
+}

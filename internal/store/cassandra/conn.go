@@ -1,0 +1,101 @@
+package cassandra
+
+import (
+	"errors"
+	"net"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+)
+
+const (
+	// maxUnsent is far beyond what a host that reads ever leaves waiting.
+	maxUnsent = 64 << 20
+	// keptBuffer is the largest send buffer that a connection holds on to.
+	keptBuffer = 256 << 10
+)
+
+// conn sends the frames of all goroutines that are ready to run in one system
+// call. The driver's own batching waits for a timer instead, which Go rounds up
+// to a millisecond when the process is idle, and costs two more goroutine
+// switches a statement.
+//
+// It also stands in for the driver's timeouts, which cost each statement a
+// timer: the driver sends a heartbeat every few seconds, so a connection that
+// is silent for adminTimeout is dead.
+type conn struct {
+	net.Conn
+
+	mu     sync.Mutex
+	unsent []byte
+	closed bool
+	// ready has a token while unsent is waiting. It is closed with the connection.
+	ready   chan struct{}
+	sending sync.WaitGroup
+}
+
+func newConn(raw net.Conn) *conn {
+	c := &conn{Conn: raw, ready: make(chan struct{}, 1)}
+	c.sending.Go(c.send)
+	return c
+}
+
+// Write queues a frame. If it cannot be sent, the connection's reader fails.
+func (c *conn) Write(frame []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed || len(c.unsent) > maxUnsent {
+		return 0, net.ErrClosed
+	}
+	if len(c.unsent) == 0 {
+		select {
+		case c.ready <- struct{}{}:
+		default:
+		}
+	}
+	c.unsent = append(c.unsent, frame...)
+	return len(frame), nil
+}
+
+func (c *conn) send() {
+	var frames []byte
+	for range c.ready {
+		runtime.Gosched() // writers that are ready to run join this call
+		c.mu.Lock()
+		frames, c.unsent = c.unsent, frames[:0]
+		c.mu.Unlock()
+		_ = c.Conn.SetWriteDeadline(time.Now().Add(queryTimeout)) // a failure shows in the write
+		if _, err := c.Conn.Write(frames); err != nil {
+			_ = c.Conn.Close()
+		}
+		if cap(frames) > keptBuffer {
+			frames = nil
+		}
+	}
+}
+
+// Read waits in two halves, since the first may have passed while this process was frozen.
+func (c *conn) Read(b []byte) (n int, err error) {
+	for range 2 {
+		_ = c.Conn.SetReadDeadline(time.Now().Add(adminTimeout / 2)) // a failure shows in the read
+		if n, err = c.Conn.Read(b); !errors.Is(err, os.ErrDeadlineExceeded) {
+			break
+		}
+	}
+	return n, err
+}
+
+func (*conn) SetReadDeadline(time.Time) error  { return nil }
+func (*conn) SetWriteDeadline(time.Time) error { return nil }
+
+func (c *conn) Close() error {
+	c.mu.Lock()
+	if !c.closed {
+		c.closed = true
+		close(c.ready)
+	}
+	c.mu.Unlock()
+	defer c.sending.Wait()
+	return c.Conn.Close()
+}

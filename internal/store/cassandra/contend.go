@@ -1,0 +1,42 @@
+package cassandra
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gocql/gocql"
+)
+
+// casAttempts bounds the tries of a conditional write that others contend for.
+const casAttempts = 5
+
+// swapValue runs a conditional write of next, whose condition is on that column
+// alone, and returns the value in force. A repeat after a timeout finds its own
+// value, and so settles what happened.
+func swapValue(ctx context.Context, s *session, serial gocql.SerialConsistency, st statement, next []byte) ([]byte, error) {
+	for attempt := 1; ; attempt++ {
+		// The first tries are short where a frozen replica can be avoided.
+		try, cancel := ctx, func() {}
+		hasty := s.hedge && serial == gocql.LocalSerial && attempt < casAttempts-1
+		if hasty {
+			try, cancel = context.WithTimeout(ctx, hedgeAfter)
+		}
+		var current []byte
+		applied, err := s.cas(try, serial, st, &current)
+		cancel()
+		if applied {
+			return next, nil
+		}
+		if err == nil || !hasty && !contended(err) || attempt == casAttempts {
+			return current, err
+		}
+	}
+}
+
+// contended reports whether a conditional write failed in a way that another try may not.
+func contended(err error) bool {
+	_, write := errors.AsType[*gocql.RequestErrWriteTimeout](err)
+	_, unknown := errors.AsType[*gocql.RequestErrCASWriteUnknown](err)
+	_, read := errors.AsType[*gocql.RequestErrReadTimeout](err)
+	return write || unknown || read
+}

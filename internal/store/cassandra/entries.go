@@ -1,0 +1,136 @@
+package cassandra
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"ringlet/internal/fanout"
+	"ringlet/internal/link"
+	"ringlet/internal/registry"
+	"ringlet/internal/wait"
+)
+
+// A writer stores its rows and then changes a stamp. Every node polls the stamps
+// in every region, reads a table again where its stamps have changed, and copies
+// home what its own region lacks. So nothing depends on hints or on a majority.
+const (
+	// stampSlots keeps writers apart, so that one's stamp cannot hide another's.
+	stampSlots = 32
+	// rereadEvery is the backstop for a writer that crashed before its stamp.
+	rereadEvery = 5 * time.Minute
+	// entryBatchRows keeps a batch of the largest entries well within a frame.
+	entryBatchRows = 50
+)
+
+func readEntries(ctx context.Context, s *session, table string) ([]registry.Entry, error) {
+	type row struct {
+		registry.Entry
+		until int64
+	}
+	rows, err := all(ctx, s, cql("SELECT name, value, WRITETIME(until), until FROM registries WHERE registry = ?", table),
+		func(r *row) []any { return []any{&r.Name, &r.Value, &r.Version, &r.until} })
+	entries := make([]registry.Entry, len(rows))
+	for i, r := range rows {
+		entries[i] = r.Entry
+		entries[i].Until = link.FromMillis(r.until)
+	}
+	return entries, err
+}
+
+// Entries implements [registry.Store].
+func (s *Store) Entries(ctx context.Context, table string) ([]registry.Entry, error) {
+	return readEntries(ctx, s.local.session().patient(), table)
+}
+
+// PutEntries implements [registry.Store]. It needs only this region, and writes
+// to the others too where it can, so that the change outlives this one.
+func (s *Store) PutEntries(ctx context.Context, table string, entries []registry.Entry) error {
+	for i := range entries {
+		entries[i].Version = max(entries[i].Version, s.now().UnixMicro())
+	}
+	regions := s.regions()
+	return fanout.Each(len(regions), len(regions), func(i int) error {
+		if regions[i] == s.local {
+			return s.writeEntries(ctx, s.local, table, entries)
+		}
+		if regions[i].connected() {
+			_ = s.writeEntries(ctx, regions[i], table, entries) // its nodes will copy them
+		}
+		return nil
+	})
+}
+
+func (s *Store) writeEntries(ctx context.Context, r *region, table string, entries []registry.Entry) error {
+	for chunk := range slices.Chunk(entries, entryBatchRows) {
+		statements := make([]statement, len(chunk))
+		for i, e := range chunk {
+			// A removal is an empty value: a tombstone would be forgotten, and the row come back from another region.
+			statements[i] = cql("UPDATE registries USING TIMESTAMP ? AND TTL ? SET value = ?, until = ? WHERE registry = ? AND name = ?",
+				e.Version, s.ttl(e.Until), append([]byte{}, e.Value...), link.Millis(e.Until), table, e.Name)
+		}
+		if err := r.session().execBatch(ctx, statements); err != nil {
+			return err
+		}
+	}
+	// The stamp is named for the region that it is written in, so its arrival
+	// by replication cannot pass for the arrival of the rows.
+	return r.session().exec(ctx, cql("UPDATE registries SET value = ?, until = 0 WHERE registry = ? AND name = ?",
+		[]byte(rand.Text()), stampsOf(r), fmt.Sprintf("%s %d", table, s.slot)))
+}
+
+func stampsOf(r *region) string { return fmt.Sprintf("stamps-%d", r.number) }
+
+// WatchEntries implements [registry.Store]. It is called before [Store.Follow].
+func (s *Store) WatchEntries(table string, merge func([]registry.Entry)) { s.watchers[table] = merge }
+
+// AwaitWatchers implements [registry.Store].
+func (*Store) AwaitWatchers(ctx context.Context) { wait.For(ctx, 2*pollEvery) }
+
+func (s *Store) watchEntries(r *region) {
+	seen, cleared := map[string]string{}, time.Now()
+	for live := len(s.watchers) > 0; live; live = wait.For(r.ctx, pollEvery) {
+		if time.Since(cleared) > rereadEvery {
+			seen, cleared = map[string]string{}, time.Now()
+		}
+		if !r.connected() {
+			continue
+		}
+		rows, err := readEntries(r.ctx, r.session(), stampsOf(r))
+		if err != nil {
+			continue
+		}
+		current := map[string]string{}
+		for _, row := range rows {
+			table, _, _ := strings.Cut(row.Name, " ")
+			current[table] += string(row.Value)
+		}
+		for table, merge := range s.watchers {
+			if last, read := seen[table]; (!read || last != current[table]) && s.pullEntries(r, table, merge) == nil {
+				seen[table] = current[table]
+			}
+		}
+	}
+}
+
+func (s *Store) pullEntries(from *region, table string, merge func([]registry.Entry)) error {
+	theirs, err := readEntries(from.ctx, from.session().with(5*queryTimeout), table)
+	if merge(theirs); err != nil || from == s.local || len(theirs) == 0 {
+		return err
+	}
+	ours, err := readEntries(from.ctx, s.local.session(), table)
+	if err != nil {
+		return err
+	}
+	have := make(map[string]registry.Entry, len(ours))
+	for _, e := range ours {
+		have[e.Name] = e
+	}
+	if missing := slices.DeleteFunc(theirs, func(e registry.Entry) bool { return !e.Supersedes(have[e.Name]) }); len(missing) > 0 {
+		return s.writeEntries(from.ctx, s.local, table, missing)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package cassandra
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"ringlet/internal/fanout"
+	"ringlet/internal/link"
+)
+
+const (
+	// liveCount is the most links that are counted while the caller waits.
+	liveCount = 1000
+	// countKeeps is how long a count stands without a change: links also go by their TTL.
+	countKeeps = time.Minute
+)
+
+// CountTagged implements [clicks.Reader]. A large tag's count is the last one
+// taken, and writers have it taken again after each change.
+func (s *Store) CountTagged(ctx context.Context, term link.Term) (int64, error) {
+	var links, taken int64
+	if _, err := s.local.session().one(ctx, cql("SELECT links, WRITETIME(links) FROM tagged WHERE term = ?", term[:]), &links, &taken); err != nil {
+		return 0, err
+	}
+	if links > liveCount {
+		if s.now().Sub(time.UnixMicro(taken)) > countKeeps {
+			s.recounts.add(term)
+		}
+		return links, nil
+	}
+	links, err := s.countPostings(ctx, term)
+	if links > liveCount {
+		s.recounts.add(term)
+	}
+	return links, err
+}
+
+// recount stores a large tag's count. Its timestamp is when the counting began,
+// so the count that has seen most changes holds.
+func (s *Store) recount(ctx context.Context, term link.Term) error {
+	began := s.now().UnixMicro()
+	links, err := s.countPostings(ctx, term)
+	if err != nil {
+		return err
+	}
+	if links > liveCount {
+		return s.local.session().exec(ctx, cql("UPDATE tagged USING TIMESTAMP ? SET links = ? WHERE term = ?", began, links, term[:]))
+	}
+	if large, err := s.local.session().one(ctx, cql("SELECT links FROM tagged WHERE term = ?", term[:]), nil); !large {
+		return err
+	}
+	return s.local.session().exec(ctx, cql("DELETE FROM tagged USING TIMESTAMP ? WHERE term = ?", began, term[:]))
+}
+
+func (s *Store) countPostings(ctx context.Context, term link.Term) (int64, error) {
+	session := s.local.session().patient()
+	head, err := all(ctx, session, cql("SELECT id, link FROM postings WHERE term = ? AND part = ?", term[:], headPart), (*indexRow).fields)
+	var total atomic.Int64
+	var parts []int64
+	// A write that was repeated may have left a posting in both the head and its shard.
+	inHead := map[int64][][]byte{}
+	for _, row := range head {
+		if part := shardPart(link.ID(row.id)); len(row.link) == 0 {
+			parts = append(parts, part)
+		} else {
+			inHead[part] = append(inHead[part], row.id)
+			total.Add(1)
+		}
+	}
+	if err == nil {
+		err = fanout.Each(len(parts), shards, func(i int) error {
+			var rows int64
+			_, err := session.one(ctx, cql("SELECT COUNT(*) FROM postings WHERE term = ? AND part = ?", term[:], parts[i]), &rows)
+			total.Add(rows)
+			for ids := range slices.Chunk(inHead[parts[i]], batchRows) {
+				if err == nil {
+					_, err = session.one(ctx, cql("SELECT COUNT(*) FROM postings WHERE term = ? AND part = ? AND id IN ?", term[:], parts[i], ids), &rows)
+					total.Add(-rows)
+				}
+			}
+			return err
+		})
+	}
+	return total.Load(), err
+}

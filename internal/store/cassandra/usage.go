@@ -1,0 +1,32 @@
+package cassandra
+
+import (
+	"context"
+
+	"ringlet/internal/access"
+)
+
+func monthNumber(account access.Account) int {
+	return account.Month.Year()*100 + int(account.Month.Month())
+}
+
+// PutUsage implements [access.Ledger].
+func (s *Store) PutUsage(ctx context.Context, account access.Account, source, version int64, row []byte) error {
+	return s.local.session().exec(ctx, cql("UPDATE usage USING TIMESTAMP ? AND TTL ? SET counts = ? WHERE api_key = ? AND month = ? AND source = ?",
+		version, s.ttl(s.now().Add(access.UsageKept)), row, account.Key, monthNumber(account), source))
+}
+
+// Usage implements [access.Ledger]. Other regions' rows come by replication.
+func (s *Store) Usage(ctx context.Context, account access.Account) (map[int64][]byte, error) {
+	type row struct {
+		source int64
+		counts []byte
+	}
+	rows, err := all(ctx, s.local.session(), cql("SELECT source, counts FROM usage WHERE api_key = ? AND month = ?", account.Key, monthNumber(account)),
+		func(r *row) []any { return []any{&r.source, &r.counts} })
+	bySource := make(map[int64][]byte, len(rows))
+	for _, r := range rows {
+		bySource[r.source] = r.counts
+	}
+	return bySource, err
+}

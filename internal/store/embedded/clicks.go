@@ -1,0 +1,121 @@
+package embedded
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"ringlet/internal/clicks"
+)
+
+// total is a subject's count for life, and what is known of its rows.
+type total struct {
+	clicks.Count
+	// folded is the last batch of the journal that it and the rows include.
+	folded int64
+	// first and last are the days of its oldest and newest row, or zero.
+	first, last int64
+}
+
+func totalKey(subject clicks.Subject) []byte { return append([]byte{spaceTotal}, subject[:]...) }
+
+func (t *total) append(b []byte) []byte {
+	return appendNumbers(b, t.People, t.Bots, t.folded, t.first, t.last)
+}
+
+func decodeTotal(stored []byte) (t total) {
+	cutNumbers(stored, &t.People, &t.Bots, &t.folded, &t.first, &t.last)
+	return t
+}
+
+// appendRowKey puts the time first, so that a day's detail goes in one range delete.
+func appendRowKey(b []byte, row clicks.Row, subject []byte) []byte {
+	space := byte(spaceQuarter)
+	if row.Day {
+		space = spaceDay
+	}
+	return append(binary.BigEndian.AppendUint32(append(b, space), uint32(row.Start)), subject...)
+}
+
+// clickView reads clicks as they stood at one moment, while a fold goes on.
+type clickView struct {
+	snapshot     *pebble.Snapshot
+	journal      *pebble.Iterator
+	folded, last int64
+}
+
+func (s *Store) viewClicks(read func(*clickView) error) (err error) {
+	// In this order, the snapshot has every batch that its rows lack.
+	v := &clickView{folded: s.journal.folded.Load()}
+	v.snapshot = s.db.NewSnapshot()
+	defer v.snapshot.Close()
+	v.last = s.journal.last.Load()
+	if v.journal, err = v.snapshot.NewIter(&pebble.IterOptions{LowerBound: journalKey(v.folded+1, nil), UpperBound: journalKey(v.last+1, nil)}); err != nil {
+		return err
+	}
+	return cmp.Or(read(v), v.journal.Close())
+}
+
+// total returns a subject's total with its clicks in the journal, whose details it passes to unfolded.
+func (v *clickView) total(subject clicks.Subject, unfolded func(detail []byte)) (total, error) {
+	stored, err := get(v.snapshot, totalKey(subject))
+	t := decodeTotal(stored)
+	for number := max(t.folded, v.folded) + 1; number <= v.last && err == nil; number++ {
+		key := append(journalKey(number, subject[:]), 0)
+		if !v.journal.SeekLT(key) || !bytes.HasPrefix(v.journal.Key(), key[:1+8]) {
+			err = v.journal.Error()
+			continue
+		}
+		entry, found, damage := findEntry(v.journal.Value(), subject)
+		if err = damage; found {
+			t.Add(entry.Count)
+			unfolded(entry.Detail)
+		}
+	}
+	return t, err
+}
+
+// ClickTotals implements [clicks.Reader].
+func (s *Store) ClickTotals(_ context.Context, subjects []clicks.Subject) ([]clicks.Count, error) {
+	counts := make([]clicks.Count, len(subjects))
+	return counts, s.viewClicks(func(v *clickView) error {
+		for i, subject := range subjects {
+			t, err := v.total(subject, func([]byte) {})
+			if err != nil {
+				return err
+			}
+			counts[i] = t.Count
+		}
+		return nil
+	})
+}
+
+// ClickHistory implements [clicks.Reader].
+func (s *Store) ClickHistory(_ context.Context, subject clicks.Subject, span clicks.Span) ([]clicks.History, error) {
+	h := clicks.History{Rows: map[clicks.Row][]byte{}}
+	err := s.viewClicks(func(v *clickView) error {
+		t, err := v.total(subject, func(detail []byte) { h.Details = append(h.Details, bytes.Clone(detail)) })
+		h.Total = t.Count
+		read := func(row clicks.Row) {
+			stored, failure := get(v.snapshot, appendRowKey(nil, row, subject[:]))
+			if err = cmp.Or(err, failure); stored != nil {
+				h.Rows[row] = stored
+			}
+		}
+		for day := max(span.From.Day(), clicks.Quarter(t.first)); day < span.To && day <= clicks.Quarter(t.last); day += clicks.QuartersPerDay {
+			read(clicks.Row{Day: true, Start: day})
+		}
+		for _, edge := range span.Edges() {
+			for q := edge.From; q < edge.To; q++ {
+				if h.Rows[clicks.Row{Day: true, Start: q.Day()}] != nil {
+					read(clicks.Row{Start: q})
+				}
+			}
+		}
+		return err
+	})
+	return []clicks.History{h}, err
+}

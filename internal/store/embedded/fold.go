@@ -1,0 +1,225 @@
+package embedded
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"ringlet/internal/access"
+	"ringlet/internal/clicks"
+	"ringlet/internal/wait"
+)
+
+const (
+	// A fold waits for foldWait for each subject that it will have to write, which
+	// keeps it to a few hundredths of a core. Reads pay for the wait, so it is bounded.
+	foldWait    = 3 * time.Millisecond
+	longestWait = 2 * time.Minute
+	// quietAfter without a batch, there is nothing to wait for.
+	quietAfter = 5 * time.Second
+	// foldChunk subjects are written at a time.
+	foldChunk = 256
+)
+
+func (s *Store) foldUntil(ctx context.Context) {
+	for expired := clicks.Quarter(0); wait.For(ctx, time.Second); {
+		err := s.fold(ctx)
+		// Also after a fold that failed, which may be for want of the space that this frees.
+		if today := clicks.QuarterOf(s.cfg.Now().Add(-s.cfg.StatsRetention)).Day(); today != expired {
+			failure := s.expire(today)
+			if err = cmp.Or(err, failure); failure == nil {
+				expired = today
+			}
+		}
+		if err != nil && ctx.Err() == nil {
+			s.cfg.Logger.Error("cannot roll clicks up", "err", err)
+			wait.For(ctx, time.Minute)
+		}
+	}
+}
+
+// expire drops the detail of the days before one, and old usage.
+func (s *Store) expire(before clicks.Quarter) error {
+	month := access.MonthOf(s.cfg.Now().Add(-access.UsageKept))
+	ends := [][]byte{binary.BigEndian.AppendUint64([]byte{spaceUsage}, uint64(max(month.Unix(), 0)))}
+	if s.cfg.StatsRetention > 0 {
+		ends = append(ends, appendRowKey(nil, clicks.Row{Day: true, Start: before}, nil), appendRowKey(nil, clicks.Row{Start: before}, nil))
+	}
+	for _, end := range ends {
+		var found bool
+		err := s.each(end[:1], end, func(_, _ []byte) bool { found = true; return false })
+		if found {
+			err = cmp.Or(err, s.disk.roomToFlush())
+		}
+		if found && err == nil {
+			err = s.db.DeleteRange(end[:1], end, pebble.NoSync)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// due returns the last batch to fold now, or zero.
+func (j *journal) due() int64 {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	early := time.Since(j.since) < min(time.Duration(j.widest)*foldWait, longestWait) && j.visited()
+	if j.last.Load() == j.folded.Load() || early {
+		return 0
+	}
+	j.widest = 0
+	return j.last.Load()
+}
+
+// fold adds the journal to the rows, subject by subject, and then drops it.
+// Nothing is synced: the log keeps its order, and a total says what it includes,
+// so after a crash the same fold goes on where it was.
+func (s *Store) fold(ctx context.Context) error {
+	last := s.journal.due()
+	if last == 0 {
+		return nil
+	}
+	f, first := &folding{store: s, last: last}, s.journal.folded.Load()+1
+	defer f.courtesy.Close()
+	for number := first; number <= last; number++ {
+		c := &cursor{number: number, from: journalKey(number, nil)}
+		if err := c.advance(s); err != nil {
+			return err
+		}
+		f.cursors = append(f.cursors, c)
+	}
+	for f.next() != nil {
+		if err := cmp.Or(ctx.Err(), f.chunk()); err != nil {
+			return err
+		}
+	}
+	b := s.newBatch()
+	defer b.b.Close()
+	err := s.each(journalKey(first, nil), journalKey(last+1, nil), func(key, _ []byte) bool { b.delete(key); return true })
+	if err == nil {
+		err = s.commit(b)
+	}
+	if err == nil {
+		s.journal.folded.Store(last)
+	}
+	return err
+}
+
+// cursor walks one batch of the journal.
+type cursor struct {
+	number int64
+	// entry has no Detail at the end.
+	entry clicks.Entry
+	// rest has been read but not reached, and from is where to read more.
+	rest, from []byte
+}
+
+func (c *cursor) advance(s *Store) (err error) {
+	if len(c.rest) == 0 {
+		const readAhead = 8 * chunkBytes
+		c.entry, c.rest = clicks.Entry{}, nil
+		err = s.each(bytes.Clone(c.from), journalKey(c.number+1, nil), func(key, chunk []byte) bool {
+			if c.rest == nil {
+				c.rest = make([]byte, 0, readAhead+2*chunkBytes)
+			}
+			c.rest, c.from = append(c.rest, chunk...), append(append(c.from[:0], key...), 0)
+			return len(c.rest) < readAhead
+		})
+	}
+	if err == nil && len(c.rest) > 0 {
+		c.entry, c.rest, err = cutEntry(c.rest)
+	}
+	return err
+}
+
+// folding merges the batches, which are each in order of subject.
+type folding struct {
+	store    *Store
+	last     int64
+	cursors  []*cursor
+	folder   clicks.Folder
+	courtesy wait.Courtesy
+	// rows has an iterator for each key space, so that each only moves forward.
+	rows       map[byte]*pebble.Iterator
+	key, value []byte
+	// read holds the rows of one subject.
+	read []byte
+}
+
+// next returns the cursor with the lowest subject, or nil at the end.
+func (f *folding) next() (lowest *cursor) {
+	for _, c := range f.cursors {
+		if c.entry.Detail != nil && (lowest == nil || bytes.Compare(c.entry.Subject[:], lowest.entry.Subject[:]) < 0) {
+			lowest = c
+		}
+	}
+	return lowest
+}
+
+func (f *folding) chunk() (err error) {
+	f.rows = map[byte]*pebble.Iterator{}
+	b := f.store.newBatch()
+	defer b.b.Close()
+	for _, space := range []byte{spaceTotal, spaceDay, spaceQuarter} {
+		if err == nil {
+			f.rows[space], err = f.store.db.NewIter(&pebble.IterOptions{LowerBound: []byte{space}, UpperBound: []byte{space + 1}})
+		}
+	}
+	for n, c := 0, f.next(); n < foldChunk && c != nil && err == nil; n, c = n+1, f.next() {
+		f.courtesy.Yield()
+		err = f.subject(b, c.entry.Subject)
+	}
+	for _, it := range f.rows {
+		if it != nil {
+			err = cmp.Or(err, it.Close()) // reports a failed read, too
+		}
+	}
+	if err = cmp.Or(err, f.store.disk.roomFor(spaceTotal, b.b.Len())); err != nil {
+		return err
+	}
+	return f.store.commit(b)
+}
+
+func (f *folding) subject(b batch, subject clicks.Subject) (err error) {
+	f.read = f.read[:0]
+	get := func(key []byte) []byte {
+		it, start := f.rows[key[0]], len(f.read)
+		if !it.SeekGE(key) || !bytes.Equal(it.Key(), key) {
+			err = cmp.Or(err, it.Error())
+			return nil
+		}
+		f.read = append(f.read, it.Value()...)
+		return f.read[start:]
+	}
+	key := func(row clicks.Row) []byte {
+		f.key = appendRowKey(f.key[:0], row, subject[:])
+		return f.key
+	}
+	f.key = append(append(f.key[:0], spaceTotal), subject[:]...)
+	t := decodeTotal(get(f.key))
+	for _, c := range f.cursors {
+		if c.entry.Subject != subject {
+			continue
+		}
+		if c.number > t.folded {
+			t.Add(c.entry.Count)
+			err = cmp.Or(err, f.folder.Add(c.entry.Detail))
+		}
+		err = cmp.Or(err, c.advance(f.store))
+	}
+	damage := f.folder.Fold(func(row clicks.Row) []byte { return get(key(row)) }, func(row clicks.Row, value []byte) {
+		day := int64(row.Start.Day())
+		t.first, t.last = min(cmp.Or(t.first, day), day), max(t.last, day)
+		b.set(key(row), value)
+	})
+	t.folded = f.last
+	f.key, f.value = append(append(f.key[:0], spaceTotal), subject[:]...), t.append(f.value[:0])
+	b.set(f.key, f.value)
+	return cmp.Or(err, damage)
+}

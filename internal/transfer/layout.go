@@ -1,0 +1,163 @@
+package transfer
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"ringlet/internal/transfer/cell"
+	"ringlet/internal/transfer/table"
+)
+
+// The formats that a header can show.
+const (
+	formatRinglet    = "Ringlet"
+	formatBitly      = "Bitly"
+	formatShlink     = "Shlink"
+	formatYOURLS     = "YOURLS"
+	formatDub        = "Dub"
+	formatKutt       = "Kutt"
+	formatLinks      = "links"
+	formatRecipients = "recipients"
+)
+
+const absent = -1
+
+// layout says what a table's columns mean.
+type layout struct {
+	format string
+	header []string
+	// words are the header as [cell.Word] spells it.
+	words []string
+	// at holds each field's column, or absent.
+	at [fields]int
+	// pathCodes is set where codes are written as /code/.
+	pathCodes bool
+	// content lists the columns that tell one row from another, by name.
+	content []int
+	shape   shape
+}
+
+func newLayout(t *table.Table, opts *Options) (*layout, error) {
+	l := &layout{header: t.Header}
+	for _, name := range t.Header {
+		l.words = append(l.words, cell.Word(name))
+	}
+	for f := range fields {
+		l.at[f] = l.find(f.names()...)
+	}
+	// An export of no links as JSON Lines has no bytes. An upload is never that.
+	if l.recognise(t.Sample); t.Empty() && opts.Upload {
+		return l, errors.New("the file is empty")
+	} else if t.Empty() {
+		return l, nil
+	}
+	if err := l.choose(t, opts); err != nil {
+		return l, err
+	}
+	if !l.hasCodes() {
+		l.format = formatRecipients
+	}
+	if l.format == formatRecipients || l.isFilledRecipients() {
+		for f := createdAt; f < fields; f++ {
+			l.at[f] = absent
+		}
+		l.at[title], l.at[expiresAt], l.at[startsAt] = l.find("title"), l.find("expiresat"), l.find("startsat")
+	}
+	for i, word := range l.words {
+		// Without the short URL, so that what --out wrote gives the same links.
+		if word != "shorturl" {
+			l.content = append(l.content, i)
+		}
+	}
+	slices.SortStableFunc(l.content, func(a, b int) int { return cmp.Compare(l.words[a], l.words[b]) })
+	l.shape = l.measure(t.Sample)
+	return l, nil
+}
+
+// find returns the column with the first of these names that there is.
+func (l *layout) find(words ...string) int {
+	for _, word := range words {
+		if i := slices.Index(l.words, word); i >= 0 {
+			return i
+		}
+	}
+	return absent
+}
+
+func (l *layout) has(words ...string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return l.find(word) == absent })
+}
+
+func (l *layout) hasCodes() bool {
+	return l.at[code] != absent || l.at[shortURL] != absent || l.at[customURLs] != absent
+}
+
+// hasOtherColumns reports whether there is a column that no shortener exports.
+func (l *layout) hasOtherColumns() bool {
+	return slices.ContainsFunc(l.words, func(word string) bool { return word != "" && !isLinkName(word) })
+}
+
+// isFilledRecipients holds for what --out made of a recipient file.
+func (l *layout) isFilledRecipients() bool {
+	return l.format == formatLinks && l.at[code] == absent && l.at[shortURL] == len(l.words)-1 && l.name(shortURL) == "shortUrl" && l.hasOtherColumns()
+}
+
+// recognise names the format, and reads the names that mean something only in it.
+// An address or a source is no code in a list of customers.
+func (l *layout) recognise(sample []table.Row) {
+	pair := len(slices.DeleteFunc(slices.Clone(l.words), func(word string) bool { return word == "" })) == 2
+	switch {
+	case l.has("code", "shorturl", "longurl", "createdat", "redirect"):
+		l.format = formatRinglet
+	case l.has("shortcode", "longurl"):
+		l.format = formatShlink
+	case l.has("address", "target") && (pair || l.find("link", "visitcount", "banned", "expirein") != absent):
+		l.format, l.at[code], l.at[shortURL] = formatKutt, l.find("address"), l.find("link")
+	case l.has("source", "target") && (l.has("hits") || l.anyIn(sample, l.find("source"), isPath)):
+		l.format, l.at[code], l.pathCodes = formatYOURLS, l.find("source"), true
+	case l.has("keyword", "url") && (pair || l.find("timestamp", "ip", "clicks") != absent):
+		l.format, l.at[longURL] = formatYOURLS, l.find("url")
+	case l.has("shortlink", "destinationurl"):
+		l.format = formatDub
+	case l.find("link", "bitlink") != absent && l.find("destinationurl", "longurl") != absent && !l.has("shorturl") &&
+		(!l.hasOtherColumns() || l.find("bitlink", "customlink", "datecreated", "engagements") != absent):
+		l.format, l.at[shortURL] = formatBitly, l.find("bitlink", "link")
+	default:
+		l.format = formatLinks
+	}
+}
+
+func isPath(text string) bool { return strings.HasPrefix(text, "/") }
+
+func (l *layout) anyIn(sample []table.Row, column int, test func(string) bool) bool {
+	return slices.ContainsFunc(sample, func(row table.Row) bool { return test(cell.Trim(at(row.Cells, column))) })
+}
+
+// at returns a row's cell. One that is not there is empty.
+func at(cells []string, column int) string {
+	if column < 0 || column >= len(cells) {
+		return ""
+	}
+	return cells[column]
+}
+
+// name returns the name of a field's column, as the file has it.
+func (l *layout) name(f field) string { return at(l.header, l.at[f]) }
+
+// isData is false for a row of totals, and for the header of a file that was appended to another.
+func (l *layout) isData(row table.Row) bool {
+	if row.Fault != "" {
+		return true
+	}
+	destination := cell.Trim(at(row.Cells, l.at[longURL]))
+	if strings.ContainsAny(destination, ".:") {
+		return true
+	}
+	if destination != "" && cell.Word(destination) == l.words[l.at[longURL]] {
+		return false
+	}
+	first := slices.IndexFunc(row.Cells, func(text string) bool { return cell.Trim(text) != "" })
+	return !slices.Contains([]string{"total", "totals", "grandtotal", "sum", "summe", "gesamt"}, cell.Word(at(row.Cells, first)))
+}

@@ -1,0 +1,63 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"ringlet/internal/transfer/cell"
+	"ringlet/internal/transfer/table"
+)
+
+// rowWriter writes a file's rows back with their short URLs.
+type rowWriter struct {
+	*table.Writer
+	width int
+	// column is where the short URL goes: one past the header, unless the file has been through here before.
+	column int
+}
+
+func (f *File) newRowWriter(ctx context.Context, job *Job, d *domains) (*rowWriter, error) {
+	// JSON has not shown all its columns before its end.
+	if f.survey == nil && f.table.Kind == table.JSON {
+		if err := f.readThrough(ctx); err != nil {
+			return nil, err
+		}
+	}
+	// Whoever saved the file with a mark, or in another form than UTF-8, has a spreadsheet that needs one.
+	s := cmp.Or(f.survey, &survey{accented: true})
+	marked := f.table.Marked && f.table.Kind == table.CSV || s.recoded || f.table.Converted && s.accented
+	l := f.layout
+	w := &rowWriter{Writer: table.NewWriter(job.Out, f.table.Delimiter, marked && job.Skip == 0), width: len(l.header), column: len(l.header)}
+
+	name := "shortUrl"
+	if i := l.find("shorturl"); i != absent {
+		foreign := l.anyIn(f.table.Sample, i, func(text string) bool {
+			_, served := d.served[hostName(text)]
+			return text != "" && !served
+		})
+		if name = "newShortUrl"; !foreign && l.at[code] == absent {
+			name, w.column = l.header[i], i
+		}
+	}
+	if job.Skip > 0 {
+		return w, nil
+	}
+	return w, w.row(l.header, name)
+}
+
+func (w *rowWriter) row(cells []string, short string) error {
+	out := make([]string, max(len(cells), w.width), max(len(cells), w.width)+1)
+	for i, text := range cells {
+		out[i] = cell.GuardData(text)
+	}
+	if w.column < w.width {
+		out[w.column] = cmp.Or(short, out[w.column])
+		return w.Write(out)
+	}
+	// Cells beyond the header go after the short URL, so that the column stays straight.
+	for len(out) > w.width && out[len(out)-1] == "" {
+		out = out[:len(out)-1]
+	}
+	return w.Write(slices.Insert(out, w.column, short))
+}

@@ -1,0 +1,139 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ringlet/internal/client"
+	"ringlet/internal/transfer/cell"
+	"ringlet/internal/transfer/scratch"
+	"ringlet/internal/transfer/table"
+)
+
+// An entry is a row on its way. It has either a problem or links.
+type entry struct {
+	table.Row
+	problem  string
+	warnings []string
+	links    []planned
+}
+
+type planned struct {
+	client.ImportRow
+	// firstLine is set if an earlier row has this code, and sameURL if that has this destination.
+	firstLine int
+	sameURL   bool
+	result    client.ImportResult
+}
+
+// planner turns rows into links, in the file's order.
+type planner struct {
+	file    *File
+	domains *domains
+	// seen counts the rows of each content, and holds the first line and destination of each code.
+	seen          *scratch.Table
+	warnedRecoded bool
+	buffer        []byte
+}
+
+func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
+	e := entry{Row: row, problem: p.file.misshapen(row)}
+	if row.Recoded && !p.warnedRecoded {
+		p.warnedRecoded = true
+		e.warnings = append(e.warnings, "the text is not UTF-8, and is read as Windows-1252; if it is something else, give --encoding")
+	}
+	if e.problem != "" {
+		return e, nil
+	}
+	r := rowReader{File: p.file, row: row}
+	link, warning := r.link(ctx)
+	addresses := r.addresses(p.domains)
+	if e.problem = r.problem; e.problem != "" || r.fatal != nil {
+		return e, r.fatal
+	}
+	if suspicion := p.file.suspect(row); suspicion != "" {
+		e.warnings = append(e.warnings, suspicion)
+	}
+	if warning != "" {
+		e.warnings = append(e.warnings, fmt.Sprintf("the link %.100q %s", cmp.Or(addresses[0].code, link.LongURL), warning))
+	}
+	if format := p.file.layout.format; addresses[0].code == "" && format != formatRecipients && format != formatLinks {
+		e.warnings = append(e.warnings, "the row has no code, so it gets a new one")
+	}
+	for _, a := range addresses {
+		l := planned{ImportRow: link}
+		if l.Domain, warning = p.domains.place(a); warning != "" {
+			e.warnings = append(e.warnings, warning)
+		}
+		l.Code = a.code
+		if slices.ContainsFunc(e.links, func(other planned) bool { return other.Code == l.Code && other.Domain == l.Domain }) {
+			continue
+		}
+		if len(e.links) > 0 {
+			l.ImportedClicks = 0 // the total is the row's, and goes with its first link
+		}
+		if err := p.identify(&l, row); err != nil {
+			return e, err
+		}
+		e.links = append(e.links, l)
+	}
+	return e, nil
+}
+
+// identify gives a link without a code its key, and finds out whether one with a code repeats another.
+func (p *planner) identify(l *planned, row table.Row) error {
+	// In what --out wrote, rows that have their link by now still count, or a mended twin would get that link too.
+	if l.Code == "" || p.file.layout.format == formatLinks && p.file.layout.at[code] == absent {
+		content := p.content(l, row)
+		before, err := p.seen.Update(content, func(n uint64) uint64 { return n + 1 })
+		if l.Code == "" {
+			l.Key, l.Style = hex.EncodeToString(content[:])+"-"+strconv.FormatUint(before+1, 10), p.file.opts.Style
+		}
+		if l.Code == "" || err != nil {
+			return err
+		}
+	}
+	destination := crc32.ChecksumIEEE([]byte(l.LongURL))
+	p.buffer = appendTexts(p.buffer[:0], "code", l.Domain, l.Code)
+	first, err := p.seen.Update(p.hash(), func(old uint64) uint64 { return cmp.Or(old, uint64(row.Line)<<32|uint64(destination)) })
+	l.firstLine, l.sameURL = int(first>>32), uint32(first) == destination
+	return err
+}
+
+// content hashes what makes a row this row. It must stay as it is, or files
+// that were imported before get new links. Left out is all that saving a file
+// may change: the order of columns, spelling of names, spacing and empty cells.
+func (p *planner) content(l *planned, row table.Row) scratch.Key {
+	layout := p.file.layout
+	p.buffer = appendTexts(p.buffer[:0], "row", l.Domain, l.LongURL, strings.Join(slices.Sorted(slices.Values(p.file.opts.Tags)), "\n"))
+	for _, i := range layout.content {
+		text := cell.Text(cell.Unguard(at(row.Cells, i)))
+		if strings.ContainsAny(text, "\r\n\t") || strings.Contains(text, "  ") {
+			text = strings.Join(strings.Fields(text), " ")
+		}
+		if text != "" {
+			p.buffer = appendTexts(p.buffer, layout.words[i], text)
+		}
+	}
+	return p.hash()
+}
+
+func (p *planner) hash() scratch.Key {
+	sum := sha256.Sum256(p.buffer)
+	return scratch.Key(sum[:])
+}
+
+func appendTexts(b []byte, texts ...string) []byte {
+	for _, text := range texts {
+		b = append(binary.AppendUvarint(b, uint64(len(text))), text...)
+	}
+	return b
+}
