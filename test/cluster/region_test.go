@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -119,15 +118,10 @@ func (n *node) unset(name string) {
 	n.Flags = slices.DeleteFunc(n.Flags, func(flag string) bool { return strings.HasPrefix(flag, name+"=") })
 }
 
-// gossip returns the address that the latest run advertises.
+// gossip returns the address that the latest run advertises, or "" before it serves.
 func (n *node) gossip() string {
-	for line := range strings.Lines(n.Stderr()) {
-		var entry struct{ Msg, Gossip string }
-		if json.Unmarshal([]byte(line), &entry) == nil && entry.Msg == "serving" {
-			return entry.Gossip
-		}
-	}
-	return ""
+	at, _ := n.Serving()
+	return at.Gossip
 }
 
 // ringCommand runs `ringlet ring args...` against the node.

@@ -4,8 +4,6 @@
 package geodns
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"log"
 	"net"
@@ -70,15 +68,12 @@ func startNameserver(t *testing.T, database string, regions map[string]*rig.Node
 		}
 	})
 	n := &nameserver{t: t}
-	rig.Eventually(t, func() (err error) {
-		for line := range strings.Lines(process.Stderr()) {
-			var entry struct{ Msg, Address string }
-			if json.Unmarshal([]byte(line), &entry) == nil && entry.Msg == "serving" {
-				n.host, n.port, err = net.SplitHostPort(entry.Address)
-				return err
-			}
+	rig.Eventually(t, func() error {
+		at, err := process.Serving()
+		if err == nil {
+			n.host, n.port, err = net.SplitHostPort(at.Address)
 		}
-		return errors.New(`no "serving" line in the log`)
+		return err
 	})
 	return n
 }

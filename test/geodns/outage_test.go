@@ -12,10 +12,7 @@ import (
 func TestVisitorsLeaveARegionWhoseCassandraIsDown(t *testing.T) {
 	database := requireTools(t)
 	cluster := cassandra.StartForTest(t, cassandra.Options{Regions: []string{"us", "eu"}})
-	migrate := binaries.Node(t, rig.Ringlet).Command("migrate", "--cassandra", cluster.Hosts("us")[0], "--regions", "us=1,eu=1")
-	if out, err := migrate.CombinedOutput(); err != nil {
-		t.Fatalf("migrate: %v\n%s", err, out)
-	}
+	rig.Check(t, binaries.Node(t, rig.Ringlet).Run("migrate", "--cassandra", cluster.Hosts("us")[0], "--regions", "us=1,eu=1"))
 	regions := map[string]*rig.Node{}
 	for _, name := range []string{"us", "eu"} {
 		// With ALL, no link is still on its way to us when eu goes.

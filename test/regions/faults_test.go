@@ -1,8 +1,6 @@
 package regions
 
 import (
-	"sync"
-
 	"ringlet/test/rig"
 )
 
@@ -12,7 +10,7 @@ import (
 // CQL: the others take a node that does not gossip for dead.
 func (d *deployment) holdBack(region string) (release func()) {
 	d.t.Helper()
-	release = d.undo(func() error {
+	release = rig.Undo(d.t, func() error {
 		if _, err := d.cassandra(region).Nodetool("enablegossip"); err != nil {
 			return err
 		}
@@ -27,7 +25,7 @@ func (d *deployment) holdBack(region string) (release func()) {
 func (d *deployment) stop(region string) (restart func()) {
 	d.t.Helper()
 	node := d.cassandra(region)
-	restart = d.undo(node.Start)
+	restart = rig.Undo(d.t, node.Start)
 	rig.Check(d.t, node.Stop())
 	rig.Check(d.t, node.AwaitSeenDown())
 	return restart
@@ -37,7 +35,7 @@ func (d *deployment) stop(region string) (restart func()) {
 func (d *deployment) kill(region string) (restart func()) {
 	node := d.cassandra(region)
 	node.Kill()
-	return d.undo(node.Start)
+	return rig.Undo(d.t, node.Start)
 }
 
 // freeze makes a region's Cassandra silent, as a broken network does. The
@@ -45,7 +43,7 @@ func (d *deployment) kill(region string) (restart func()) {
 func (d *deployment) freeze(region string) (thaw func()) {
 	d.t.Helper()
 	node := d.cassandra(region)
-	thaw = d.undo(func() error {
+	thaw = rig.Undo(d.t, func() error {
 		if err := node.Resume(); err != nil {
 			return err
 		}
@@ -53,13 +51,6 @@ func (d *deployment) freeze(region string) (thaw func()) {
 	})
 	rig.Check(d.t, node.Pause())
 	return thaw
-}
-
-func (d *deployment) undo(mend func() error) func() {
-	var once sync.Once
-	undo := func() { once.Do(func() { rig.Check(d.t, mend()) }) }
-	d.t.Cleanup(undo)
-	return undo
 }
 
 // outages are the two ways in which a region's Cassandra goes away.

@@ -52,12 +52,9 @@ func TestEachRegionHasARingOfItsOwn(t *testing.T) {
 		t.Errorf("a code of us is placed at %+v", place)
 	}
 
-	out, err := us.Command("region", "drain", "eu", "--server", us.URL, "--key", rig.AdminKey).CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	rig.Check(t, us.Run("region", "drain", "eu", "--server", us.URL, "--key", rig.AdminKey))
 	drained := eu.Call(http.MethodGet, "/-/region-health", nil, nil, http.StatusServiceUnavailable)
 	untouched := us.Call(http.MethodGet, "/-/region-health", nil, nil, http.StatusOK)
-	rig.Check(t, us.Command("region", "resume", "eu", "--server", us.URL, "--key", rig.AdminKey).Run())
+	rig.Check(t, us.Run("region", "resume", "eu", "--server", us.URL, "--key", rig.AdminKey))
 	rig.Check(t, errors.Join(drained, untouched, eu.Call(http.MethodGet, "/-/region-health", nil, nil, http.StatusOK)))
 }

@@ -1,0 +1,139 @@
+package browser
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-rod/rod/lib/input"
+
+	"ringlet/test/rig"
+)
+
+func TestATakenAliasIsSaidBesideItsField(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.link(rig.Fields{"longUrl": s.shop, "alias": "sale"})
+	p := s.signedIn(rig.AdminKey, "/-/")
+	p.expect(http.StatusConflict)
+	p.fill("Long URL", s.shop+"/a?q=a+b%7e&utm_source=old#top")
+	p.click("UTM fields")
+	p.fill("Source", "news letter")
+	p.click("Alias, expiry and tags")
+	p.fill("Alias", "sale")
+	p.fill("Tags", `sms, "a, b"`)
+	p.click("Alias, expiry and tags") // closed again, so the error has to open it
+	p.click("Shorten")
+	p.reads("error", "Alias", `"sale" is taken; choose another.`)
+	p.hasFocus("Alias")
+
+	p.fill("Alias", "sale-2")
+	p.press(input.Enter)
+	p.sees("Your link is ready")
+	rig.Check(t, s.Redirects("sale-2", s.shop+"/a?q=a+b%7e&utm_source=news%20letter#top"))
+	var made struct{ Tags []string }
+	rig.Check(t, s.Call(http.MethodGet, "/api/v1/links/sale-2", nil, &made, http.StatusOK))
+	equal(t, "the tags", strings.Join(made.Tags, "|"), "sms|a, b")
+}
+
+func TestSubmittingTwiceMakesOneLink(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	p := s.signedIn(rig.AdminKey, "/-/")
+	// A title keeps the server from reusing the link, which would hide a second create.
+	describe := func() {
+		p.fill("Long URL", s.shop)
+		p.click("Alias, expiry and tags")
+		p.fill("Title", "Once")
+	}
+	describe()
+	rig.Check(t, s.Pause())
+	p.press(input.Enter, input.Enter)
+	p.clickNow("Shorten")
+	rig.Check(t, s.Resume())
+	p.sees("Your link is ready")
+	p.settle()
+	s.hasLinks(1)
+
+	// The next create is stored, but its answer is lost.
+	describe()
+	read[bool](p, `() => {
+		const real = fetch;
+		window.fetch = (...args) => real(...args).then(() => { window.fetch = real; throw new TypeError("lost") });
+		return true;
+	}`)
+	p.click("Shorten")
+	p.sees("The server did not answer")
+	p.lacks("Copy")
+	s.hasLinks(2)
+	p.click("Shorten")
+	p.rows("Links", 2)
+	s.hasLinks(2)
+}
+
+func TestTheListSearchesAndPagesAtRealAddresses(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.link(rig.Fields{"longUrl": s.shop, "alias": "guide", "title": "Winter guide"})
+	s.recipients("sms", 30)
+	p := s.signedIn(rig.AdminKey, "/-/links")
+	first := p.rows("Links", 25)
+	p.click("Older")
+	second := p.rows("Links", 6)
+	equal(t, "the number of different rows", len(slices.Compact(slices.Sorted(slices.Values(append(second, first...))))), 31)
+	p.lacks("Older")
+	p.open(read[string](p, `() => location.href`))
+	p.rows("Links", 6)
+	read[bool](p, `() => (history.back(), true)`)
+	p.rows("Links", 25)
+
+	p.fill("Tag", "sms")
+	p.press(input.Enter)
+	p.click("Older")
+	p.rows("Links", 5)
+	p.click("Newer")
+	p.rows("Links", 25)
+	p.fill("Search", "winter")
+	p.press(input.Enter)
+	p.click("Clear the search")
+	for _, query := range []string{"winter", s.URL + "/guide"} {
+		p.fill("Search", query)
+		p.press(input.Enter)
+		p.rows("Links", 1)
+	}
+	p.click(s.name("guide"))
+	p.hasFocus("Winter guide")
+	equal(t, "the title", read[string](p, `() => document.title`), "Winter guide · Ringlet")
+}
+
+func TestDisablingAndDeletingAskFirst(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	const code = "docs/größe"
+	rig.Check(t, s.Call(http.MethodPost, "/api/v1/imports", rig.Fields{"links": []rig.Fields{{"code": code, "longUrl": s.shop}}}, nil, http.StatusOK))
+	p := s.signedIn(rig.AdminKey, "/-/links")
+	p.click(s.name(code))
+	address := read[string](p, `() => location.href`)
+	p.open(address)
+
+	p.click("Disable")
+	p.click("Disable link")
+	p.hasFocus("Enable")
+	rig.Check(t, s.Answers(code, http.StatusGone))
+	p.click("Enable")
+	p.sees("Link enabled")
+
+	p.click("Delete")
+	p.hasFocus("Cancel")
+	p.press(input.Escape)
+	p.hasFocus("Delete")
+	rig.Check(t, s.Redirects(code, s.shop))
+	p.click("Delete")
+	p.click("Delete link")
+	p.sees("No links yet")
+	rig.Check(t, s.Answers(code, http.StatusGone))
+	p.expect(http.StatusGone)
+	p.open(address)
+	p.sees("This link was deleted")
+}
