@@ -1,0 +1,117 @@
+// Package history is the record of a run: every operation, fault and stall,
+// timed by one clock.
+package history
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Span is a stretch of time, counted from the start of the run.
+type Span struct{ Start, End time.Duration }
+
+// Overlaps reports whether the spans share a moment.
+func (s Span) Overlaps(other Span) bool { return s.Start <= other.End && other.Start <= s.End }
+
+func (s Span) String() string { return fmt.Sprintf("%.3f-%.3fs", s.Start.Seconds(), s.End.Seconds()) }
+
+// Place is a Ringlet node, or with no Node a whole region.
+type Place struct {
+	Region string
+	Node   string `json:",omitempty"`
+}
+
+// Kind is what an operation asks for.
+type Kind string
+
+// The kinds of operation.
+const (
+	Create  Kind = "create" // a generated code
+	Claim   Kind = "claim"  // an alias
+	Edit    Kind = "edit"   // sets the destination, and enables the link
+	Disable Kind = "disable"
+	Delete  Kind = "delete"
+	Follow  Kind = "follow"
+	Stats   Kind = "stats"
+	Health  Kind = "health"
+	// Collisions reads how many codes a node minted that were already taken.
+	Collisions Kind = "collisions"
+)
+
+// Op is one request and its outcome.
+type Op struct {
+	Span
+	Place
+	Kind Kind
+	Code string `json:",omitempty"`
+	// URL is the destination that was written or seen. No two writes have the same.
+	URL string `json:",omitempty"`
+	// Expires is when a new link ends, or zero.
+	Expires time.Duration `json:",omitempty"`
+	// Status is zero if no answer came.
+	Status int
+	Detail string `json:",omitempty"`
+	// Counts has the clicks of each region, or the collisions under the node's region.
+	Counts map[string]int `json:",omitempty"`
+	// Final marks the last word of the sweep, when every change has had its time.
+	Final bool `json:",omitempty"`
+}
+
+// Acknowledged reports whether a write has surely happened.
+func (o *Op) Acknowledged() bool { return o.Status/100 == 2 }
+
+// Refused reports whether a write has surely not happened.
+func (o *Op) Refused() bool { return o.Status/100 == 4 }
+
+// Failed reports whether the node could not say. A write may have happened.
+func (o *Op) Failed() bool { return o.Status == 0 || o.Status >= http.StatusInternalServerError }
+
+// Makes reports whether the operation asks for a new link.
+func (o *Op) Makes() bool { return o.Kind == Create || o.Kind == Claim }
+
+// NeedsMajority reports whether the operation is a write that all regions decide.
+func (o *Op) NeedsMajority() bool {
+	return o.Kind == Claim || o.Kind == Edit || o.Kind == Disable || o.Kind == Delete
+}
+
+func (o *Op) String() string {
+	return fmt.Sprintf("[%v %s %s /%s: %d %s%s]", o.Span, o.Node, o.Kind, o.Code, o.Status, o.URL, o.Detail)
+}
+
+// FaultKind is what a fault does.
+type FaultKind string
+
+// The kinds of fault. The first four strike a Ringlet node, the rest a region.
+const (
+	Kill        FaultKind = "kill -9"
+	Restart     FaultKind = "graceful restart"
+	Freeze      FaultKind = "freeze"
+	ClockStep   FaultKind = "clock step"
+	Cut         FaultKind = "region cut off"
+	StoreDown   FaultKind = "Cassandra stopped"
+	ReplicaLost FaultKind = "replica lost"
+)
+
+// Fault is one fault, from just before it was injected until it was undone.
+type Fault struct {
+	Span
+	Place
+	Kind FaultKind
+	// Held is when it was surely in force: from its injection until undoing it began.
+	Held Span
+	// Settled is when connections were seen to work again, at End or later.
+	Settled time.Duration
+	Step    time.Duration `json:",omitempty"`
+}
+
+// Felt is the time in which the fault may have had an effect.
+func (f *Fault) Felt() Span { return Span{f.Start, f.Settled} }
+
+// History is a whole run.
+type History struct {
+	Ops    []Op
+	Faults []Fault
+	// Stalls are the times at which the machine kept the harness or a Cassandra node waiting.
+	Stalls []Span
+}

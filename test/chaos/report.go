@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"ringlet/test/chaos/checker"
+	"ringlet/test/chaos/history"
+)
+
+// tally counts operations, and those of them that got a definite answer.
+type tally struct{ sent, answered int }
+
+func (t tally) String() string {
+	if t.sent == 0 {
+		return "none"
+	}
+	// Rounded down, so that 100% means all.
+	return fmt.Sprintf("%.1f%% of %d", float64(1000*t.answered/t.sent)/10, t.sent)
+}
+
+// report sums up any number of histories.
+type report struct {
+	runs, links, swept, lost int
+	ops                      map[history.Kind]int
+	faults                   map[history.FaultKind]int
+	// availability has follows, generated creates, and writes that need a majority.
+	availability     map[string][3]tally
+	longest, stalled time.Duration
+}
+
+func newReport() *report {
+	return &report{ops: map[history.Kind]int{}, faults: map[history.FaultKind]int{}, availability: map[string][3]tally{}}
+}
+
+func (r *report) add(h *history.History, violations []checker.Violation) {
+	r.runs++
+	r.links += len(checker.New(h).Codes())
+	for _, v := range violations {
+		if v.Promise == checker.Kept {
+			r.lost++
+		}
+	}
+	for _, f := range h.Faults {
+		r.faults[f.Kind]++
+	}
+	for _, s := range h.Stalls {
+		r.longest, r.stalled = max(r.longest, s.End-s.Start), r.stalled+s.End-s.Start
+	}
+	for _, op := range h.Ops {
+		r.ops[op.Kind]++
+		column := slices.Index([]bool{op.Kind == history.Follow, op.Kind == history.Create, op.NeedsMajority()}, true)
+		if op.Final {
+			r.swept++
+		} else if column >= 0 {
+			name := condition(h.Faults, &op)
+			row := r.availability[name]
+			if row[column].sent++; !op.Failed() {
+				row[column].answered++
+			}
+			r.availability[name] = row
+		}
+	}
+}
+
+// condition names the fault that an operation ran under. One that strikes its
+// own node counts before one of its region, and that before one elsewhere.
+func condition(faults []history.Fault, op *history.Op) string {
+	name, nearest := "no fault", 0
+	for _, f := range faults {
+		where, rank := "", 0
+		switch {
+		case !f.Felt().Overlaps(op.Span):
+		case f.Node == op.Node && f.Kind != history.ClockStep:
+			where, rank = "on that node", 6
+		case f.Node == "" && f.Region == op.Region && f.Kind != history.ReplicaLost:
+			where, rank = "in that region", 5
+		case f.Node == op.Node:
+			where, rank = "on that node", 4
+		case f.Kind == history.ReplicaLost:
+			where, rank = "in that region", 3
+		case f.Node == "":
+			where, rank = "in the other regions", 2
+		default:
+			where, rank = "on the other nodes", 1
+		}
+		if rank > nearest {
+			name, nearest = fmt.Sprintf("%s, %s", f.Kind, where), rank
+		}
+	}
+	return name
+}
+
+func (r *report) print(w io.Writer) {
+	fmt.Fprintf(w, "\nRuns: %d. Operations: %s.\nFaults: %s.\n", r.runs, counts(r.ops), counts(r.faults))
+	fmt.Fprintf(w, "Stalls: %v over all Cassandra nodes, the longest %v.\n", r.stalled.Round(time.Millisecond), r.longest.Round(time.Millisecond))
+	fmt.Fprintf(w, "Acknowledged links: %d. Reads of the final sweeps: %d, of which %d showed a loss.\n\n", r.links, r.swept, r.lost)
+	fmt.Fprint(w, "| answered during | follows | generated creates | aliases, edits, deletes |\n| --- | --- | --- | --- |\n")
+	for _, name := range slices.Sorted(maps.Keys(r.availability)) {
+		row := r.availability[name]
+		fmt.Fprintf(w, "| %s | %v | %v | %v |\n", name, row[0], row[1], row[2])
+	}
+}
+
+func counts[K ~string](of map[K]int) string {
+	total, parts := 0, ""
+	for _, name := range slices.Sorted(maps.Keys(of)) {
+		total, parts = total+of[name], fmt.Sprintf("%s, %s %d", parts, name, of[name])
+	}
+	return fmt.Sprintf("%d in all%s", total, parts)
+}

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"ringlet/test/chaos/history"
+	"ringlet/test/chaos/schedule"
+	"ringlet/test/chaos/workload"
+	"ringlet/test/rig"
+)
+
+// run is one seed, on Ringlet nodes of its own.
+type run struct {
+	*world
+	name, program, dir string
+	seed               uint64
+	length             time.Duration
+	rate               int
+	lanes              []schedule.Lane
+	// planted spares the sweeps, which would wait a minute for what never comes.
+	planted bool
+
+	recorder *history.Recorder
+	nodes    []*node
+	// opened is when the workload began.
+	opened time.Duration
+}
+
+// execute fills the recorder. Its errors are the harness's, or a node's crash.
+func (r *run) execute(ctx context.Context) error {
+	r.recorder = history.NewRecorder()
+	ctx, cancel := context.WithCancel(ctx)
+	var watchers sync.WaitGroup
+	defer watchers.Wait()
+	defer cancel()
+	for _, store := range r.cluster.Nodes {
+		watchers.Go(func() { r.watchStore(ctx, store) })
+	}
+
+	users := &workload.Workload{Name: r.name, Seed: r.seed, Recorder: r.recorder}
+	var onePerRegion []workload.Node
+	for i, place := range r.places() {
+		number := 1 + i%r.perRegion
+		n, err := r.newNode(place, number)
+		if err != nil {
+			return err
+		}
+		defer n.server.Close()
+		if r.nodes, users.Nodes = append(r.nodes, n), append(users.Nodes, n); number == 1 {
+			onePerRegion = append(onePerRegion, n)
+		}
+	}
+	phases := []func() error{
+		func() error { return r.everyNode(func(n *node) error { return n.start(ctx) }) },
+		r.awaitConnected,
+		func() error { return r.disturb(ctx, users) },
+	}
+	sweeps := []func() error{
+		func() error { return users.Sweep(ctx, users.Nodes) },
+		// Caches could hide a loss, so the links are read again with none.
+		func() error { return r.restartAll(ctx) },
+		func() error { return users.CountClicks(ctx, onePerRegion) },
+		func() error { return users.Sweep(ctx, onePerRegion) },
+	}
+	if !r.planted {
+		phases = append(phases, sweeps...)
+	}
+	for _, phase := range phases {
+		if err := phase(); err != nil {
+			return err
+		}
+	}
+	return r.everyNode((*node).leave)
+}
+
+func (r *run) everyNode(do func(*node) error) error {
+	return rig.Each(len(r.nodes), len(r.nodes), func(i int) error { return do(r.nodes[i]) })
+}
+
+// disturb runs the workload for the run's length, and returns when the last fault has settled.
+func (r *run) disturb(ctx context.Context, users *workload.Workload) error {
+	r.opened = r.recorder.Now()
+	open, cancel := context.WithTimeout(ctx, r.length)
+	defer cancel()
+	var working sync.WaitGroup
+	working.Go(func() { users.Run(open, r.rate) })
+	err := rig.Each(len(r.lanes), len(r.lanes), func(i int) error { return r.play(ctx, r.lanes[i]) })
+	if err != nil {
+		cancel()
+	}
+	working.Wait()
+	return cmp.Or(ctx.Err(), err)
+}
+
+// restartAll stops every node before it starts any, or the new would warm from the old.
+func (r *run) restartAll(ctx context.Context) error {
+	f := history.Fault{Kind: history.Restart, Span: history.Span{Start: r.recorder.Now()}}
+	err := r.everyNode(func(n *node) error { return errors.Join(n.leave(), n.server.Stop()) })
+	f.Held = history.Span{Start: r.recorder.Now(), End: r.recorder.Now()}
+	if err == nil {
+		err = r.everyNode(func(n *node) error { return n.start(ctx) })
+	}
+	f.End, f.Settled = r.recorder.Now(), r.recorder.Now()
+	for _, n := range r.nodes {
+		f.Place = n.place
+		r.recorder.Fault(f)
+	}
+	return err
+}
+
+// keep writes the history and all logs into a folder.
+func (r *run) keep(dir string) error {
+	encoded, err := json.Marshal(r.recorder.History())
+	files := map[string]string{
+		"history.json": strings.ReplaceAll(string(encoded), `,{"Start"`, ",\n"+`{"Start"`),
+		"began.txt":    r.recorder.Began.Format(time.RFC3339Nano) + "\n",
+	}
+	for _, n := range r.nodes {
+		for _, process := range n.logs {
+			files[n.place.Node+".log"] += process.Stderr()
+		}
+	}
+	for _, store := range r.cluster.Nodes {
+		files[fmt.Sprintf("cassandra-%d-%s.log", store.Number, store.Region)] = store.Log()
+	}
+	err = errors.Join(err, os.MkdirAll(dir, 0o755))
+	for name, text := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	}
+	return err
+}

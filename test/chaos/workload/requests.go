@@ -1,0 +1,116 @@
+package workload
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"ringlet/test/chaos/history"
+	"ringlet/test/rig"
+)
+
+const (
+	links   = "/api/v1/links"
+	browser = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+)
+
+// Node is a Ringlet node as its callers see it.
+type Node interface {
+	Place() history.Place
+	Client() *rig.Client
+	// Ready is false from a stop until the next start passes its readiness
+	// check. As behind a load balancer, a node gets no new request meanwhile.
+	Ready() bool
+}
+
+// send makes a request, and fills in the operation's times and outcome.
+func (w *Workload) send(n Node, op *history.Op, method, path string, body any) rig.Response {
+	op.Place, op.Start = n.Place(), w.Recorder.Now()
+	res, err := n.Client().With("User-Agent", browser).Do(method, path, body)
+	op.End, op.Status = w.Recorder.Now(), res.Status
+	if err != nil {
+		op.Detail = err.Error()
+	} else if res.Status >= http.StatusBadRequest {
+		op.Detail = decode[struct{ Detail string }](res).Detail
+	}
+	return res
+}
+
+// decode gives the zero value for an answer of another shape, which the checker then rejects.
+func decode[T any](res rig.Response) (value T) {
+	_ = json.Unmarshal(res.Body, &value)
+	return value
+}
+
+func (w *Workload) newURL() string {
+	return fmt.Sprintf("https://chaos.example/%s/%d", w.Name, w.urls.Add(1))
+}
+
+// create makes a generated link, which ends after life unless that is zero.
+func (w *Workload) create(n Node, style string, life time.Duration) history.Op {
+	op := history.Op{Kind: history.Create, URL: w.newURL()}
+	fields := rig.Fields{"longUrl": op.URL, "style": style}
+	if life != 0 {
+		at := time.Now().Add(life).Truncate(time.Millisecond)
+		op.Expires, fields["expiresAt"] = at.Sub(w.Recorder.Began), at
+	}
+	op.Code = decode[rig.Link](w.send(n, &op, http.MethodPost, links, fields)).Code
+	w.Recorder.Op(op)
+	return op
+}
+
+func (w *Workload) claim(n Node, alias string) history.Op {
+	op := history.Op{Kind: history.Claim, Code: alias, URL: w.newURL()}
+	w.send(n, &op, http.MethodPost, links, rig.Fields{"longUrl": op.URL, "alias": alias})
+	w.Recorder.Op(op)
+	return op
+}
+
+func (w *Workload) change(n Node, kind history.Kind, code string) {
+	op := history.Op{Kind: kind, Code: code}
+	switch kind {
+	case history.Edit:
+		op.URL = w.newURL()
+		w.send(n, &op, http.MethodPatch, links+"/"+code, rig.Fields{"longUrl": op.URL, "disabled": false})
+	case history.Disable:
+		w.send(n, &op, http.MethodPatch, links+"/"+code, rig.Fields{"disabled": true})
+	default:
+		w.send(n, &op, http.MethodDelete, links+"/"+code, nil)
+	}
+	w.Recorder.Op(op)
+}
+
+// visit opens a link, and leaves the recording to the caller.
+func (w *Workload) visit(n Node, code string) history.Op {
+	op := history.Op{Kind: history.Follow, Code: code}
+	op.URL = w.send(n, &op, http.MethodGet, "/"+code, nil).Header.Get("Location")
+	return op
+}
+
+func (w *Workload) follow(n Node, code string) {
+	if n.Ready() {
+		w.Recorder.Op(w.visit(n, code))
+	}
+}
+
+func (w *Workload) stats(n Node, code string) {
+	// A stepped clock files its clicks hours away.
+	query := url.Values{"from": {time.Now().AddDate(0, 0, -2).Format(time.DateOnly)}, "to": {time.Now().AddDate(0, 0, 2).Format(time.DateOnly)}}
+	op := history.Op{Kind: history.Stats, Code: code, Counts: map[string]int{}}
+	type share struct {
+		Name   string
+		Clicks int
+	}
+	for _, region := range decode[struct{ Regions []share }](w.send(n, &op, http.MethodGet, links+"/"+code+"/stats?"+query.Encode(), nil)).Regions {
+		op.Counts[region.Name] = region.Clicks
+	}
+	w.Recorder.Op(op)
+}
+
+func (w *Workload) health(n Node) {
+	op := history.Op{Kind: history.Health}
+	w.send(n, &op, http.MethodGet, "/-/region-health", nil)
+	w.Recorder.Op(op)
+}

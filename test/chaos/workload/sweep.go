@@ -1,0 +1,40 @@
+package workload
+
+import (
+	"context"
+	"time"
+
+	"ringlet/internal/wait"
+	"ringlet/test/chaos/checker"
+	"ringlet/test/rig"
+)
+
+const (
+	sweepWidth = 16
+	// countedLinks is how many links have their clicks read at the end.
+	countedLinks = 100
+)
+
+// Sweep opens every acknowledged link on each of the nodes. An answer that is
+// out of date is asked for again until the last change is due.
+func (w *Workload) Sweep(ctx context.Context, nodes []Node) error {
+	expected := checker.New(w.Recorder.History())
+	codes, due := expected.Codes(), expected.AllDue()
+	return rig.Each(len(codes)*len(nodes), sweepWidth, func(i int) error {
+		for {
+			op := w.visit(nodes[i%len(nodes)], codes[i/len(nodes)])
+			op.Final = op.Start > due || expected.UpToDate(&op)
+			if w.Recorder.Op(op); op.Final || !wait.For(ctx, time.Second) {
+				return ctx.Err()
+			}
+		}
+	})
+}
+
+// CountClicks reads the clicks of the oldest links on each of the nodes.
+func (w *Workload) CountClicks(ctx context.Context, nodes []Node) error {
+	return rig.Each(min(len(w.codes), countedLinks)*len(nodes), sweepWidth, func(i int) error {
+		w.stats(nodes[i%len(nodes)], w.codes[i/len(nodes)])
+		return ctx.Err()
+	})
+}
