@@ -94,8 +94,8 @@ spec:
         runAsUser: 65532
         seccompProfile:
           type: RuntimeDefault
-      # The drain, then up to 30 s for the requests in progress.
-      terminationGracePeriodSeconds: 45
+      # The drain, then up to 30 s for the requests in progress, 20 s to flush clicks and 5 s for Kafka.
+      terminationGracePeriodSeconds: 75
       topologySpreadConstraints:
         - topologyKey: topology.kubernetes.io/zone
           maxSkew: 1
@@ -136,6 +136,8 @@ spec:
               value: ":8081"
             - name: RINGLET_LISTEN
               value: ":8080"
+            - name: RINGLET_MAX_CONNECTIONS
+              value: "8192"
             - name: RINGLET_LOG_FORMAT
               value: "json"
             - name: RINGLET_LOG_LEVEL

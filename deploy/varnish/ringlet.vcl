@@ -21,7 +21,7 @@ sub vcl_recv {
             return (synth(403, "Forbidden"));
         }
         # By key rather than by URL, so that every spelling of the link goes, on every host.
-        if (req.http.Surrogate-Key ~ "^[A-Za-z0-9._-]+$" && std.ban("obj.http.Surrogate-Key == " + req.http.Surrogate-Key)) {
+        if (req.http.Surrogate-Key ~ "^[A-Za-z0-9._%-]+$" && std.ban("obj.http.Surrogate-Key == " + req.http.Surrogate-Key)) {
             return (synth(200, "Purged"));
         }
         return (synth(400, "PURGE needs one Surrogate-Key"));
@@ -29,9 +29,15 @@ sub vcl_recv {
     if (req.url ~ "^/(api|-)/") {
         return (pass);
     }
-    # A redirect depends on neither, and a cookie would bypass the cache.
+    # A redirect does not depend on it, and it would bypass the cache.
     unset req.http.Cookie;
-    set req.url = regsub(req.url, "\?.*$", "");
+}
+
+# The query is passed on but not hashed: a link that forwards it is never cacheable.
+sub vcl_hash {
+    hash_data(regsub(req.url, "\?.*$", ""));
+    hash_data(req.http.Host);
+    return (lookup);
 }
 
 sub vcl_backend_response {

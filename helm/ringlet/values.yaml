@@ -64,7 +64,7 @@ persistence:
   storageClass: ""
   existingClaim: ""
 
-# The memory limit sets GOMEMLIMIT and the size of the cache. The least is 256Mi.
+# The memory limit sets GOMEMLIMIT, the size of the cache and the most connections. The least is 256Mi.
 resources:
   requests:
     cpu: 100m
@@ -82,6 +82,35 @@ links:
   defaultTtl: ""
   goneFor: ""
   schemes: []
+
+# The addresses or CIDRs of the Ingress, Gateway and CDN in front, whose X-Forwarded-For is believed.
+# Without them, all visitors behind a proxy share its country and its limits.
+trustedProxies: []
+
+clicks:
+  # How long the detail of clicks is kept, such as 90d, or forever. Empty leaves the server's default.
+  retention: ""
+  # The header in which a trusted proxy names the visitor's country. If empty, Cloudflare's and CloudFront's.
+  countryHeader: ""
+  geoip:
+    # A volume that holds a country database, such as {persistentVolumeClaim: {claimName: geoip}}.
+    # Every pod must be able to mount it.
+    volume: {}
+    file: country.mmdb
+  kafka:
+    # HOST or HOST:PORT. If set, each click is also streamed there.
+    brokers: []
+    topic: ""
+    # plain, scram-sha-256 or scram-sha-512.
+    sasl: ""
+    # For sasl: a Secret with the keys username and password.
+    existingSecret: ""
+    tls:
+      enabled: false
+      # A Secret with ca.crt. If empty, the public authorities are trusted.
+      existingSecret: ""
+      # Also show tls.crt and tls.key from that Secret.
+      clientCertificate: false
 
 cdn:
   # How long a CDN may keep a redirect, such as 5m.
@@ -105,6 +134,9 @@ extraVolumeMounts: []
 service:
   type: ClusterIP
   port: 80
+  # Local lets a NodePort or LoadBalancer see visitors' own addresses, which
+  # their countries and their limits on guessing go by.
+  externalTrafficPolicy: ""
   annotations: {}
 
 # Both route the hosts of baseUrl and regionUrl, and extraHosts.

@@ -15,6 +15,7 @@ const (
 	deploy     = "../../deploy/k8s"
 	everything = "testdata/everything.yaml"
 	cluster    = "cassandra.hosts={db},region=us"
+	kafka      = "clicks.kafka.brokers={k}"
 )
 
 func run(t *testing.T, tool string, args ...string) string {
@@ -52,20 +53,26 @@ func TestLint(t *testing.T) {
 func TestNonsenseIsRefused(t *testing.T) {
 	Need(t, "helm")
 	for values, want := range map[string]string{
-		"replicaCount=2":                                  "replicaCount",
-		"autoscaling.enabled=true":                        "autoscaling",
-		"replicas=1":                                      "replicas",
-		"cassandra.hosts={db}":                            "region",
-		"baseUrl=short.test":                              "baseUrl",
-		"ingress.enabled=true":                            "baseUrl",
-		"geodns.enabled=true":                             "domains",
-		"links.defaultTtl=soon":                           "defaultTtl",
-		"resources.limits.memory=128Mi":                   "256Mi or more",
-		"resources.limits.memory=lots":                    "memory",
-		"cacheSize=1Gi":                                   "does not fit",
-		cluster + ",replicaCount=65":                      "replicaCount",
-		cluster + ",migration.regions={eu=3}":             "must include",
-		cluster + ",cassandra.tls.clientCertificate=true": "existingSecret",
+		"replicaCount=2":                                                 "replicaCount",
+		"autoscaling.enabled=true":                                       "autoscaling",
+		"replicas=1":                                                     "replicas",
+		"cassandra.hosts={db}":                                           "region",
+		"baseUrl=short.test":                                             "baseUrl",
+		"ingress.enabled=true":                                           "baseUrl",
+		"geodns.enabled=true":                                            "domains",
+		"links.defaultTtl=soon":                                          "defaultTtl",
+		"resources.limits.memory=128Mi":                                  "256Mi or more",
+		"resources.limits.memory=lots":                                   "memory",
+		"trustedProxies={ingress.test}":                                  "trustedProxies",
+		"clicks.retention=long":                                          "retention",
+		"clicks.countryHeader=CF-IPCountry":                              "only from trustedProxies",
+		kafka + ",clicks.kafka.sasl=plain":                               "set both or neither",
+		kafka + ",clicks.kafka.existingSecret=s":                         "set both or neither",
+		kafka + ",clicks.kafka.tls.clientCertificate=true":               "tls.existingSecret",
+		"cacheSize=1Gi":                                                  "does not fit",
+		cluster + ",replicaCount=65":                                     "replicaCount",
+		cluster + ",migration.regions={eu=3}":                            "must include",
+		cluster + ",cassandra.tls.clientCertificate=true":                "existingSecret",
 		cluster + ",autoscaling.enabled=true,autoscaling.maxReplicas=2":  "minReplicas",
 		cluster + ",baseUrl=https://short.test,externalDns.enabled=true": "an address to publish",
 		"baseUrl=https://short.test,httpRoute.enabled=true":              "parentRefs",
@@ -81,11 +88,11 @@ func TestNonsenseIsRefused(t *testing.T) {
 }
 
 func TestMemoryFollowsTheLimit(t *testing.T) {
-	for limit, want := range map[string][2]string{"256Mi": {"230", "32"}, "1.5Gi": {"1382", "709"}, "2G": {"1716", "906"}} {
+	for limit, want := range map[string][3]string{"256Mi": {"230MiB", "32MiB", "4096"}, "1.5Gi": {"1382MiB", "709MiB", "24576"}, "2G": {"1716MiB", "906MiB", "30512"}} {
 		out := render(t, "--set", "resources.limits.memory="+limit)
-		for i, name := range []string{"GOMEMLIMIT", "RINGLET_CACHE_SIZE"} {
-			if got := regexp.MustCompile(name + `\s+value: "?(\d+)MiB`).FindStringSubmatch(out); got == nil || got[1] != want[i] {
-				t.Errorf("limit %s: got %q, want %s MiB", limit, got, want[i])
+		for i, name := range []string{"GOMEMLIMIT", "RINGLET_CACHE_SIZE", "RINGLET_MAX_CONNECTIONS"} {
+			if got := regexp.MustCompile(name + `\s+value: "?(\w+)`).FindStringSubmatch(out); got == nil || got[1] != want[i] {
+				t.Errorf("limit %s: got %q, want %s", limit, got, want[i])
 			}
 		}
 	}

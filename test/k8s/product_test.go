@@ -18,7 +18,8 @@ func TestChartMatchesTheProduct(t *testing.T) {
 	t.Cleanup(func() { rig.Check(t, binaries.Close()) })
 	cdn := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(cdn.Close)
-	node := binaries.Serve(t, "--cdn-purge-url", cdn.URL+"/{key}")
+	// Neither need work for its metrics to be there.
+	node := binaries.Serve(t, "--cdn-purge-url", cdn.URL+"/{key}", "--clicks-kafka", cdn.Listener.Addr().String())
 
 	t.Run("variables", func(t *testing.T) {
 		help := run(t, node.Binary, "serve", "--help") + run(t, node.Binary, "smoke", "--help")

@@ -61,6 +61,22 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Purges were given up, so the CDN may serve old destinations.
+      - alert: RingletClickFlushesFailing
+        expr: sum by (namespace, job) (rate(ringlet_click_flush_failures_total{job="ringlet"}[2m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Clicks cannot be stored, and wait in memory.
+      - alert: RingletClicksDropped
+        expr: sum by (namespace, job) (increase(ringlet_clicks_dropped_total{job="ringlet"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Clicks were left uncounted, so stats are too low.
+      - alert: RingletKafkaEventsDropped
+        expr: sum by (namespace, job) (increase(ringlet_kafka_dropped_total{job="ringlet"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Click events were given up before Kafka took them.
       - alert: RingletGeoDNSRegionOut
         expr: min by (namespace, job, region) (ringlet_geodns_region_healthy{job="ringlet-geodns"}) == 0
         for: 5m

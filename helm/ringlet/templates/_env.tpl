@@ -64,6 +64,7 @@
   "BASE_URL" (.Values.baseUrl | default "http://127.0.0.1:8080")
   "REGION_URL" .Values.regionUrl
   "CACHE_SIZE" (printf "%sMiB" (include "ringlet.cache" .))
+  "MAX_CONNECTIONS" (include "ringlet.connections" .)
   "CODE_STYLE" .Values.links.codeStyle
   "DEFAULT_TTL" .Values.links.defaultTtl
   "GONE_FOR" .Values.links.goneFor
@@ -72,6 +73,7 @@
   "CDN_PURGE_URL" .Values.cdn.purge.url
   "CDN_PURGE_METHOD" .Values.cdn.purge.method
   "CDN_PURGE_BODY" .Values.cdn.purge.body) }}
+{{- include "ringlet.clicksEnv" . }}
 {{- include "ringlet.logEnv" . }}
 {{- include "ringlet.secretVariable" (list "ADMIN_KEY" (include "ringlet.secretName" .) "admin-key") }}
 {{- with .Values.cdn.purge.existingSecret }}

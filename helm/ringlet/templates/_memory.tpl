@@ -9,7 +9,15 @@
 {{ div (mul (include "ringlet.mebibytes" .limits.memory) 9) 10 }}
 {{- end }}
 
-{{/* The cache in MiB. The process needs about 1.7 × (cache + 56 MiB) + 80 MiB. */}}
+{{/* Idle connections may take an eighth of the memory, at 8 KiB each. */}}
+{{- define "ringlet.connections" -}}
+{{ mul (include "ringlet.mebibytes" .Values.resources.limits.memory) 16 }}
+{{- end }}
+
+{{/*
+The cache in MiB, such that 1.7 × (cache + 56 MiB) + 80 MiB fits. That is less than a process
+takes when nothing limits it: near GOMEMLIMIT it collects sooner, and the garbage gives way.
+*/}}
 {{- define "ringlet.cache" -}}
 {{- $room := sub (div (mul (sub (include "ringlet.goMemory" .Values.resources) 80) 10) 17) 56 -}}
 {{- if lt (include "ringlet.mebibytes" .Values.resources.limits.memory | int) 256 -}}

@@ -9,6 +9,15 @@
 {{- else if .Values.cassandra.tls.existingSecret }}
   {{- $mounts = append $mounts (dict "name" "cassandra-tls" "mountPath" "/etc/ringlet/cassandra" "readOnly" true) }}
   {{- $volumes = append $volumes (dict "name" "cassandra-tls" "secret" (dict "secretName" .Values.cassandra.tls.existingSecret)) }}
+{{- end }}
+{{- with ((.Values.clicks).geoip).volume }}
+  {{- $mounts = append $mounts (dict "name" "clicks-geoip" "mountPath" "/etc/ringlet/geoip" "readOnly" true) }}
+  {{- $volumes = append $volumes (merge (dict "name" "clicks-geoip") .) }}
+{{- end }}
+{{- $kafka := (.Values.clicks).kafka }}
+{{- if and ($kafka).brokers ($kafka.tls).existingSecret }}
+  {{- $mounts = append $mounts (dict "name" "kafka-tls" "mountPath" "/etc/ringlet/kafka" "readOnly" true) }}
+  {{- $volumes = append $volumes (dict "name" "kafka-tls" "secret" (dict "secretName" $kafka.tls.existingSecret)) }}
 {{- end -}}
 # A StatefulSet, because a pod's name is its place on the ring, and because the
 # embedded store must never have two pods at once.
@@ -45,8 +54,8 @@ spec:
       {{- end }}
     spec:
       {{- include "ringlet.pod" . | nindent 6 }}
-      # The drain, then up to 30 s for the requests in progress.
-      terminationGracePeriodSeconds: {{ add .Values.drainSeconds 40 }}
+      # The drain, then up to 30 s for the requests in progress, 20 s to flush clicks and 5 s for Kafka.
+      terminationGracePeriodSeconds: {{ add .Values.drainSeconds 70 }}
       {{- with .Values.affinity }}
       affinity: {{- toYaml . | nindent 8 }}
       {{- end }}

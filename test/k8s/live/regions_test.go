@@ -54,8 +54,8 @@ func TestTwoRegions(t *testing.T) {
 	}
 
 	for _, name := range n.missingMetrics("eu-0") {
-		// This release purges nothing, and has no name server.
-		if !strings.HasPrefix(name, "ringlet_cdn_") && !strings.HasPrefix(name, "ringlet_geodns_") {
+		// This release purges and streams nothing, and has no name server.
+		if !strings.HasPrefix(name, "ringlet_cdn_") && !strings.HasPrefix(name, "ringlet_kafka_") && !strings.HasPrefix(name, "ringlet_geodns_") {
 			t.Errorf("no node exports %s", name)
 		}
 	}

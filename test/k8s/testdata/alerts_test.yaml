@@ -17,6 +17,9 @@ tests:
       - {series: 'ringlet_cdn_purge_failures_total{job="ringlet"}', values: 0x15 2x15}
       - {series: 'ringlet_cdn_purges_pending{job="ringlet"}', values: 0x30}
       - {series: 'ringlet_cdn_purges_dropped_total{job="ringlet"}', values: 0x30}
+      - {series: 'ringlet_click_flush_failures_total{job="ringlet"}', values: 0x22 3x7}
+      - {series: 'ringlet_clicks_dropped_total{job="ringlet"}', values: 0x30}
+      - {series: 'ringlet_kafka_dropped_total{job="ringlet"}', values: 0x30}
       - {series: 'ringlet_geodns_region_healthy{job="ringlet-geodns", region="eu"}', values: 1x22 0x7}
       - {series: 'ringlet_geodns_reload_failed{job="ringlet-geodns", file="config"}', values: 0x30}
     promql_expr_test:
@@ -40,6 +43,9 @@ tests:
       - {series: 'ringlet_cdn_purge_failures_total{job="ringlet"}', values: 0+5x30}
       - {series: 'ringlet_cdn_purges_pending{job="ringlet"}', values: 3x30}
       - {series: 'ringlet_cdn_purges_dropped_total{job="ringlet"}', values: 0+1x30}
+      - {series: 'ringlet_click_flush_failures_total{job="ringlet"}', values: 0+20x30}
+      - {series: 'ringlet_clicks_dropped_total{job="ringlet"}', values: 0x20 1x9}
+      - {series: 'ringlet_kafka_dropped_total{job="ringlet"}', values: 0x20 1x9}
       - {series: 'ringlet_geodns_region_healthy{job="ringlet-geodns", region="eu"}', values: 0x30}
       - {series: 'ringlet_geodns_reload_failed{job="ringlet-geodns", file="config"}', values: 1x30}
     promql_expr_test:
@@ -55,5 +61,8 @@ tests:
           - {labels: '{alertname="RingletCodeCollisions"}', value: 1}
           - {labels: '{alertname="RingletPurgesFailing"}', value: 1}
           - {labels: '{alertname="RingletPurgesDropped"}', value: 1}
+          - {labels: '{alertname="RingletClickFlushesFailing"}', value: 1}
+          - {labels: '{alertname="RingletClicksDropped"}', value: 1}
+          - {labels: '{alertname="RingletKafkaEventsDropped"}', value: 1}
           - {labels: '{alertname="RingletGeoDNSRegionOut"}', value: 1}
           - {labels: '{alertname="RingletGeoDNSFileBroken"}', value: 1}

@@ -11,6 +11,17 @@ cassandra:
 migration: {regions: [us=3, eu], existingSecret: cassandra-admin}
 cacheSize: 64Mi
 links: {codeStyle: compact, defaultTtl: 30d, goneFor: 7d, schemes: [https, mailto]}
+trustedProxies: [10.0.0.0/8, "fd00::/8", 192.0.2.7]
+clicks:
+  retention: 90d
+  countryHeader: CF-IPCountry
+  geoip: {volume: {persistentVolumeClaim: {claimName: geoip}}, file: db.mmdb}
+  kafka:
+    brokers: [k1.test, "k2.test:9093"]
+    topic: clicks
+    sasl: scram-sha-512
+    existingSecret: kafka
+    tls: {enabled: true, existingSecret: kafka-tls, clientCertificate: true}
 cdn:
   ttl: 5m
   purge: {url: "https://cdn.test/purge", method: POST, body: '{"tags": ["{key}"]}', existingSecret: cdn}

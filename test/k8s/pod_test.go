@@ -1,0 +1,89 @@
+package k8s
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"ringlet/test/rig"
+)
+
+type pod struct {
+	Grace      int `yaml:"terminationGracePeriodSeconds"`
+	Volumes    []struct{ Name string }
+	Containers []struct {
+		Env []struct {
+			Name, Value string
+			ValueFrom   struct {
+				Secret struct{ Name, Key string } `yaml:"secretKeyRef"`
+			} `yaml:"valueFrom"`
+		}
+		Mounts []struct {
+			Name string
+			Path string `yaml:"mountPath"`
+		} `yaml:"volumeMounts"`
+	}
+}
+
+func serverPod(t *testing.T, args ...string) pod {
+	t.Helper()
+	var set struct {
+		Spec struct{ Template struct{ Spec pod } }
+	}
+	rig.Check(t, yaml.Unmarshal([]byte(render(t, append(args, "-s", "templates/statefulset.yaml")...)), &set))
+	return set.Spec.Template.Spec
+}
+
+func TestClickValuesReachThePod(t *testing.T) {
+	got := map[string]string{}
+	for _, v := range serverPod(t, "-f", everything).Containers[0].Env {
+		got[strings.TrimPrefix(v.Name, "RINGLET_")] = v.Value + path.Join(v.ValueFrom.Secret.Name, v.ValueFrom.Secret.Key)
+	}
+	for name, want := range map[string]string{
+		"TRUSTED_PROXIES":       "10.0.0.0/8,fd00::/8,192.0.2.7",
+		"COUNTRY_HEADER":        "CF-IPCountry",
+		"GEOIP":                 "/etc/ringlet/geoip/db.mmdb",
+		"STATS_RETENTION":       "90d",
+		"CLICKS_KAFKA":          "k1.test,k2.test:9093",
+		"CLICKS_KAFKA_PASSWORD": "kafka/password",
+		"CLICKS_KAFKA_CA":       "/etc/ringlet/kafka/ca.crt",
+	} {
+		if got[name] != want {
+			t.Errorf("%s is %q, want %q", name, got[name], want)
+		}
+	}
+}
+
+func TestEveryFileIsOnAVolume(t *testing.T) {
+	p := serverPod(t, "-f", everything)
+	var mounted []string
+	for _, mount := range p.Containers[0].Mounts {
+		if slices.Contains(p.Volumes, struct{ Name string }{mount.Name}) {
+			mounted = append(mounted, mount.Path)
+		}
+	}
+	for _, v := range p.Containers[0].Env {
+		if path.IsAbs(v.Value) && !slices.Contains(mounted, path.Dir(v.Value)) {
+			t.Errorf("%s names %s, which is on none of %v", v.Name, v.Value, mounted)
+		}
+	}
+}
+
+// With --reuse-values, Helm does not fill in the defaults that a newer chart has gained.
+func TestValuesOfAnEarlierChartStillRender(t *testing.T) {
+	const file = "templates/statefulset.yaml"
+	if render(t, "-s", file, "--set", "clicks=null,trustedProxies=null") != render(t, "-s", file) {
+		t.Error("the pods differ from the default ones")
+	}
+	serverPod(t, "--set", kafka+",clicks.kafka.tls=null,clicks.geoip=null")
+}
+
+func TestGracePeriodCoversAWholeStop(t *testing.T) {
+	const drain, requests, flush, stream = 25, 30, 20, 5
+	if grace := serverPod(t, "--set", cluster+",drainSeconds=25").Grace; grace <= drain+requests+flush+stream {
+		t.Errorf("a pod is killed after %d s", grace)
+	}
+}
