@@ -37,6 +37,9 @@ linters:
             - "**/internal/keylock/*.go"
             - "**/internal/fanout/*.go"
             - "**/internal/wait/*.go"
+            - "**/internal/tlsclient/*.go"
+            - "**/internal/useragent/*.go"
+            - "**/internal/qr/*.go"
             - "!$test"
           deny:
             - {pkg: ringlet/, desc: a leaf imports nothing of ours}
@@ -45,6 +48,11 @@ linters:
             - "**/internal/shorten/*.go"
             - "**/internal/resolve/*.go"
             - "**/internal/access/*.go"
+            - "**/internal/clicks/*.go"
+            - "**/internal/domains/*.go"
+            - "**/internal/blocklist/*.go"
+            - "**/internal/registry/*.go"
+            - "**/internal/overload/*.go"
             - "!$test"
           deny:
             - {pkg: ringlet/internal/store, desc: a service declares the store role it needs}
@@ -53,28 +61,36 @@ linters:
             - {pkg: ringlet/internal/redirect, desc: edges sit above services}
             - {pkg: ringlet/internal/listener, desc: edges sit above services}
             - {pkg: ringlet/internal/client, desc: edges sit above services}
+            - {pkg: ringlet/internal/transfer, desc: edges sit above services}
             - {pkg: ringlet/internal/geodns, desc: edges sit above services}
+            - {pkg: ringlet/internal/web, desc: edges sit above services}
         adapters:
-          files: ["**/internal/store/**", "**/internal/cluster/*.go", "**/internal/cdn/*.go", "!$test"]
+          files: ["**/internal/store/**", "**/internal/cluster/*.go", "**/internal/cdn/*.go", "**/internal/kafka/*.go", "!$test"]
           deny:
             - {pkg: ringlet/internal/api, desc: edges sit above adapters}
             - {pkg: ringlet/internal/redirect, desc: edges sit above adapters}
             - {pkg: ringlet/internal/listener, desc: edges sit above adapters}
             - {pkg: ringlet/internal/client, desc: edges sit above adapters}
+            - {pkg: ringlet/internal/transfer, desc: edges sit above adapters}
             - {pkg: ringlet/internal/geodns, desc: edges sit above adapters}
+            - {pkg: ringlet/internal/web, desc: edges sit above adapters}
         below-node:
           files: ["**/internal/**", "!**/internal/cli/*.go", "!$test"]
           deny:
             - {pkg: ringlet/node, desc: only the command line starts a node}
-            - {pkg: ringlet/internal/cli, desc: the command line is the top}
+            - {pkg: ringlet/internal/cli$, desc: the command line is the top}
         node:
           files: ["**/node/*.go", "!$test"]
           deny:
-            - {pkg: ringlet/internal/cli, desc: the command line is the top}
+            - {pkg: ringlet/internal/cli$, desc: the command line is the top}
         pebble:
           files: ["$all", "!**/internal/store/embedded/*.go"]
           deny:
             - {pkg: github.com/cockroachdb/pebble, desc: Pebble stays inside its adapter}
+        franz-go:
+          files: ["$all", "!**/internal/kafka/*.go", "!**/test/**"]
+          deny:
+            - {pkg: github.com/twmb/franz-go, desc: the Kafka client stays inside its adapter}
         gocql:
           files: ["$all", "!**/internal/store/cassandra/*.go", "!**/test/**"]
           deny:

@@ -5,13 +5,16 @@ LDFLAGS := -X ringlet/internal/cli.version=$(VERSION)
 # The one on the PATH, or else this version, built on first use.
 GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION))
+# The linter's cache holds absolute paths, so one that checkouts share reports on files that are gone.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
+TYPESCRIPT_VERSION := 7.1.2
 
 RELEASE_FLAGS ?= -trimpath
 ARCH ?= $(shell go env GOARCH)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
 .DEFAULT_GOAL := help
-.PHONY: help build run demo test test-race lint bench cassandra-up cassandra-down cassandra-nodetool
+.PHONY: help build run demo test test-on-cassandra test-the-rest test-race race-the-rest race-on-cassandra lint bench chaos cassandra-up cassandra-down cassandra-nodetool
 .PHONY: image dist manifests test-k8s FORCE
 
 help: ## List these targets
@@ -27,23 +30,44 @@ demo: build ## Run two regions of three nodes on Cassandra, and print what to tr
 	@go build -o bin/ringlet-demo ./test/demo
 	@bin/ringlet-demo $(ARGS)
 
-# One package at a time: a Cassandra cluster beside other tests starves both.
+# The suites on Cassandra spend much of their time waiting, so the others run
+# beside them. Each lane takes one package at a time, or both would starve.
+# THEN names targets for the second lane, which ends minutes before the first.
+CASSANDRA_SUITES := ringlet/internal/store/cassandra $(addprefix ringlet/test/,campaign cassandra clicks cluster geodns regions)
 test: ## Run all tests; those on Cassandra start their own (needs Java 17 or 11, and Maven)
-	go test -p 1 -timeout 20m ./...
-	go -C tools test ./...
+	@$(MAKE) --no-print-directory --keep-going -j2 test-on-cassandra test-the-rest
 	@go run ./test/cassandra/local check
 
-test-race: ## Run the in-process tests under the race detector (needs a C compiler)
-	CGO_ENABLED=1 go test -race ./geo/... ./idgen/... ./internal/... ./node/...
+test-on-cassandra:
+	go test -p 1 -timeout 20m $(CASSANDRA_SUITES)
 
-lint: ## Type-check, vet and lint all code
+test-the-rest:
+	@go test -p 1 -timeout 20m $(filter-out $(CASSANDRA_SUITES),$(shell go list ./...))
+	go -C tools test ./...
+	$(if $(THEN),@$(MAKE) --no-print-directory -j1 $(THEN))
+
+test-race: race-the-rest race-on-cassandra ## Run the in-process tests under the race detector (needs a C compiler)
+
+# The tag keeps Pebble on the compressor that releases have, and spares compiling one in C.
+race-the-rest:
+	@CGO_ENABLED=1 go test -race -tags pebblegozstd $(filter-out $(CASSANDRA_SUITES),$(shell go list ./geo/... ./idgen/... ./internal/... ./node/...))
+
+race-on-cassandra:
+	CGO_ENABLED=1 go test -race ./internal/store/cassandra
+
+lint: ## Type-check, vet and lint all code (needs npm, for the web app's types)
 	go build ./...
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	cd tools && $(GOLANGCI_LINT) run ./...
+	npm exec --yes --package=typescript@$(TYPESCRIPT_VERSION) -- tsc -p internal/web
 
 bench: ## Measure beside nginx (needs nginx, wrk and two idle cores); ARGS=-h lists the options
 	go run ./test/bench $(ARGS)
+
+chaos: ## Hold three regions to the promises under faults (needs Linux, root and Java); ARGS=-h lists the options
+	@go build -o bin/ringlet-chaos ./test/chaos
+	@bin/ringlet-chaos $(ARGS)
 
 cassandra-up: ## Start one Cassandra node for each name in REGIONS="us eu"; JIT=full tunes for benchmarks
 	@go run ./test/cassandra/local up $(if $(filter full,$(JIT)),-full-jit) $(REGIONS)
