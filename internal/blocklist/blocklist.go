@@ -13,6 +13,7 @@ import (
 	"ringlet/internal/destination"
 	"ringlet/internal/link"
 	"ringlet/internal/registry"
+	"ringlet/internal/wait"
 )
 
 const (
@@ -48,10 +49,7 @@ func (l *List) announce(blocks map[string]*Block) {
 		return
 	}
 	l.generation.Add(1)
-	select {
-	case l.changed <- struct{}{}:
-	default:
-	}
+	wait.Offer(l.changed)
 }
 
 // Generation changes after the list does, so a verdict can be kept until then.

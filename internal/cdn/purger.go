@@ -92,10 +92,7 @@ func (p *Purger) push(t task) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	heap.Push(&p.queue, t)
-	select {
-	case p.wake <- struct{}{}:
-	default:
-	}
+	wait.Offer(p.wake)
 }
 
 // next takes a task that is due, or says how long until one may be.

@@ -76,10 +76,7 @@ func (c *Counter) Count(v *Visit, lane uint64) {
 	case 0:
 		c.dropped.Add(1)
 	case wakeAt:
-		select {
-		case c.wake <- struct{}{}:
-		default:
-		}
+		wait.Offer(c.wake)
 	}
 }
 

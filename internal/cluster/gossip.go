@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/memberlist"
+
+	"ringlet/internal/wait"
 )
 
 // leaveTimeout bounds the wait for a goodbye to be gossiped.
@@ -140,10 +142,7 @@ func (g *gossip) update(change func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	change()
-	select {
-	case g.changed <- struct{}{}:
-	default:
-	}
+	wait.Offer(g.changed)
 }
 
 // NotifyJoin implements [memberlist.EventDelegate], as do the next two.

@@ -15,3 +15,14 @@ func For(ctx context.Context, d time.Duration) bool {
 		return true
 	}
 }
+
+// Offer sends on to if that needs no waiting, and reports whether it did.
+// On a channel with room for one, it wakes a loop once however often it is called.
+func Offer(to chan<- struct{}) bool {
+	select {
+	case to <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"ringlet/internal/wait"
 )
 
 const (
@@ -49,10 +51,7 @@ func (c *conn) Write(frame []byte) (int, error) {
 		return 0, net.ErrClosed
 	}
 	if len(c.unsent) == 0 {
-		select {
-		case c.ready <- struct{}{}:
-		default:
-		}
+		wait.Offer(c.ready)
 	}
 	c.unsent = append(c.unsent, frame...)
 	return len(frame), nil

@@ -4,6 +4,8 @@ import (
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"ringlet/internal/wait"
 )
 
 // A compactor starts Pebble's compactions, one at a time. Unlike Pebble's own scheduler, it can be held.
@@ -23,18 +25,9 @@ func newCompactor() *compactor {
 }
 
 // hold keeps compactions from starting until release. It fails while there are some to finish.
-func (c *compactor) hold() bool { return offer(c.turn) }
+func (c *compactor) hold() bool { return wait.Offer(c.turn) }
 
 func (c *compactor) release() { <-c.turn }
-
-func offer(to chan<- struct{}) bool {
-	select {
-	case to <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
 
 // run works off all that Pebble wants done, each time that it asks.
 func (c *compactor) run(db pebble.DBForCompaction) {
@@ -73,7 +66,7 @@ func (c *compactor) Unregister() {
 
 // TrySchedule implements [pebble.CompactionScheduler]. Pebble holds its lock here, so the answer comes from run.
 func (c *compactor) TrySchedule() (bool, pebble.CompactionGrantHandle) {
-	offer(c.wanted)
+	wait.Offer(c.wanted)
 	return false, nil
 }
 
