@@ -37,9 +37,11 @@ type conn struct {
 	// the connection alive once, since fasthttp gives a new one time at a shutdown.
 	dealt     func(request []byte) bool
 	keptAlive bool
-	// tookShortcut and broken say how that went, and declined counts the requests since it last did.
-	tookShortcut, broken bool
-	declined             uint
+	// tookShortcut and ended say how that went, and declined counts the requests since it last did.
+	tookShortcut, ended bool
+	declined            uint
+	// answering is set on the shortcut, where fasthttp takes the connection for idle.
+	answering atomic.Bool
 
 	// known is set once it has begun a request, or is closed.
 	known, leaving, closed atomic.Bool
@@ -133,7 +135,7 @@ func (c *conn) readIdle(b []byte) (int, error) {
 			c.waitsBriefly, c.tookShortcut = true, false
 		}
 		switch n, err := c.readRequest(b); {
-		case c.broken:
+		case c.ended:
 			return 0, io.EOF
 		case err == nil || !errors.Is(err, os.ErrDeadlineExceeded):
 			return n, err
@@ -152,20 +154,32 @@ func (c *conn) readRequest(b []byte) (int, error) {
 	return c.socket.receive(b, c.dealt)
 }
 
+// takeShortcut reports whether it has answered the request, and the connection goes on.
+//
+// A stop shuts the lobby and then closes idle connections. So it either finds
+// this one answering and leaves it to end here, or the request is not taken up.
 func (c *conn) takeShortcut(request []byte) bool {
+	c.answering.Store(true)
+	answered, err := c.tryShortcut(request)
+	c.answering.Store(false)
+	c.ended = err != nil || answered && c.lobby.shut.Load()
+	return answered && !c.ended
+}
+
+func (c *conn) tryShortcut(request []byte) (answered bool, err error) {
 	if c.lobby.full.Load() || c.lobby.shut.Load() {
-		return false // the answer must close the connection
+		return false, nil // the answer must close the connection
 	}
 	// Trying in vain costs a second parse, so after a run of that it is tried seldom.
 	const run, seldom = 3, 8
 	if c.declined++; c.declined > run && c.declined%seldom != 0 {
-		return false
+		return false, nil
 	}
-	answered, err := c.lobby.shortcut.answer(c.socket, request)
-	if c.tookShortcut, c.broken = answered, err != nil; answered {
+	answered, err = c.lobby.shortcut.answer(c.socket, request)
+	if c.tookShortcut = answered; answered {
 		c.declined = 0
 	}
-	return answered && !c.broken
+	return answered, err
 }
 
 // await reports whether a request begins in time.
@@ -180,9 +194,10 @@ func (c *conn) await() bool {
 	return c.held
 }
 
-// Close does nothing to a connection that is on its way to the lobby.
+// Close does nothing to a connection that is on its way to the lobby, or answering
+// on the shortcut: that click is counted, and a visitor with no answer would ask again.
 func (c *conn) Close() error {
-	if c.leaving.Load() || c.closed.Swap(true) {
+	if c.leaving.Load() || c.answering.Load() || c.closed.Swap(true) {
 		return nil
 	}
 	defer c.lobby.open.Add(-1)

@@ -203,6 +203,38 @@ func TestTheLongestIdleConnectionMakesRoom(t *testing.T) {
 	}
 }
 
+// lateConn has a request in hand, as TLS may, and yields it once its socket is closed.
+type lateConn struct {
+	net.Conn
+	request io.Reader
+}
+
+func (c lateConn) Read(b []byte) (int, error) {
+	_, _ = c.Conn.Read(b)
+	return c.request.Read(b)
+}
+
+func TestAnEvictedConnectionsRequestIsNotTakenUp(t *testing.T) {
+	t.Parallel()
+	var handled atomic.Bool
+	s := serve(t, port(t), Config{Handler: func(*fasthttp.RequestCtx) { handled.Store(true) }})
+	other := port(t)
+	defer other.Close()
+	tcp, err := net.Dial("tcp", other.Addr().String())
+	rig.Check(t, err)
+	c := &conn{socket: newSocket(tcp.(*net.TCPConn)), lobby: s.lobby}
+	c.Conn = lateConn{c.socket, strings.NewReader(get)}
+	c.known.Store(true)
+	s.lobby.open.Add(1)
+	s.lobby.keep(c)
+
+	until(t, "it is evicted", s.lobby.evict)
+	until(t, "it is closed", c.closed.Load)
+	if handled.Load() {
+		t.Error("a request was handled that could not be answered")
+	}
+}
+
 func TestBusyConnectionsGiveWayToThoseThatWait(t *testing.T) {
 	t.Parallel()
 	s := serve(t, port(t), Config{MaxConnections: 1})

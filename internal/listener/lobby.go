@@ -133,6 +133,7 @@ func (l *lobby) evict() bool {
 // turnOut closes the socket rather than the TLS above it, which would write, and might block.
 func (l *lobby) turnOut(place *list.Element) {
 	_ = l.waiting.Remove(place).(guest).conn.socket.Close()
+	place.Value = nil
 }
 
 func (l *lobby) crowded() bool { return l.serving.Load() > crowd }
@@ -175,9 +176,10 @@ func (l *lobby) keep(c *conn) {
 	l.running.Go(func() {
 		asked := c.await()
 		l.mu.Lock()
-		l.waiting.Remove(place) // does nothing after turnOut
+		turnedOut := l.waiting.Remove(place) == nil
 		l.mu.Unlock()
-		if asked {
+		// TLS may hold a whole request, which must do nothing if it cannot be answered.
+		if asked && !turnedOut {
 			l.offer(c)
 		} else {
 			_ = c.Close()

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -97,4 +99,45 @@ func TestAConnectionOnTheShortcutMissesNoRequest(t *testing.T) {
 		}
 	}
 	untilOneWaits(t, s)
+}
+
+func TestAStopLetsTheShortcutFinishItsAnswer(t *testing.T) {
+	t.Parallel()
+	begun, released := make(chan struct{}), make(chan struct{})
+	release := sync.OnceFunc(func() { close(released) })
+	defer release()
+	s := serve(t, port(t), Config{Handler: echo, Quick: func(ctx *fasthttp.RequestCtx) bool {
+		close(begun)
+		<-released
+		echo(ctx)
+		return true
+	}})
+	busy, idle := dial(t, s, nil), dial(t, s, nil)
+	idle.send(get).expect(302)
+	// Only a connection that has been kept alive takes the shortcut.
+	answers := make(chan error, 1)
+	for taken := false; !taken; {
+		busy.send(get)
+		go func() {
+			res, err := http.ReadResponse(busy.in, nil)
+			if err == nil {
+				err = res.Body.Close()
+			}
+			answers <- err
+		}()
+		select {
+		case <-begun:
+			taken = true
+		case err := <-answers:
+			rig.Check(t, err)
+		}
+	}
+
+	stopped := make(chan error, 1)
+	go func() { stopped <- s.Shutdown(t.Context()) }()
+	idle.expectClosed()
+	release()
+	rig.Check(t, <-answers)
+	busy.expectClosed()
+	rig.Check(t, <-stopped)
 }
