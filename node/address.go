@@ -11,13 +11,14 @@ import (
 	"syscall"
 
 	"ringlet/internal/link/destination"
+	"ringlet/internal/server/listener"
 )
 
 func (n *Node) bind(flag, address string) (net.Listener, error) {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return nil, fmt.Errorf("%s %q is not HOST:PORT, as in 127.0.0.1:8080", flag, address)
 	}
-	port, err := net.Listen("tcp", address)
+	port, err := listener.Listen(address)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("the address %s is already in use: stop what listens on that port, or choose another with %s", address, flag)
 	}

@@ -43,14 +43,18 @@ func (n *Node) collectServing(out scrape) {
 	for status, count := range failed {
 		counter(out, "ringlet_visit_errors_total", "Visits answered with an error page.", count, "status", status)
 	}
-	for kind, count := range map[string]uint64{"visit": n.lookups.Shed(), "api": n.calls.Shed()} {
-		counter(out, "ringlet_shed_total", "Requests answered 503 because of overload.", count, "kind", kind)
+	calls := n.api.Stats()
+	for kind, count := range map[string]uint64{"visit": visits.Shed, "api": calls.Shed} {
+		counter(out, "ringlet_shed_total", "Requests turned away because of overload.", count, "kind", kind)
 	}
-	gauge(out, "ringlet_admitted_ratio", "The share of API calls and uncached visits that is let in.", n.gate.Share())
+	for queue, waiting := range map[string]int{"cpu": n.cpu.Waiting(), "calls": calls.Waiting} {
+		gauge(out, "ringlet_waiting", "Work that waits for its turn.", waiting, "queue", queue)
+	}
 	connections := n.public.Stats()
 	gauge(out, "ringlet_connections", "Open public connections.", connections.Open)
 	gauge(out, "ringlet_connections_limit", "Their bound.", connections.Limit)
 	counter(out, "ringlet_connections_evicted_total", "Idle connections closed to make room.", connections.Evicted)
+	counter(out, "ringlet_abandoned_total", "Requests dropped because their clients had left.", connections.Abandoned)
 }
 
 func (n *Node) collectLinks(out scrape) {

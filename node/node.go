@@ -16,10 +16,11 @@ import (
 
 	"ringlet/idgen"
 	"ringlet/internal/cluster"
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/outbound/cdn"
 	"ringlet/internal/outbound/kafka"
+	"ringlet/internal/server/api"
 	"ringlet/internal/server/listener"
-	"ringlet/internal/server/overload"
 	"ringlet/internal/server/redirect"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/blocklist"
@@ -32,12 +33,8 @@ import (
 	"ringlet/internal/visitor"
 )
 
-const (
-	// stopTimeout bounds the wait for requests in flight. It outlasts an API call.
-	stopTimeout = 30 * time.Second
-	// At most so many uncached visits and API calls are in progress, which bounds their memory.
-	maxLookups, maxCalls = 2048, 1024
-)
+// stopTimeout bounds the wait for requests in flight. It outlasts an API call.
+const stopTimeout = 30 * time.Second
 
 // Node is a server whose store is open and whose ports are bound.
 type Node struct {
@@ -49,6 +46,7 @@ type Node struct {
 	public        *listener.Server
 	internal      *http.Server
 
+	cpu   *admission.CPU
 	store backend
 	// shared is the store if it is Cassandra, and else nil.
 	shared   *cassandra.Store
@@ -58,18 +56,17 @@ type Node struct {
 	changes  *changes.Publisher
 	links    *links.Service
 	visits   *redirect.Handler
+	api      *api.API
 	// purger is nil if there is no CDN to purge.
 	purger  *cdn.Purger
 	counter *clicks.Counter
 	// stream is nil if clicks go to no Kafka.
-	stream         *kafka.Producer
-	guard          *access.Guard
-	sessions       *access.Sessions
-	meter          *access.Meter
-	domains        *domains.Set
-	blocklist      *blocklist.List
-	gate           *overload.Gate
-	lookups, calls *overload.Lane
+	stream    *kafka.Producer
+	guard     *access.Guard
+	sessions  *access.Sessions
+	meter     *access.Meter
+	domains   *domains.Set
+	blocklist *blocklist.List
 
 	stopping atomic.Bool
 	// closers undo what New did, last first.
@@ -103,6 +100,10 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if n.cpu, err = admission.NewCPU(); err != nil {
+		return err
+	}
+	n.closers = append(n.closers, n.cpu.Close)
 	if err := n.openStore(ctx); err != nil {
 		return err
 	}
@@ -126,11 +127,8 @@ func (n *Node) open(ctx context.Context) (err error) {
 		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
 	})
-	n.gate = overload.NewGate(n.cfg.Logger)
-	n.lookups = n.gate.Lane(maxLookups)
-	n.calls = n.gate.Lane(maxCalls)
 	n.visits = redirect.New(redirect.Config{
-		Resolver: n.resolver, Lookups: n.lookups, Domains: n.domains, Clicks: n.counter,
+		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter,
 		Trust:            visitor.Trust{Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders},
 		UnknownPerMinute: n.cfg.UnknownCodeRate, Env: *n.env(), Logger: n.cfg.Logger,
 	})
@@ -176,8 +174,8 @@ func (n *Node) GossipAddress() string { return n.cluster.GossipAddress() }
 func (n *Node) Run(ctx context.Context) error {
 	n.cluster.Join()
 	var servers sync.WaitGroup
-	ended := make(chan error, 2)
-	servers.Go(func() { ended <- n.public.Serve() })
+	ended := make(chan error, 1)
+	n.public.Start()
 	servers.Go(func() { ended <- n.internal.Serve(n.internalSides.Plain) })
 	n.cfg.Logger.Info("serving", "url", n.URL(), "internal", n.InternalURL(), "gossip", n.GossipAddress(), "version", n.cfg.Version)
 
@@ -198,7 +196,6 @@ func (n *Node) Run(ctx context.Context) error {
 		// What is left is clients that will not finish sending or reading.
 		n.cfg.Logger.Warn("stopping with connections still open", "err", err)
 	}
-	_ = n.publicPort.Close() // in case Serve had not begun
 	_ = n.internal.Close()
 	servers.Wait()
 	return errors.Join(failure, n.close())

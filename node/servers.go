@@ -1,7 +1,6 @@
 package node
 
 import (
-	"context"
 	"net/http"
 	"net/http/pprof"
 	"net/netip"
@@ -27,21 +26,20 @@ func (n *Node) buildServers() error {
 	}
 	metrics, observeCall := newMetrics()
 	reporter := &clicks.Reporter{Store: n.store, Region: n.cfg.Region, Retention: n.cfg.StatsRetention, Now: n.cfg.Now}
-	calls := api.New(api.Config{
+	n.api = api.New(api.Config{
 		Links: n.links, Domains: n.domains, Blocklist: n.blocklist, Guard: n.guard, Sessions: n.sessions, Meter: n.meter,
 		Stats:    &stats.Service{Links: n.links, Clicks: reporter},
 		Topology: &topology.Service{Ring: n.cluster, Store: n.store, Domains: n.domains, Region: n.cfg.Region},
 		Ready:    n.ready, RegionHealth: n.store.Health,
-		Calls: n.calls, FailedLogins: access.NewThrottle(n.cfg.FailedLoginRate, time.Minute), Proxies: n.cfg.proxies,
+		CPU: n.cpu, FailedLogins: access.NewThrottle(n.cfg.FailedLoginRate, time.Minute), Proxies: n.cfg.proxies,
 		Follow: n.visits.Follow, Observe: observeCall, State: n.env().State,
 		Now: n.cfg.Now, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})
-	mux := &server.Mux{Web: app, API: calls, Visits: n.visits}
+	mux := &server.Mux{Web: app, API: n.api, Visits: n.visits}
 	n.public = listener.New(n.publicPort, listener.Config{
-		Handler: mux.Serve, Quick: mux.ServeCached, Refuse: mux.Refuse, BodyLimit: calls.BodyLimit,
+		Handler: mux.Serve, Refuse: api.Refuse, CPU: n.cpu, Visits: func() uint64 { return n.visits.Stats().Redirects },
 		MaxConnections: n.cfg.MaxConnections, TLS: n.cfg.tls, Logger: n.cfg.Logger,
 	})
-	n.background(func(ctx context.Context) { n.gate.Run(ctx, func() int { return n.public.Stats().Busy }) })
 	metrics.MustRegister(prometheus.CollectorFunc(n.collect)) // this collects once, so every part must be there
 	n.internal = &http.Server{Handler: internalRoutes(metrics), ReadHeaderTimeout: 5 * time.Second}
 	return nil

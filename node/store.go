@@ -50,6 +50,7 @@ func (n *Node) openStore(ctx context.Context) (err error) {
 		Dir:            n.cfg.DataDir,
 		SweepEvery:     min(max(n.cfg.GoneFor, time.Second), time.Minute),
 		StatsRetention: n.cfg.StatsRetention,
+		CPU:            n.cpu,
 		Logger:         n.cfg.Logger,
 		Now:            n.cfg.Now,
 	})

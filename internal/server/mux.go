@@ -2,8 +2,6 @@
 package server
 
 import (
-	"net/http"
-
 	"github.com/valyala/fasthttp"
 
 	"ringlet/internal/server/api"
@@ -28,23 +26,4 @@ func (m *Mux) Serve(ctx *fasthttp.RequestCtx) {
 	default:
 		m.Visits.Serve(ctx)
 	}
-}
-
-// ServeCached answers a GET if it is a visit to a cached link that redirects.
-func (m *Mux) ServeCached(ctx *fasthttp.RequestCtx) bool {
-	return isVisit(ctx) && m.Visits.ServeCached(ctx)
-}
-
-// Refuse answers a request that could not be read.
-func (m *Mux) Refuse(ctx *fasthttp.RequestCtx, status int, detail string) {
-	// A redirect needs no body, so a large one does not stand in its way. A request whose head was lost has the path /.
-	if status == http.StatusRequestEntityTooLarge && isVisit(ctx) && len(ctx.Path()) > 1 {
-		m.Visits.Serve(ctx)
-		return
-	}
-	m.API.Refuse(ctx, status, detail)
-}
-
-func isVisit(ctx *fasthttp.RequestCtx) bool {
-	return !web.Owns(ctx.URI().PathOriginal()) && !api.Owns(ctx.Path())
 }

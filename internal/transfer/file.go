@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"ringlet/client/wire"
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/transfer/cell"
 	"ringlet/internal/transfer/table"
 )
@@ -74,6 +75,7 @@ func Open(ctx context.Context, src *table.Source, opts Options) (*File, error) {
 	defer t.Close()
 	if unknown, ok := errors.AsType[*URLColumnError](err); ok && opts.Upload {
 		for _, rowErr := range t.Rows() {
+			admission.Yield(ctx)
 			unknown.Rows++
 			if rowErr != nil || ctx.Err() != nil {
 				break
@@ -107,6 +109,7 @@ func (f *File) Rows() int {
 func (f *File) rows(ctx context.Context) iter.Seq2[table.Row, error] {
 	return func(yield func(table.Row, error) bool) {
 		for row, err := range f.table.Rows() {
+			admission.Yield(ctx)
 			if err == nil && len(f.table.Header) > len(f.layout.header) {
 				f.layout, err = newLayout(f.table, &f.opts)
 			}

@@ -22,8 +22,8 @@ const (
 var ErrOverloaded = errors.New("the node is overloaded")
 
 // Queue is a weighted semaphore that is fair to flows. A flow may take more
-// only while it holds less than is free. So one flow gets half, two get a third
-// each, and a newcomer finds room at once, however slow the others' work is.
+// only if it then holds no more than is free. So one flow gets half, two get a
+// third each, and a newcomer finds room at once, however slow the others' work is.
 type Queue struct {
 	// renewable says that nothing is held or released: [Queue.refill] brings it all back.
 	renewable bool
@@ -180,7 +180,14 @@ func (q *Queue) answer(l *line, w *waiter, err error) {
 }
 
 func (q *Queue) fits(l *line, cost int) bool {
-	return l.held < q.free && (q.renewable || cost <= q.free)
+	left := q.free - cost
+	switch {
+	case q.renewable:
+		return q.free > 0
+	case l.held == 0:
+		return left >= 0
+	}
+	return l.held+cost <= left
 }
 
 func (q *Queue) charge(l *line, cost int) {

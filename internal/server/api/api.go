@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -18,9 +19,10 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"ringlet/client/wire"
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 	"ringlet/internal/outbound/cdn"
-	"ringlet/internal/server/overload"
+	"ringlet/internal/server/listener"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/domains"
@@ -46,8 +48,7 @@ type Config struct {
 	Guard     *access.Guard
 	Sessions  *access.Sessions
 	Meter     *access.Meter
-	// Calls admits all calls but the probes and those for admins, who may be ending an overload.
-	Calls *overload.Lane
+	CPU       *admission.CPU
 	// FailedLogins may be nil.
 	FailedLogins *access.Throttle
 	Proxies      *visitor.Proxies
@@ -71,11 +72,13 @@ type API struct {
 	cfg    Config
 	router *router
 	huma   huma.API
+	seats  *admission.Queue
+	shed   atomic.Uint64
 }
 
 // New returns the API with all its routes.
 func New(cfg Config) *API {
-	a := &API{cfg: cfg, router: &router{}}
+	a := &API{cfg: cfg, router: &router{}, seats: admission.NewQueue(seats)}
 	format := huma.Format{
 		Marshal:   func(w io.Writer, v any) error { return json.MarshalWrite(w, v) },
 		Unmarshal: func(data []byte, v any) error { return v.(json.Unmarshaler).UnmarshalJSON(data) },
@@ -115,13 +118,10 @@ func (a *API) Serve(req *fasthttp.RequestCtx) {
 		a.cfg.Follow(req, code)
 		return
 	}
-	// Not derived from req, which is cancelled when a graceful stop begins.
-	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
-	defer cancel()
 	path = a.router.namedPath(req)
 	route, allowed := a.router.find(string(req.Method()), path)
 	if route != nil {
-		a.call(ctx, req, route, path)
+		a.call(req, route, path)
 		return
 	}
 	var err error
@@ -139,7 +139,7 @@ func (a *API) Serve(req *fasthttp.RequestCtx) {
 	}
 }
 
-func (a *API) call(ctx context.Context, req *fasthttp.RequestCtx, route *route, path string) {
+func (a *API) call(req *fasthttp.RequestCtx, route *route, path string) {
 	began := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -152,47 +152,50 @@ func (a *API) call(ctx context.Context, req *fasthttp.RequestCtx, route *route, 
 		}
 		a.cfg.Observe(route.op.OperationID, req.Response.StatusCode(), time.Since(began))
 	}()
-	needs, _ := route.op.Metadata[scopeData].(access.Scope) // public if it has none
-	if needs != public && needs != access.Admin && needs != access.Operator {
-		if !a.cfg.Calls.Enter() {
-			writeProblem(req, http.StatusServiceUnavailable, "this node is overloaded, so it did nothing; try again shortly")
-			return
-		}
-		defer a.cfg.Calls.Leave()
+	if err := a.run(req, route, path); err != nil {
+		writeError(req, err)
 	}
-	call := callContext{req: req}
-	if needs != public {
-		var err error
-		if call.caller, err = a.admit(ctx, req, needs); err != nil {
-			writeError(req, err)
-			return
+}
+
+// run returns an error if the call is refused before its handler.
+func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
+	caller, err := a.authorize(req, scopeOf(route.op))
+	if err != nil {
+		return err
+	}
+	flow := flowOf(caller, route.op)
+	release, err := a.admit(req, route.op, flow)
+	if err != nil {
+		// Its next call must then be accepted first, where turning it away is cheaper.
+		req.SetConnectionClose()
+		return err
+	}
+	defer release()
+	if err := listener.ReadBody(req, bodyLimit(route.op)); err != nil {
+		return bodyProblem(err)
+	}
+
+	ctx, cancel := context.WithTimeout(a.cfg.CPU.WithTask(context.Background(), flow, firstTurn), requestTimeout)
+	defer cancel()
+	if caller != nil {
+		if err := a.cfg.Meter.Admit(ctx, caller); err != nil {
+			return err
 		}
 	}
 	req.Response.Header.Set("Cache-Control", cdn.NoStore)
 	req.Response.Header.Set("X-Content-Type-Options", "nosniff")
-	route.handle(&exchange{req: req, ctx: context.WithValue(ctx, callContextKey{}, call), route: route, path: path})
+	ctx = context.WithValue(ctx, callContextKey{}, callContext{req: req, caller: caller})
+	route.handle(&exchange{req: req, ctx: ctx, route: route, path: path})
+	return nil
 }
 
-// BodyLimit returns the most that a request's body may hold. Only a caller
-// with a key may make the server take in a whole batch.
-func (a *API) BodyLimit(head *fasthttp.RequestHeader) int {
-	if a.router.takesLargeBody(head) {
-		if _, _, err := a.identify(head); err == nil {
-			return maxBatchBytes
-		}
+func bodyProblem(err error) *problem {
+	status, detail := listener.Explain(err)
+	if status == http.StatusRequestEntityTooLarge {
+		detail += fmt.Sprintf(" of %d KiB, or %d MiB for a batch", maxBodyBytes>>10, maxBatchBytes>>20)
 	}
-	return maxBodyBytes
+	return newProblem(status, detail)
 }
 
 // Refuse answers a request that could not be read.
-func (a *API) Refuse(ctx *fasthttp.RequestCtx, status int, detail string) {
-	if status == http.StatusRequestEntityTooLarge {
-		if _, _, err := a.identify(&ctx.Request.Header); err != nil && a.router.takesLargeBody(&ctx.Request.Header) {
-			writeError(ctx, a.refuseKey(ctx, err))
-			return
-		}
-		// Both limits are named, because the head is lost when chunks overflow.
-		detail += fmt.Sprintf(" of %d KiB, or %d MiB for a batch sent with a valid key", maxBodyBytes>>10, maxBatchBytes>>20)
-	}
-	writeProblem(ctx, status, detail)
-}
+func Refuse(ctx *fasthttp.RequestCtx, status int, detail string) { writeProblem(ctx, status, detail) }

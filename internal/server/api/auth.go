@@ -42,16 +42,15 @@ func (a *API) authenticate(req *fasthttp.RequestCtx) (*access.Principal, error) 
 	return &key.Principal, err
 }
 
-// admit is authenticate for a call that needs a scope, and counts against the caller's rate.
-func (a *API) admit(ctx context.Context, req *fasthttp.RequestCtx, needs access.Scope) (*access.Principal, error) {
-	caller, err := a.authenticate(req)
-	if err != nil {
+// authorize returns who makes a call that needs a scope, or nil if it needs none.
+func (a *API) authorize(req *fasthttp.RequestCtx, needs access.Scope) (caller *access.Principal, err error) {
+	if needs == public {
+		return caller, nil
+	}
+	if caller, err = a.authenticate(req); err != nil {
 		return nil, err
 	}
-	if err := caller.Require(needs); err != nil {
-		return nil, err
-	}
-	return caller, a.cfg.Meter.Admit(ctx, caller)
+	return caller, caller.Require(needs)
 }
 
 // refuseKey counts wrong guesses by address. A valid key never comes here, so it cannot be locked out.

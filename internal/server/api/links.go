@@ -1,9 +1,12 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"time"
+
+	"github.com/valyala/fasthttp"
 
 	"ringlet/client/wire"
 	"ringlet/internal/link"
@@ -24,6 +27,9 @@ type editInput struct {
 	Input[wire.LinkEdit]
 }
 
+// defaultLimit is as in listInput.
+const defaultLimit = 50
+
 type listInput struct {
 	Tag    string `query:"tag"`
 	Ref    string `query:"ref"`
@@ -37,10 +43,18 @@ type listInput struct {
 func (a *API) registerLinks() {
 	read := a.operations("Links", access.Read)
 	write := a.operations("Links", access.Write)
-	handle(a, read("listLinks", "GET /api/v1/links", "List links", 422), a.list)
+	handle(a, withRows(read("listLinks", "GET /api/v1/links", "List links", 422), listRows), a.list)
 	handle(a, read("getLink", "GET /api/v1/links/{code}", "Get a link", 404, 410, 422), a.get)
 	handle(a, write("editLink", "PATCH /api/v1/links/{code}", "Edit, disable or enable a link", 400, 404, 410, 413, 422, 507), a.edit)
 	handleEmpty(a, write("deleteLink", "DELETE /api/v1/links/{code}", "Delete a link", 404, 422, 507), a.delete)
+}
+
+// listRows counts a search as a full page, since it may read many links to find a few.
+func listRows(query *fasthttp.Args) int {
+	if len(query.Peek("q")) > 0 {
+		return maxBatchLinks
+	}
+	return min(cmp.Or(query.GetUintOrZero("limit"), defaultLimit), maxBatchLinks)
 }
 
 func (a *API) get(ctx context.Context, caller *access.Principal, in *LinkPath) (*wire.Link, error) {

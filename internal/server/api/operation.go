@@ -72,6 +72,18 @@ func withLargeBody(op huma.Operation) huma.Operation {
 	return op
 }
 
+func bodyLimit(op *huma.Operation) int {
+	if op.MaxBodyBytes > maxBatchBytes {
+		return maxBatchBytes
+	}
+	return maxBodyBytes
+}
+
+func scopeOf(op *huma.Operation) access.Scope {
+	needs, _ := op.Metadata[scopeData].(access.Scope) // public if it has none
+	return needs
+}
+
 // callContext is what a handler may know of its request.
 type callContext struct {
 	req *fasthttp.RequestCtx

@@ -33,7 +33,7 @@ func (a *API) registerQR() {
 		pngType: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}},
 		svgType: {Schema: &huma.Schema{Type: huma.TypeString}},
 	}}
-	handleRaw(a, op, a.drawQR)
+	handleRaw(a, withRows(op, always(maxBatchLinks)), a.drawQR) // a large picture costs as much as a long list
 }
 
 func (a *API) drawQR(ctx context.Context, caller *access.Principal, in *qrInput) (*qrOutput, error) {

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"ringlet/client/wire"
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
 	"ringlet/internal/transfer"
@@ -23,8 +22,8 @@ const (
 	maxUploadRows = 500_000
 	// maxCSVBytes bounds an answer, since a workbook may repeat one long text in every row.
 	maxCSVBytes = 24 << 20
-	// uploadsAtOnce bounds the memory of all uploads together.
-	uploadsAtOnce = 2
+	// uploadsAtOnce bounds the memory of all uploads together. A workspace gets one of them.
+	uploadsAtOnce = 3
 )
 
 // recipientsInput names its parameters as package option does, so errors need no rewording.
@@ -50,12 +49,13 @@ func (a *API) registerRecipients() {
 	write := a.operations("Links", access.Write)
 	op := write("importRecipients", "POST /api/v1/imports/recipients",
 		"Give each row of a CSV, JSON or .xlsx file a link", 400, 413, 422, 507)
-	uploads := semaphore.NewWeighted(uploadsAtOnce)
+	uploads := admission.NewQueue(uploadsAtOnce)
 	handle(a, withLargeBody(op), func(ctx context.Context, caller *access.Principal, in *recipientsInput) (*wire.Recipients, error) {
-		if uploads.Acquire(ctx, 1) != nil {
+		flow := admission.FlowOf(ctx)
+		if uploads.Acquire(ctx, flow, 1) != nil {
 			return nil, newProblem(http.StatusServiceUnavailable, "the server is busy with other files; try again")
 		}
-		defer uploads.Release(1)
+		defer uploads.Release(flow, 1)
 		answer, err := a.importRecipients(ctx, caller, in)
 		if err != nil {
 			return nil, uploadProblem(ctx, err)

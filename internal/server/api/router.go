@@ -78,14 +78,6 @@ func unescape(segment string) string {
 	return segment
 }
 
-// takesLargeBody reports whether a request is for an operation that takes a batch.
-func (r *router) takesLargeBody(head *fasthttp.RequestHeader) bool {
-	uri, _, _ := bytes.Cut(head.RequestURI(), []byte("?"))
-	return slices.ContainsFunc(r.routes, func(route *route) bool {
-		return route.op.MaxBodyBytes >= maxBatchBytes && bytes.HasSuffix(uri, []byte(route.op.Path))
-	})
-}
-
 // namedPath returns a request's path, with the code or tag in it as one escaped
 // segment. Some proxies, such as Envoy Gateway, turn %2F into a slash, so the name
 // may also come as ?name= with "-" in its place, or with its slashes bare.
@@ -179,7 +171,7 @@ func (e *exchange) AppendHeader(name, value string) { e.req.Response.Header.Add(
 
 func (e *exchange) GetMultipartForm() (*multipart.Form, error) { return e.req.MultipartForm() }
 
-// SetReadDeadline has nothing to do: the listener has read the whole body.
+// SetReadDeadline has nothing to do: the whole body has been read.
 func (e *exchange) SetReadDeadline(time.Time) error { return nil }
 
 func (e *exchange) Version() huma.ProtoVersion {

@@ -28,8 +28,9 @@ type tagStatsInput struct {
 
 func (a *API) registerStats() {
 	read := a.operations("Clicks", access.Read)
-	handle(a, read("getLinkStats", "GET /api/v1/links/{code}/stats", "Read a link's clicks", 404, 410, 422), a.linkStats)
-	handle(a, read("getTagStats", "GET /api/v1/tags/{tag}/stats", "Read a tag's clicks", 422), a.tagStats)
+	year := always(365)
+	handle(a, withRows(read("getLinkStats", "GET /api/v1/links/{code}/stats", "Read a link's clicks", 404, 410, 422), year), a.linkStats)
+	handle(a, withRows(read("getTagStats", "GET /api/v1/tags/{tag}/stats", "Read a tag's clicks", 422), year), a.tagStats)
 }
 
 func (a *API) linkStats(ctx context.Context, caller *access.Principal, in *linkStatsInput) (*wire.Stats, error) {

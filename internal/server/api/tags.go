@@ -23,7 +23,8 @@ type tagEditInput struct {
 
 func (a *API) registerTagEdit() {
 	write := a.operations("Links", access.Write)
-	handle(a, write("editTag", "POST /api/v1/tags/{tag}/edit", "Edit a page of the links that have a tag", 400, 413, 422), a.editTag)
+	op := write("editTag", "POST /api/v1/tags/{tag}/edit", "Edit a page of the links that have a tag", 400, 413, 422)
+	handle(a, withRows(op, always(maxBatchLinks)), a.editTag)
 }
 
 func (in *tagEditInput) edit() (edit links.TagEdit, err error) {

@@ -1,206 +1,186 @@
 package listener
 
 import (
+	"container/list"
 	"crypto/tls"
 	"errors"
 	"io"
 	"net"
-	"os"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
+
+	"ringlet/internal/concurrency/admission"
 )
 
-// conn is a client's connection as fasthttp sees it. It keeps the timeouts, so
-// that a request which arrives in one piece reads no clock and moves no timer.
-//
-// Once it has been idle for a while it reports EOF, which makes fasthttp give up
-// its buffers and its goroutine, and then waits in the [lobby] instead of closing.
+const (
+	// firstBytes holds a browser's request. It is all the buffer that an idle connection has.
+	firstBytes = 1 << 10
+	// longestSilence ends a large body that has stalled.
+	longestSilence = 10 * time.Second
+	// A refused client may go on sending for lingerTime and lingerBytes, with no pause as long as lingerSilence.
+	lingerTime, lingerSilence = 20 * time.Second, 2 * time.Second
+	lingerBytes               = 64 << 20
+)
+
+// conn is a client's connection. One goroutine serves it from start to end.
 type conn struct {
 	// Conn is the socket, or TLS on top of it.
 	net.Conn
-	socket *socket
-	lobby  *lobby
+	socket *net.TCPConn
+	server *Server
 
-	// idle holds between requests.
-	idle bool
-	// due is when the request being read must have arrived, or zero if nothing has had to wait for it.
+	// The [connSet] writes these. since is when the connection last became idle or busy.
+	place *list.Element
+	since time.Time
+	used  bool
+
+	// pending is what has been received of a request but not yet read.
+	pending []byte
+	// due is when what is being read must have arrived, or zero if nothing has had to wait for it.
 	due time.Time
-	// waitsBriefly says that the socket's deadline is one for being idle.
-	waitsBriefly bool
-	// first is the byte that ended a wait in the lobby, while held.
-	first [1]byte
-	held  bool
-
-	// dealt is takeShortcut, or nil under TLS. It waits until fasthttp has kept
-	// the connection alive once, since fasthttp gives a new one time at a shutdown.
-	dealt     func(request []byte) bool
-	keptAlive bool
-	// tookShortcut and ended say how that went, and declined counts the requests since it last did.
-	tookShortcut, ended bool
-	declined            uint
-	// answering is set on the shortcut, where fasthttp takes the connection for idle.
-	answering atomic.Bool
-
-	// known is set once it has begun a request, or is closed.
-	known, leaving, closed atomic.Bool
+	// received is when the last of the request was taken from the socket.
+	received time.Time
+	request  request
 }
 
 // secureConn lets fasthttp know of TLS.
-type secureConn struct {
-	*conn
-	tls *tls.Conn
+type secureConn struct{ *conn }
+
+func (c secureConn) ConnectionState() tls.ConnectionState {
+	return c.Conn.(*tls.Conn).ConnectionState()
 }
+func (c secureConn) Handshake() error { return c.Conn.(*tls.Conn).Handshake() }
 
-func (c secureConn) ConnectionState() tls.ConnectionState { return c.tls.ConnectionState() }
-
-func (c secureConn) Handshake() error {
-	c.waitUntil(time.Now().Add(readTimeout))
-	return c.tls.Handshake()
-}
-
-// served returns what to give fasthttp, and connOf reverses it.
-func (c *conn) served() net.Conn {
-	if secure, ok := c.Conn.(*tls.Conn); ok {
-		return secureConn{c, secure}
+func newConn(s *Server, socket *net.TCPConn) *conn {
+	c := &conn{Conn: socket, socket: socket, server: s}
+	if s.cfg.TLS != nil {
+		c.Conn = tls.Server(socket, s.cfg.TLS)
 	}
 	return c
 }
 
-func connOf(served net.Conn) *conn {
-	if secure, ok := served.(secureConn); ok {
+// served returns what fasthttp is shown, and connOf reverses it. It is nil for a request that came from no listener.
+func (c *conn) served() net.Conn {
+	if c.server.cfg.TLS != nil {
+		return secureConn{c}
+	}
+	return c
+}
+
+func connOf(ctx *fasthttp.RequestCtx) *conn {
+	if secure, ok := ctx.Conn().(secureConn); ok {
 		return secure.conn
 	}
-	return served.(*conn)
+	c, _ := ctx.Conn().(*conn)
+	return c
 }
 
-// track is fasthttp's ConnState hook.
-func track(served net.Conn, state fasthttp.ConnState) {
-	switch c := connOf(served); state {
-	case fasthttp.StateNew, fasthttp.StateIdle:
-		c.idle, c.due, c.keptAlive = true, time.Time{}, state == fasthttp.StateIdle
-		c.socket.endAnswer()
-	case fasthttp.StateActive:
-		c.idle = false
-		c.makeKnown()
-	default:
-		c.lobby.takeBack(c)
+var firstBuffers = sync.Pool{New: func() any { return new([firstBytes]byte) }}
+
+func (c *conn) serve() {
+	conns := c.server.conns
+	defer conns.remove(c)
+	defer c.Close()
+	first := firstBuffers.Get().(*[firstBytes]byte)
+	defer firstBuffers.Put(first)
+	defer c.request.releaseReader()
+
+	// Failures to set a deadline show in the next read or write. The first read shakes hands too.
+	_ = c.socket.SetDeadline(time.Now().Add(readTimeout))
+	for {
+		n, _ := c.Conn.Read(first[:])
+		if n == 0 || !conns.setBusy(c) {
+			return
+		}
+		c.pending = first[:n]
+		c.received = c.since
+		if !c.answerAll() || !conns.setIdle(c) {
+			return
+		}
+		_ = c.socket.SetReadDeadline(c.since.Add(idleTimeout))
 	}
 }
 
-func (c *conn) makeKnown() {
-	if !c.known.Load() && !c.known.Swap(true) {
-		c.lobby.newcomers.Add(-1)
+// answerAll answers the requests that have begun to arrive, and reports whether the connection stays open.
+func (c *conn) answerAll() bool {
+	for c.answer() {
+		if len(c.pending) == 0 && c.request.in == nil {
+			return true
+		}
 	}
+	return false
 }
 
-// SetReadDeadline is how fasthttp gives a body its time.
-func (c *conn) SetReadDeadline(t time.Time) error {
-	c.due = t
-	return nil
-}
-
-func (c *conn) waitUntil(t time.Time) {
-	_ = c.socket.SetReadDeadline(t) // a failure shows in the read
-	c.waitsBriefly = false
-}
-
+// Read is for the rest of a request, and keeps its timeouts.
 func (c *conn) Read(b []byte) (int, error) {
-	if c.held {
-		c.held = false
-		return copy(b, c.first[:]), nil
-	}
-	if c.idle {
-		return c.readIdle(b)
+	if len(c.pending) > 0 {
+		n := copy(b, c.pending)
+		c.pending = c.pending[n:]
+		return n, nil
 	}
 	now := time.Now()
 	if c.due.IsZero() {
 		c.due = now.Add(readTimeout)
 	}
-	c.waitUntil(now.Add(min(c.due.Sub(now), longestSilence)))
+	_ = c.socket.SetReadDeadline(now.Add(min(c.due.Sub(now), longestSilence)))
 	n, err := c.Conn.Read(b)
+	c.received = time.Now()
 	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF // or fasthttp may drop the request without a word to us
+		err = io.ErrUnexpectedEOF
 	}
 	return n, err
 }
 
-// readIdle waits under the deadline of an earlier wait, and sets another only when
-// that passes. It leaves for the lobby once it has waited one out with no request.
-func (c *conn) readIdle(b []byte) (int, error) {
-	for renew := !c.waitsBriefly; ; renew = true {
-		if renew {
-			c.waitUntil(time.Now().Add(c.lobby.patience()))
-			c.waitsBriefly, c.tookShortcut = true, false
+// linger discards what a refused client is still sending. Closing with unread
+// data resets the connection, and the client would never see the refusal.
+func (c *conn) linger() {
+	if c.Conn.(interface{ CloseWrite() error }).CloseWrite() != nil {
+		return
+	}
+	end := time.Now().Add(lingerTime)
+	discarded := make([]byte, 4<<10)
+	for left := lingerBytes; left > 0 && time.Now().Before(end); {
+		_ = c.socket.SetReadDeadline(time.Now().Add(lingerSilence))
+		n, err := c.socket.Read(discarded)
+		if err != nil {
+			return
 		}
-		switch n, err := c.readRequest(b); {
-		case c.ended:
-			return 0, io.EOF
-		case err == nil || !errors.Is(err, os.ErrDeadlineExceeded):
-			return n, err
-		case renew && !c.tookShortcut:
-			c.leaving.Store(true)
-			return 0, io.EOF
-		}
+		left -= n
 	}
 }
 
-// readRequest reads the start of the next request that is for fasthttp.
-func (c *conn) readRequest(b []byte) (int, error) {
-	if c.dealt == nil || !c.keptAlive {
-		return c.Conn.Read(b)
-	}
-	return c.socket.receive(b, c.dealt)
+// ClientLeft reports whether the client of a request has given up. A handler
+// asks after a wait, and then does no more for it. It costs nothing on a node that keeps up.
+func ClientLeft(ctx *fasthttp.RequestCtx) bool {
+	c := connOf(ctx)
+	return c != nil && c.clientLeft()
 }
 
-// takeShortcut reports whether it has answered the request, and the connection goes on.
-//
-// A stop shuts the lobby and then closes idle connections. So it either finds
-// this one answering and leaves it to end here, or the request is not taken up.
-func (c *conn) takeShortcut(request []byte) bool {
-	c.answering.Store(true)
-	answered, err := c.tryShortcut(request)
-	c.answering.Store(false)
-	c.ended = err != nil || answered && c.lobby.shut.Load()
-	return answered && !c.ended
+func (c *conn) clientLeft() bool {
+	waited := time.Since(c.received)
+	if waited < admission.Stale && !c.server.cfg.CPU.Behind() {
+		return false
+	}
+	client := inspect(c.socket)
+	left := client.left(max(waited, client.silent))
+	if left {
+		c.server.abandoned.Add(1)
+	}
+	return left
 }
 
-func (c *conn) tryShortcut(request []byte) (answered bool, err error) {
-	if c.lobby.full.Load() || c.lobby.shut.Load() {
-		return false, nil // the answer must close the connection
-	}
-	// Trying in vain costs a second parse, so after a run of that it is tried seldom.
-	const run, seldom = 3, 8
-	if c.declined++; c.declined > run && c.declined%seldom != 0 {
-		return false, nil
-	}
-	answered, err = c.lobby.shortcut.answer(c.socket, request)
-	if c.tookShortcut = answered; answered {
-		c.declined = 0
-	}
-	return answered, err
+// clientState is what the kernel knows of the other end of a connection.
+type clientState struct {
+	// closed says that it will send no more, and reset that it will read no more either.
+	closed, reset bool
+	// silent is the time since it last sent data, or else connected.
+	silent time.Duration
 }
 
-// await reports whether a request begins in time.
-func (c *conn) await() bool {
-	limit := readTimeout
-	if c.known.Load() {
-		limit = idleTimeout
-	}
-	c.waitUntil(time.Now().Add(limit))
-	n, _ := c.Conn.Read(c.first[:])
-	c.held = n > 0
-	return c.held
-}
-
-// Close does nothing to a connection that is on its way to the lobby, or answering
-// on the shortcut: that click is counted, and a visitor with no answer would ask again.
-func (c *conn) Close() error {
-	if c.leaving.Load() || c.answering.Load() || c.closed.Swap(true) {
-		return nil
-	}
-	defer c.lobby.open.Add(-1)
-	c.makeKnown()
-	return c.Conn.Close()
+// left judges a client that has waited so long. One that has closed at once may
+// only have finished sending, as `nc` does, and be waiting for its answer.
+func (s clientState) left(waited time.Duration) bool {
+	return s.reset || s.closed && waited >= admission.Stale
 }

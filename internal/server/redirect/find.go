@@ -4,8 +4,11 @@ import (
 	"errors"
 	"time"
 
+	"github.com/valyala/fasthttp"
+
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
-	"ringlet/internal/server/overload"
+	"ringlet/internal/server/listener"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/resolve"
 	"ringlet/internal/visitor"
@@ -17,22 +20,25 @@ const (
 	// second, and one whose turn is more than floodMaxWait away is refused.
 	floodPace    = 500
 	floodMaxWait = 2 * time.Second
+
+	// lookupCost is about what a lookup costs the processor.
+	lookupCost = 20 * time.Microsecond
 )
 
 var (
-	errFlood = errors.New("too many unknown codes")
-	errShed  = errors.New("the node is overloaded")
+	errFlood      = errors.New("too many unknown codes")
+	errClientLeft = errors.New("the visitor has left")
 )
 
 // finder decides which link a path means, and holds back those who guess codes.
 type finder struct {
 	resolver      *resolve.Resolver
-	lookups       *overload.Lane
+	cpu           *admission.CPU
 	unknown, pace *access.Throttle
 }
 
 func newFinder(cfg *Config) finder {
-	f := finder{resolver: cfg.Resolver, lookups: cfg.Lookups, unknown: access.NewThrottle(cfg.UnknownPerMinute, time.Minute)}
+	f := finder{resolver: cfg.Resolver, cpu: cfg.CPU, unknown: access.NewThrottle(cfg.UnknownPerMinute, time.Minute)}
 	if f.unknown != nil {
 		f.pace = access.NewThrottle(1, time.Second/floodPace)
 	}
@@ -48,7 +54,7 @@ type match struct {
 	otherCase      bool
 }
 
-func (f *finder) find(key link.Key, v *visitor.Visitor) (match, error) {
+func (f *finder) find(ctx *fasthttp.RequestCtx, key link.Key, v *visitor.Visitor) (match, error) {
 	if entry := f.resolver.Recall(key); entry != nil {
 		return match{entry: entry, key: key}, nil
 	}
@@ -64,7 +70,7 @@ func (f *finder) find(key link.Key, v *visitor.Visitor) (match, error) {
 		}
 		time.Sleep(wait)
 	}
-	found, err := f.search(key, !flooding)
+	found, err := f.search(ctx, key, !flooding)
 	if err == nil && found.entry == nil {
 		if _, allowed := f.unknown.Take(client, 0); !allowed {
 			err = errFlood
@@ -72,19 +78,25 @@ func (f *finder) find(key link.Key, v *visitor.Visitor) (match, error) {
 	} else if flooding {
 		f.pace.Refund(client)
 	}
+	// The store may have been slow, and a redirect that reaches nobody is no click.
+	if err == nil && listener.ClientLeft(ctx) {
+		err = errClientLeft
+	}
 	return found, err
 }
 
 // search tries each spelling of a path, and then, if allowed, the last one in any letter case.
-func (f *finder) search(exact link.Key, anyCase bool) (found match, err error) {
+func (f *finder) search(ctx *fasthttp.RequestCtx, exact link.Key, anyCase bool) (found match, err error) {
 	possible := spellings(exact.Code)
 	if len(possible) == 0 {
 		return found, nil
 	}
-	if !f.lookups.Enter() {
-		return found, errShed
+	if err := f.cpu.Admit(admission.Visits, lookupCost); err != nil {
+		return found, err
 	}
-	defer f.lookups.Leave()
+	if listener.ClientLeft(ctx) {
+		return found, errClientLeft
+	}
 	for _, s := range possible {
 		found = match{key: link.Key{Domain: exact.Domain, Code: s.code}, glued: s.glued, preview: s.preview}
 		if err == nil {

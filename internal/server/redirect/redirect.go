@@ -13,9 +13,9 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 	"ringlet/internal/outbound/cdn"
-	"ringlet/internal/server/overload"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/resolve"
@@ -27,10 +27,10 @@ type Config struct {
 	Resolver *resolve.Resolver
 	Domains  *domains.Set
 	Clicks   *clicks.Counter
-	// Lookups admits the visits that the cache cannot answer.
-	Lookups *overload.Lane
-	Trust   visitor.Trust
-	Env     link.Env
+	// CPU admits the visits that the cache cannot answer.
+	CPU   *admission.CPU
+	Trust visitor.Trust
+	Env   link.Env
 	// UnknownPerMinute is how many unknown codes one address may ask for at full speed. Zero is no limit.
 	UnknownPerMinute int
 	Logger           *slog.Logger
@@ -41,9 +41,7 @@ type Handler struct {
 	cfg    Config
 	finder finder
 
-	redirects, unknown, gone, limited, unavailable atomic.Uint64
-	// lastLogged is when a failed lookup was last logged, in Unix seconds.
-	lastLogged atomic.Int64
+	redirects, unknown, gone, limited, unavailable, shed atomic.Uint64
 }
 
 // New returns a handler.
@@ -54,11 +52,13 @@ func New(cfg Config) *Handler {
 // Stats counts visits by their answer.
 type Stats struct {
 	Redirects, Unknown, Gone, Limited, Unavailable uint64
+	// Shed are the Unavailable ones that were turned away in an overload.
+	Shed uint64
 }
 
 // Stats returns the current figures.
 func (h *Handler) Stats() Stats {
-	return Stats{h.redirects.Load(), h.unknown.Load(), h.gone.Load(), h.limited.Load(), h.unavailable.Load()}
+	return Stats{h.redirects.Load(), h.unknown.Load(), h.gone.Load(), h.limited.Load(), h.unavailable.Load(), h.shed.Load()}
 }
 
 // Serve answers a request for /{code}.
@@ -79,28 +79,6 @@ func (h *Handler) Serve(ctx *fasthttp.RequestCtx) {
 	}
 }
 
-// ServeCached is Serve for a GET of a cached link that redirects. For any other GET it does nothing.
-func (h *Handler) ServeCached(ctx *fasthttp.RequestCtx) (served bool) {
-	domain := h.cfg.Domains.ForHost(ctx.Host())
-	if domain.Removed {
-		return false
-	}
-	key := link.Key{Domain: domain.ID, Code: codeOf(ctx)}
-	entry := h.cfg.Resolver.Peek(key)
-	if entry == nil {
-		return false
-	}
-	v := visitor.New(ctx, &h.cfg.Trust)
-	decision := h.decide(entry, &v)
-	if decision.Outcome != link.Redirect {
-		return false
-	}
-	h.cfg.Resolver.CountHit()
-	writeRedirect(&ctx.Response.Header, key, &decision)
-	h.countClick(ctx, entry, &v)
-	return true
-}
-
 // opens reports whether a request has a method that every link answers.
 func opens(ctx *fasthttp.RequestCtx) bool { return ctx.IsGet() || ctx.IsHead() }
 
@@ -119,7 +97,7 @@ func (h *Handler) Follow(ctx *fasthttp.RequestCtx, code string) {
 		return
 	}
 	v := visitor.New(ctx, &h.cfg.Trust)
-	found, err := h.finder.find(link.Key{Domain: domain.ID, Code: code}, &v)
+	found, err := h.finder.find(ctx, link.Key{Domain: domain.ID, Code: code}, &v)
 	switch {
 	case err != nil:
 		h.fail(ctx, err)
@@ -198,9 +176,14 @@ func (h *Handler) fail(ctx *fasthttp.RequestCtx, err error) {
 	}
 	h.unavailable.Add(1)
 	unavailablePage.write(ctx)
-	// At most once a second, since an outage fails every cold link.
-	now := time.Now().Unix()
-	if h.lastLogged.Swap(now) != now {
+	switch {
+	case errors.Is(err, errClientLeft):
+	case errors.Is(err, admission.ErrOverloaded):
+		h.shed.Add(1)
+		// Its next visit must then be accepted first, where turning it away is cheaper.
+		ctx.SetConnectionClose()
+		fallthrough
+	default:
 		h.cfg.Logger.Warn("answering 503 to visitors", "err", err)
 	}
 }

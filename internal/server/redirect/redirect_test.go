@@ -11,8 +11,8 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"ringlet/client/wire"
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
-	"ringlet/internal/server/overload"
 	"ringlet/internal/server/redirect"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains/domainstest"
@@ -41,14 +41,16 @@ func newHandler(t *testing.T, links *oneLink) *redirect.Handler {
 	_, blockErr := blocks.Add(t.Context(), domainstest.Operator(), wire.NewBlocks{Hosts: []string{"bad.example"}})
 	_, domainErr := served.Add(t.Context(), domainstest.Operator(), "go.test", wire.DomainEdit{})
 	proxies, proxyErr := visitor.NewProxies([]string{"0.0.0.0/8"}, slog.New(slog.DiscardHandler))
-	if err := errors.Join(blockErr, domainErr, proxyErr); err != nil {
+	cpu, cpuErr := admission.NewCPU()
+	if err := errors.Join(blockErr, domainErr, proxyErr, cpuErr); err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = cpu.Close() })
 	return redirect.New(redirect.Config{
 		Resolver: resolve.New(resolve.Config{Links: links, Blocklist: blocks, CacheBytes: 1 << 20, Now: time.Now}),
 		Domains:  served, Clicks: clicks.NewCounter(clicks.Config{Now: time.Now}), Env: link.Env{Now: time.Now},
 		Trust:  visitor.Trust{Proxies: proxies, CountryHeaders: []string{"CF-IPCountry"}},
-		Logger: slog.New(slog.DiscardHandler), Lookups: overload.NewGate(nil).Lane(64),
+		Logger: slog.New(slog.DiscardHandler), CPU: cpu,
 	})
 }
 

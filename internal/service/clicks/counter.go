@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ringlet/geo"
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/link"
 )
@@ -26,12 +27,13 @@ const (
 	stopRetryingAfter = 5 * time.Second
 )
 
-// Config describes a counter. Spool, Places and Stream may be nil.
+// Config describes a counter. Spool, Places, Stream and CPU may be nil.
 type Config struct {
 	Store  Writer
 	Spool  *Spool
 	Places *geo.Database
 	Stream Stream
+	CPU    *admission.CPU
 	// Region and DomainName are for the stream's events.
 	Region     string
 	DomainName func(link.DomainID) string
@@ -98,7 +100,7 @@ func (c *Counter) Count(v *Visit, lane uint64) {
 // not take goes to the spool, and [Counter.Err] says if that failed too.
 func (c *Counter) Run(ctx context.Context) {
 	// Flushes outlive ctx. Their retries end first, and the write in flight later.
-	writing, stopWriting := context.WithCancel(context.Background())
+	writing, stopWriting := context.WithCancel(admission.WithFlow(context.Background(), admission.Clicks))
 	defer stopWriting()
 	retrying, stopRetrying := context.WithCancel(writing)
 	defer stopRetrying()
@@ -151,7 +153,7 @@ func (c *Counter) Err() error { return c.err }
 
 func (c *Counter) seal() sealedBatch {
 	c.sequence++
-	return sealedBatch{batch: &Batch{Source: c.source, Sequence: c.sequence, Entries: c.window.seal()}, since: c.since}
+	return sealedBatch{batch: &Batch{Source: c.source, Sequence: c.sequence, Entries: c.window.seal(c.cfg.CPU.Background(context.Background()))}, since: c.since}
 }
 
 // drain moves the visits from the inboxes to the window.

@@ -2,10 +2,11 @@ package clicks
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"slices"
 
-	"ringlet/internal/concurrency/wait"
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 )
 
@@ -154,18 +155,15 @@ func (w *window) sortedSubjects() []sortKey {
 }
 
 // seal empties the window, and returns what it held.
-func (w *window) seal() []Entry {
-	var yielder wait.Courtesy
-	defer yielder.Close()
-	yielder.Yield()
+func (w *window) seal(ctx context.Context) []Entry {
 	w.addToTags()
-	yielder.Yield()
+	admission.Yield(ctx)
 	subjects := w.sortedSubjects()
 	entries := make([]Entry, len(subjects))
 	details := make([]byte, 0, w.detailBytes+w.detailBytes/8)
 	for n, key := range subjects {
 		if n%256 == 0 {
-			yielder.Yield()
+			admission.Yield(ctx)
 		}
 		entry := &entries[n]
 		entry.Subject = w.cells[key.cell].subject

@@ -27,12 +27,6 @@ func (s *Service) Create(ctx context.Context, caller *access.Principal, reqs []R
 	if err := caller.Require(access.Write); err != nil {
 		return nil, err
 	}
-	if len(reqs) > parallelism {
-		if s.largeBatches.Acquire(ctx, 1) != nil {
-			return nil, link.Errorf(link.ErrUnavailable, "too many batches are waiting, so this one stored nothing; send fewer at once")
-		}
-		defer s.largeBatches.Release(1)
-	}
 	if retry != nil {
 		unlock, err := s.retrying.Lock(ctx, claimName(caller.Workspace, retry.Key))
 		if err != nil {
@@ -40,7 +34,7 @@ func (s *Service) Create(ctx context.Context, caller *access.Principal, reqs []R
 		}
 		defer unlock()
 	}
-	b := s.newBatch(caller, reqs, retry)
+	b := s.newBatch(ctx, caller, reqs, retry)
 	terms, shared := b.sharedTerms()
 	unlock, err := s.cfg.Sharing.Lock(ctx, terms...)
 	if err != nil {

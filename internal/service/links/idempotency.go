@@ -53,7 +53,7 @@ func (s *Service) claimPlan(ctx context.Context, b *batch) error {
 	if !slices.Equal(first.steps, b.steps) {
 		b.plan = first
 		b.replay = true
-		s.check(b)
+		s.check(ctx, b)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 	if err := caller.Require(access.Write); err != nil {
 		return nil, err
 	}
-	b := s.newBatch(caller, rows, nil)
+	b := s.newBatch(ctx, caller, rows, nil)
 	if dryRun {
 		err := s.dryRun(ctx, b)
 		return b.redactedResults(), err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
@@ -150,17 +151,18 @@ type batch struct {
 	found []*link.Record
 }
 
-func (s *Service) newBatch(caller *access.Principal, reqs []Request, retry *Idempotency) *batch {
+func (s *Service) newBatch(ctx context.Context, caller *access.Principal, reqs []Request, retry *Idempotency) *batch {
 	b := &batch{plan: plan{basis: s.basisAt(s.cfg.Now())}, caller: caller, retry: retry, requests: reqs}
-	s.check(b)
+	s.check(ctx, b)
 	return b
 }
 
 // check gives each request a draft, or an error as its result.
-func (s *Service) check(b *batch) {
+func (s *Service) check(ctx context.Context, b *batch) {
 	b.drafts = make([]draft, len(b.requests))
 	b.results = make([]Result, len(b.requests))
 	for i := range b.requests {
+		admission.Yield(ctx)
 		b.drafts[i], b.results[i].Err = s.draft(b.caller, &b.requests[i], b.basis)
 	}
 }

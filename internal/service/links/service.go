@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"ringlet/idgen"
 	"ringlet/internal/concurrency/keylock"
 	"ringlet/internal/link"
@@ -20,10 +18,6 @@ import (
 
 // parallelism bounds the store calls that one request has in flight.
 const parallelism = 32
-
-// maxLargeBatches bounds the batches in progress that have more links than that.
-// More at once would only queue in the store, until their statements timed out.
-const maxLargeBatches = 4
 
 // Codes hands out generated codes, none of them twice.
 type Codes interface {
@@ -78,8 +72,6 @@ type Service struct {
 	// retrying makes a retry wait for an attempt that is still running here.
 	retrying keylock.Set[ClaimName]
 
-	largeBatches *semaphore.Weighted
-
 	idMu   sync.Mutex
 	lastID time.Time
 
@@ -88,7 +80,7 @@ type Service struct {
 
 // New returns a service.
 func New(cfg Config) *Service {
-	return &Service{cfg: cfg, largeBatches: semaphore.NewWeighted(maxLargeBatches)}
+	return &Service{cfg: cfg}
 }
 
 // Stats counts what the service has done since it started.

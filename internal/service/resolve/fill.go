@@ -22,7 +22,7 @@ func (r *Resolver) fill(key link.Key, owned bool) (*Entry, error) {
 	if owned {
 		into = r.owned
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
+	ctx, cancel := context.WithTimeout(r.visits, loadTimeout)
 	defer cancel()
 	e, err := into.Get(ctx, key, otter.LoaderFunc[link.Key, *Entry](func(ctx context.Context, key link.Key) (*Entry, error) {
 		began := r.misses.begin(key, r.cfg.Now())

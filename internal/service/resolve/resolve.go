@@ -12,6 +12,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 )
 
@@ -60,6 +61,8 @@ type cache = otter.Cache[link.Key, *Entry]
 // Resolver answers lookups. It is safe for concurrent use.
 type Resolver struct {
 	cfg Config
+	// visits is the context of loads.
+	visits context.Context
 	// owned is filled from the store and hot from peers, each with its own loads
 	// in flight. So two nodes that each take the other for the owner cannot wait
 	// for each other. caches lists those in use.
@@ -79,6 +82,7 @@ type Resolver struct {
 // New returns a resolver.
 func New(cfg Config) *Resolver {
 	r := &Resolver{cfg: cfg, misses: newMisses(), floors: floors{seed: maphash.MakeSeed()}, stale: make(chan link.Key, refreshQueue)}
+	r.visits = admission.WithFlow(context.Background(), admission.Visits)
 	r.aliases = otter.Must(&otter.Options[link.Key, foundAlias]{MaximumSize: maxMisses})
 	if cfg.Peers == nil {
 		r.owned = r.addCache(cfg.CacheBytes)
@@ -113,14 +117,11 @@ func (r *Resolver) Peek(key link.Key) *Entry {
 	return nil
 }
 
-// CountHit counts a visit that was answered after [Resolver.Peek].
-func (r *Resolver) CountHit() { r.hits.Add(1) }
-
 // Recall is [Resolver.Peek], and counts the hit.
 func (r *Resolver) Recall(key link.Key) *Entry {
 	e := r.Peek(key)
 	if e != nil {
-		r.CountHit()
+		r.hits.Add(1)
 	}
 	return e
 }

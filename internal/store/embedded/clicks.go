@@ -11,6 +11,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 	"ringlet/internal/service/clicks"
 )
@@ -94,10 +95,11 @@ func (v *clickView) total(subject clicks.Subject, unfolded func(detail []byte)) 
 }
 
 // ClickTotals implements [clicks.Reader].
-func (s *Store) ClickTotals(_ context.Context, subjects []clicks.Subject) ([]clicks.Count, error) {
+func (s *Store) ClickTotals(ctx context.Context, subjects []clicks.Subject) ([]clicks.Count, error) {
 	counts := make([]clicks.Count, len(subjects))
 	return counts, s.viewClicks(func(v *clickView) error {
 		for i, subject := range subjects {
+			admission.Yield(ctx)
 			t, err := v.total(subject, func([]byte) {})
 			if err != nil {
 				return err
@@ -109,12 +111,13 @@ func (s *Store) ClickTotals(_ context.Context, subjects []clicks.Subject) ([]cli
 }
 
 // ClickHistory implements [clicks.Reader].
-func (s *Store) ClickHistory(_ context.Context, subject clicks.Subject, span clicks.Span) ([]clicks.History, error) {
+func (s *Store) ClickHistory(ctx context.Context, subject clicks.Subject, span clicks.Span) ([]clicks.History, error) {
 	h := clicks.History{Rows: map[clicks.Row][]byte{}}
 	err := s.viewClicks(func(v *clickView) error {
 		t, err := v.total(subject, func(detail []byte) { h.Details = append(h.Details, bytes.Clone(detail)) })
 		h.Total = t.Count
 		read := func(row clicks.Row) {
+			admission.Yield(ctx)
 			stored, failure := get(v.snapshot, appendRowKey(nil, row, subject[:]))
 			err = cmp.Or(err, failure)
 			if stored != nil {

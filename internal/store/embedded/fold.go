@@ -9,6 +9,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/clicks"
@@ -98,7 +99,7 @@ func (s *Store) fold(ctx context.Context) error {
 	}
 	first := s.journal.folded.Load() + 1
 	f := &folding{store: s, last: last}
-	defer f.yielder.Close()
+	ctx = s.cfg.CPU.Background(ctx)
 	for number := first; number <= last; number++ {
 		c := &cursor{number: number, from: journalKey(number, nil)}
 		if err := c.advance(s); err != nil {
@@ -110,7 +111,7 @@ func (s *Store) fold(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err := f.chunk(); err != nil {
+		if err := f.chunk(ctx); err != nil {
 			return err
 		}
 	}
@@ -183,7 +184,6 @@ type folding struct {
 	last    int64
 	cursors []*cursor
 	folder  clicks.Folder
-	yielder wait.Courtesy
 	// rows has an iterator for each key space, so that each only moves forward.
 	rows       map[byte]*pebble.Iterator
 	key, value []byte
@@ -201,7 +201,7 @@ func (f *folding) next() (lowest *cursor) {
 	return lowest
 }
 
-func (f *folding) chunk() (err error) {
+func (f *folding) chunk(ctx context.Context) (err error) {
 	f.rows = map[byte]*pebble.Iterator{}
 	b := f.store.newBatch()
 	defer b.b.Close()
@@ -215,7 +215,7 @@ func (f *folding) chunk() (err error) {
 		if c == nil || err != nil {
 			break
 		}
-		f.yielder.Yield()
+		admission.Yield(ctx)
 		err = f.subject(b, c.entry.Subject)
 	}
 	for _, it := range f.rows {

@@ -9,11 +9,13 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 )
 
 // Get implements [links.Links].
-func (s *Store) Get(_ context.Context, key link.Key) (link.Record, error) {
+func (s *Store) Get(ctx context.Context, key link.Key) (link.Record, error) {
+	admission.Yield(ctx)
 	stored, err := s.get(linkKey(key))
 	return link.DecodeRow(key, stored, err)
 }
@@ -123,7 +125,7 @@ func (b batch) dropEntries(row []byte, r *link.Record, terms []link.Term) {
 }
 
 // Posted implements [links.Bulk].
-func (s *Store) Posted(_ context.Context, terms []link.Term) ([]bool, error) {
+func (s *Store) Posted(ctx context.Context, terms []link.Term) ([]bool, error) {
 	it, err := s.filteredIter()
 	if err != nil {
 		return nil, err
@@ -134,6 +136,7 @@ func (s *Store) Posted(_ context.Context, terms []link.Term) ([]bool, error) {
 		prefixes[i] = string(rune(spacePosting)) + string(terms[i][:])
 	}
 	for _, i := range inOrder(prefixes) {
+		admission.Yield(ctx)
 		posted[i] = it.SeekPrefixGE([]byte(prefixes[i]))
 		if it.Error() != nil {
 			break
@@ -143,7 +146,8 @@ func (s *Store) Posted(_ context.Context, terms []link.Term) ([]bool, error) {
 }
 
 // Postings implements [links.Index].
-func (s *Store) Postings(_ context.Context, term link.Term, below link.ID, limit int) ([]link.Posting, error) {
+func (s *Store) Postings(ctx context.Context, term link.Term, below link.ID, limit int) ([]link.Posting, error) {
+	admission.Yield(ctx)
 	start := postingKey(term, below)
 	if below == (link.ID{}) {
 		start = start[:postingPrefixLen]

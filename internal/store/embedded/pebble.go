@@ -1,19 +1,18 @@
 package embedded
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
 	"strings"
-	"sync/atomic"
 	"syscall"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"ringlet/internal/concurrency/wait"
+	"ringlet/internal/concurrency/admission"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 func (s *Store) options() *pebble.Options {
 	log := &pebbleLog{logger: s.cfg.Logger, dir: s.cfg.Dir, exit: os.Exit}
 	opts := &pebble.Options{
-		FS:   yieldingFS{reserveFS{s.cfg.fs, s.disk.reserve}, s.journal.visited},
+		FS:   yieldingFS{reserveFS{s.cfg.fs, s.disk.reserve}, s.cfg.CPU},
 		Lock: s.lock,
 		// Named, so that a newer Pebble does not upgrade folders unasked.
 		FormatMajorVersion: pebble.FormatWALSyncChunks,
@@ -53,8 +52,6 @@ type pebbleLog struct {
 	logger *slog.Logger
 	dir    string
 	exit   func(code int)
-	// lastBackground is when a background error was last logged, in Unix seconds.
-	lastBackground atomic.Int64
 }
 
 func (l *pebbleLog) Infof(format string, args ...any) {
@@ -76,42 +73,31 @@ func (l *pebbleLog) Fatalf(format string, args ...any) {
 	l.exit(1)
 }
 
-// background logs at most once in ten seconds, as Pebble retries without pause.
 func (l *pebbleLog) background(err error) {
-	now := time.Now().Unix()
-	last := l.lastBackground.Load()
-	if now-last >= 10 && l.lastBackground.CompareAndSwap(last, now) {
-		l.logger.Error("the store's background work failed and is being retried", "err", err)
-	}
+	l.logger.Error("the store's background work failed and is being retried", "err", err)
 }
 
-// yieldingFS makes flushes and compactions yield the processor to visitors. It does so at the
+// yieldingFS makes flushes and compactions take turns on the processor. It does so at the
 // one place where they call out of Pebble: the write of each block of a table.
 type yieldingFS struct {
 	vfs.FS
-	// visited reports whether links are being opened. If not, yielding would only slow writers down.
-	visited func() bool
+	cpu *admission.CPU
 }
 
 func (fs yieldingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	file, err := fs.FS.Create(name, category)
-	if err != nil || !strings.HasSuffix(name, ".sst") || !fs.visited() {
+	if err != nil || !strings.HasSuffix(name, ".sst") {
 		return file, err
 	}
-	return &yieldingFile{File: file}, nil
+	return yieldingFile{File: file, task: fs.cpu.Background(context.Background())}, nil
 }
 
 type yieldingFile struct {
 	vfs.File
-	yielder wait.Courtesy
+	task context.Context
 }
 
-func (f *yieldingFile) Write(b []byte) (int, error) {
-	f.yielder.Yield()
+func (f yieldingFile) Write(b []byte) (int, error) {
+	admission.Yield(f.task)
 	return f.File.Write(b)
-}
-
-func (f *yieldingFile) Close() error {
-	f.yielder.Close()
-	return f.File.Close()
 }

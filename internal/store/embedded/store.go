@@ -17,6 +17,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/concurrency/keylock"
 	"ringlet/internal/store"
 )
@@ -30,8 +31,10 @@ type Config struct {
 	SweepEvery time.Duration
 	// StatsRetention is how long the detail of clicks is kept. Zero is for ever.
 	StatsRetention time.Duration
-	Logger         *slog.Logger
-	Now            func() time.Time
+	// CPU gives the background work its turns.
+	CPU    *admission.CPU
+	Logger *slog.Logger
+	Now    func() time.Time
 
 	// fs lets tests cut the power.
 	fs vfs.FS

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/charset"
+
+	"ringlet/internal/concurrency/admission"
 )
 
 // limits bound what a workbook may cost.
@@ -138,6 +140,7 @@ func (in *inspection) part(ctx context.Context, part *zip.File) error {
 		}
 		switch element := token.(type) {
 		case xml.StartElement:
+			admission.Yield(ctx)
 			name := element.Name.Local
 			depth++
 			if depth == 1 {

@@ -1,0 +1,54 @@
+package listener
+
+import (
+	"math"
+	"net"
+	"time"
+)
+
+const (
+	// backlogWait is how long connections may keep waiting to be accepted. It is short, since their clients may have tried for seconds.
+	backlogWait = 200 * time.Millisecond
+	// The kernel lowers mostBacklog to its own limit.
+	leastBacklog, mostBacklog = 16, math.MaxUint16
+)
+
+// backlog keeps the kernel's queue of new connections short enough for their clients to be still
+// there. When that is full the kernel drops a connection's first packet, and its client tries again.
+// Left at thousands, it would on an overloaded node yield only clients that are about to give up.
+type backlog struct {
+	resize func(size int)
+	size   int
+
+	// These describe the connections since began: their number, and the shortest wait.
+	began    time.Time
+	count    int
+	shortest time.Duration
+}
+
+func newBacklog(port net.Listener) *backlog {
+	return &backlog{resize: func(size int) { setBacklog(port, size) }, size: mostBacklog}
+}
+
+// accepted takes in a connection that is going to be served, and how long it has waited.
+func (b *backlog) accepted(waited time.Duration, now time.Time) {
+	b.count++
+	b.shortest = min(b.shortest, waited)
+	elapsed := now.Sub(b.began)
+	if elapsed < backlogWait {
+		return
+	}
+	// A burst drains, and then some connection waits little. Only a standing queue is cut, to what is served in backlogWait.
+	size := float64(b.size) * (1 + elapsed.Seconds())
+	if b.shortest > backlogWait {
+		size = float64(b.count) * backlogWait.Seconds() / elapsed.Seconds()
+	}
+	if size := int(min(max(size, leastBacklog), mostBacklog)); size != b.size {
+		b.size = size
+		b.resize(size)
+	}
+	b.began, b.count, b.shortest = now, 0, math.MaxInt64
+}
+
+// overflowing reports whether there have lately been more connections than could be served.
+func (b *backlog) overflowing() bool { return b.size < mostBacklog }
