@@ -95,8 +95,8 @@ func (c *CPU) Acquire(ctx context.Context, flow Flow, cost time.Duration) error 
 func (c *CPU) BackedUp(flow Flow) bool { return c.queue.backedUp(flow.priority()) }
 
 // Behind reports whether a request that is read now may have arrived more than [Stale] ago.
-func (c *CPU) Behind() bool {
-	return time.Since(c.started)-time.Duration(c.caughtUp.Load()) > Stale
+func (c *CPU) Behind(now time.Time) bool {
+	return now.Sub(c.started)-time.Duration(c.caughtUp.Load()) > Stale
 }
 
 // Waiting returns how many are waiting.

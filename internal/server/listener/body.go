@@ -93,11 +93,10 @@ func (c *conn) readChunks(req *fasthttp.Request, limit int) error {
 
 // askForBody starts the time for a body of a size, and tells a client that waits for it to go on.
 func (c *conn) askForBody(req *fasthttp.Request, size int) {
-	now := time.Now()
-	c.due = now.Add(readTimeout + time.Duration(size/minBodyRate)*time.Second)
+	c.due = time.Now().Add(readTimeout + time.Duration(size/minBodyRate)*time.Second)
 	if req.MayContinue() && !c.request.body.asked {
 		c.request.body.asked = true
-		_ = c.socket.SetWriteDeadline(now.Add(writeTimeout))
+		c.socket.beginAnswer(false)
 		_, _ = io.WriteString(c.Conn, "HTTP/1.1 100 Continue\r\n\r\n") // a failure shows in the read
 	}
 }

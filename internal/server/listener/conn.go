@@ -28,7 +28,7 @@ const (
 type conn struct {
 	// Conn is the socket, or TLS on top of it.
 	net.Conn
-	socket *net.TCPConn
+	socket *socket
 	server *Server
 
 	// The [connSet] writes these. since is when the connection last became idle or busy.
@@ -40,6 +40,8 @@ type conn struct {
 	pending []byte
 	// due is when what is being read must have arrived, or zero if nothing has had to wait for it.
 	due time.Time
+	// idleFrom is when the idle timeout began, or zero if the socket has another deadline.
+	idleFrom time.Time
 	// received is when the last of the request was taken from the socket.
 	received time.Time
 	request  request
@@ -53,7 +55,8 @@ func (c secureConn) ConnectionState() tls.ConnectionState {
 }
 func (c secureConn) Handshake() error { return c.Conn.(*tls.Conn).Handshake() }
 
-func newConn(s *Server, socket *net.TCPConn) *conn {
+func newConn(s *Server, tcp *net.TCPConn) *conn {
+	socket := newSocket(tcp)
 	c := &conn{Conn: socket, socket: socket, server: s}
 	if s.cfg.TLS != nil {
 		c.Conn = tls.Server(socket, s.cfg.TLS)
@@ -87,8 +90,6 @@ func (c *conn) serve() {
 	defer firstBuffers.Put(first)
 	defer c.request.releaseReader()
 
-	// Failures to set a deadline show in the next read or write. The first read shakes hands too.
-	_ = c.socket.SetDeadline(time.Now().Add(readTimeout))
 	for {
 		n, _ := c.Conn.Read(first[:])
 		if n == 0 || !conns.setBusy(c) {
@@ -96,10 +97,17 @@ func (c *conn) serve() {
 		}
 		c.pending = first[:n]
 		c.received = c.since
-		if !c.answerAll() || !conns.setIdle(c) {
+		if !c.answerAll() {
 			return
 		}
-		_ = c.socket.SetReadDeadline(c.since.Add(idleTimeout))
+		// Moving a deadline costs more than a minute's error in this one does.
+		if c.since.Sub(c.idleFrom) > time.Minute {
+			c.idleFrom = c.since
+			_ = c.socket.SetReadDeadline(c.idleFrom.Add(idleTimeout))
+		}
+		if !conns.setIdle(c) {
+			return
+		}
 	}
 }
 
@@ -124,6 +132,7 @@ func (c *conn) Read(b []byte) (int, error) {
 	if c.due.IsZero() {
 		c.due = now.Add(readTimeout)
 	}
+	c.idleFrom = time.Time{}
 	_ = c.socket.SetReadDeadline(now.Add(min(c.due.Sub(now), longestSilence)))
 	n, err := c.Conn.Read(b)
 	c.received = time.Now()
@@ -136,7 +145,10 @@ func (c *conn) Read(b []byte) (int, error) {
 // linger discards what a refused client is still sending. Closing with unread
 // data resets the connection, and the client would never see the refusal.
 func (c *conn) linger() {
-	if c.Conn.(interface{ CloseWrite() error }).CloseWrite() != nil {
+	if secure, ok := c.Conn.(*tls.Conn); ok {
+		_ = secure.CloseWrite() // a failure shows in the next call
+	}
+	if c.socket.CloseWrite() != nil {
 		return
 	}
 	end := time.Now().Add(lingerTime)
@@ -155,15 +167,15 @@ func (c *conn) linger() {
 // asks after a wait, and then does no more for it. It costs nothing on a node that keeps up.
 func ClientLeft(ctx *fasthttp.RequestCtx) bool {
 	c := connOf(ctx)
-	return c != nil && c.clientLeft()
+	return c != nil && c.clientLeft(time.Now())
 }
 
-func (c *conn) clientLeft() bool {
-	waited := time.Since(c.received)
-	if waited < admission.Stale && !c.server.cfg.CPU.Behind() {
+func (c *conn) clientLeft(now time.Time) bool {
+	waited := now.Sub(c.received)
+	if waited < admission.Stale && !c.server.cfg.CPU.Behind(now) {
 		return false
 	}
-	client := inspect(c.socket)
+	client := inspect(c.socket.TCPConn)
 	left := client.left(max(waited, client.silent))
 	if left {
 		c.server.abandoned.Add(1)

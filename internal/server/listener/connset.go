@@ -45,6 +45,7 @@ func (s *connSet) add(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c.since = time.Now()
+	_ = c.socket.SetReadDeadline(c.since.Add(readTimeout)) // a failure shows in the read
 	c.place = s.all.PushBack(c)
 }
 
@@ -108,9 +109,9 @@ func (s *connSet) stop() {
 	}
 }
 
-// closeIdle closes the socket rather than the TLS above it, which would write, and might block.
+// closeIdle ends a connection's wait, after which its own goroutine closes it.
 func (s *connSet) closeIdle(c *conn) {
 	s.all.Remove(c.place)
 	c.place = nil
-	_ = c.socket.Close()
+	_ = c.socket.SetReadDeadline(time.Now()) // it may be closed already
 }

@@ -67,7 +67,7 @@ func (c *conn) answer() bool {
 	case err != nil && !errors.Is(err, ErrBodyTooLarge):
 		status, detail := Explain(err)
 		c.server.cfg.Refuse(ctx, status, detail)
-	case c.clientLeft():
+	case c.clientLeft(c.received):
 		return false
 	default:
 		c.server.cfg.Handler(ctx)
@@ -115,7 +115,7 @@ func (c *conn) write(ctx *fasthttp.RequestCtx, keepAlive bool) error {
 	out := writers.Get().(*bufio.Writer)
 	defer writers.Put(out)
 	out.Reset(c.Conn)
-	_ = c.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
+	c.socket.beginAnswer(!keepAlive)
 	if err := res.Write(out); err != nil {
 		return err
 	}

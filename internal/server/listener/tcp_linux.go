@@ -21,6 +21,14 @@ func inspect(socket *net.TCPConn) (client clientState) {
 	return client
 }
 
+// deferAccept has the kernel keep a connection until it has sent something, for a second.
+// Without this, a cached redirect on a new connection costs XX% more.
+func deferAccept(port net.Listener) {
+	if socket, ok := port.(syscall.Conn); ok {
+		control(socket, func(fd int) { _ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_DEFER_ACCEPT, 1) })
+	}
+}
+
 // setBacklog listens again, which Linux takes for a change of size.
 func setBacklog(port net.Listener, size int) {
 	if socket, ok := port.(syscall.Conn); ok {

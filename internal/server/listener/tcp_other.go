@@ -8,4 +8,6 @@ import "net"
 
 func inspect(*net.TCPConn) clientState { return clientState{} }
 
+func deferAccept(net.Listener) {}
+
 func setBacklog(net.Listener, int) {}
