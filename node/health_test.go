@@ -17,6 +17,7 @@ func TestHealthRoutes(t *testing.T) {
 		equal(t, path, decode[object](s.visit(path).is(200).has("Cache-Control", "private, no-store")), object{"status": "ok"})
 		s.send(http.MethodHead, s.node.URL()+"/"+path, nil).is(200)
 	}
+	s.send(http.MethodGet, s.node.InternalURL()+"/-/readyz", nil).is(200)
 }
 
 func TestDrainingNodeIsUnreadyYetServes(t *testing.T) {
@@ -26,8 +27,10 @@ func TestDrainingNodeIsUnreadyYetServes(t *testing.T) {
 	s.beginStop()
 	eventually(t, "readiness fails", func() bool { return s.visit("-/readyz").status != 200 })
 	s.visit("-/readyz").refused(503, "stopping")
+	s.send(http.MethodGet, s.node.InternalURL()+"/-/readyz", nil).is(503)
 	s.transport.CloseIdleConnections()
 	s.visit("-/healthz").is(200)
+	s.send(http.MethodGet, s.node.InternalURL()+"/-/healthz", nil).is(200)
 	s.visit(made.Code).leadsTo(page)
 	s.create(object{"longUrl": otherPage})
 }

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"net/http"
 	"net/http/pprof"
 	"net/netip"
@@ -41,12 +42,19 @@ func (n *Node) buildServers() error {
 		MaxConnections: n.cfg.MaxConnections, TLS: n.cfg.tls, Logger: n.cfg.Logger,
 	})
 	metrics.MustRegister(prometheus.CollectorFunc(n.collect)) // this collects once, so every part must be there
-	n.internal = &http.Server{Handler: internalRoutes(metrics), ReadHeaderTimeout: 5 * time.Second}
+	n.internal = &http.Server{Handler: internalRoutes(metrics, n.ready), ReadHeaderTimeout: 5 * time.Second}
 	return nil
 }
 
-func internalRoutes(metrics prometheus.Gatherer) *http.ServeMux {
+// internalRoutes repeats two health routes, because a probe of the public port must be accepted like any other connection.
+func internalRoutes(metrics prometheus.Gatherer, ready func(context.Context) error) *http.ServeMux {
 	mux := http.NewServeMux()
+	mux.HandleFunc("GET /-/healthz", func(http.ResponseWriter, *http.Request) {})
+	mux.HandleFunc("GET /-/readyz", func(w http.ResponseWriter, r *http.Request) {
+		if err := ready(r.Context()); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		}
+	})
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /debug/pprof/", loopbackOnly(pprof.Index))
 	mux.HandleFunc("GET /debug/pprof/profile", loopbackOnly(pprof.Profile))

@@ -178,17 +178,17 @@ spec:
             - {name: gossip-tcp, containerPort: 7946, protocol: TCP}
             - {name: gossip-udp, containerPort: 7946, protocol: UDP}
           startupProbe:
-            httpGet: {path: /-/healthz, port: http}
+            httpGet: {path: /-/healthz, port: internal}
             periodSeconds: 1
             timeoutSeconds: 3
             failureThreshold: 300
           livenessProbe:
-            httpGet: {path: /-/healthz, port: http}
+            httpGet: {path: /-/healthz, port: internal}
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /-/readyz, port: http}
+            httpGet: {path: /-/readyz, port: internal}
             periodSeconds: 2
             timeoutSeconds: 3
             failureThreshold: 3

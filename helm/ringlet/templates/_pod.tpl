@@ -43,20 +43,20 @@ resources:
 {{- end }}
 {{- end }}
 
-{{/* Takes the name of the port. It ends inside readinessProbe. */}}
+{{/* The internal port answers while the public one is flooded. It ends inside readinessProbe. */}}
 {{- define "ringlet.probes" -}}
 startupProbe:
-  httpGet: {path: /-/healthz, port: {{ . }}}
+  httpGet: {path: /-/healthz, port: internal}
   periodSeconds: 1
   timeoutSeconds: 3
   failureThreshold: 300
 livenessProbe:
-  httpGet: {path: /-/healthz, port: {{ . }}}
+  httpGet: {path: /-/healthz, port: internal}
   periodSeconds: 10
   timeoutSeconds: 5
   failureThreshold: 6
 readinessProbe:
-  httpGet: {path: /-/readyz, port: {{ . }}}
+  httpGet: {path: /-/readyz, port: internal}
   periodSeconds: 2
   timeoutSeconds: 3
   failureThreshold: 3

@@ -85,7 +85,7 @@ spec:
             - {name: gossip-tcp, containerPort: 7946, protocol: TCP}
             - {name: gossip-udp, containerPort: 7946, protocol: UDP}
             {{- end }}
-          {{- include "ringlet.probes" "http" | nindent 10 }}
+          {{- include "ringlet.probes" . | nindent 10 }}
             {{- if .Values.cassandra.hosts }}
             # A new pod has its place on the ring for some seconds before a rollout stops the next one.
             initialDelaySeconds: 5

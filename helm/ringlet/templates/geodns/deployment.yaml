@@ -30,7 +30,7 @@ spec:
             - {name: dns-udp, containerPort: 5353, protocol: UDP}
             - {name: dns-tcp, containerPort: 5353, protocol: TCP}
             - {name: internal, containerPort: 8081}
-          {{- include "ringlet.probes" "internal" | nindent 10 }}
+          {{- include "ringlet.probes" . | nindent 10 }}
           {{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}
           lifecycle:
             preStop:
