@@ -26,7 +26,6 @@ const (
 // acceptAll runs until the port is closed. It accepts no faster than the node can
 // serve, so that an excess stays in the kernel, where refusing it costs nothing.
 func (s *Server) acceptAll() {
-	deferAccept(s.port)
 	backlog := newBacklog(s.port)
 	pace := pacer{cfg: &s.cfg}
 	for {

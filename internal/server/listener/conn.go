@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
-
-	"ringlet/internal/concurrency/admission"
 )
 
 const (
@@ -30,6 +28,7 @@ type conn struct {
 	net.Conn
 	socket *socket
 	server *Server
+	id     uint64
 
 	// The [connSet] writes these. since is when the connection last became idle or busy.
 	place *list.Element
@@ -57,7 +56,7 @@ func (c secureConn) Handshake() error { return c.Conn.(*tls.Conn).Handshake() }
 
 func newConn(s *Server, tcp *net.TCPConn) *conn {
 	socket := newSocket(tcp)
-	c := &conn{Conn: socket, socket: socket, server: s}
+	c := &conn{Conn: socket, socket: socket, server: s, id: s.accepted.Add(1)}
 	if s.cfg.TLS != nil {
 		c.Conn = tls.Server(socket, s.cfg.TLS)
 	}
@@ -78,6 +77,14 @@ func connOf(ctx *fasthttp.RequestCtx) *conn {
 	}
 	c, _ := ctx.Conn().(*conn)
 	return c
+}
+
+// ConnID returns a number that the requests of one connection share. fasthttp's own is new for each request here.
+func ConnID(ctx *fasthttp.RequestCtx) uint64 {
+	if c := connOf(ctx); c != nil {
+		return c.id
+	}
+	return 0
 }
 
 var firstBuffers = sync.Pool{New: func() any { return new([firstBytes]byte) }}
@@ -161,38 +168,4 @@ func (c *conn) linger() {
 		}
 		left -= n
 	}
-}
-
-// ClientLeft reports whether the client of a request has given up. A handler
-// asks after a wait, and then does no more for it. It costs nothing on a node that keeps up.
-func ClientLeft(ctx *fasthttp.RequestCtx) bool {
-	c := connOf(ctx)
-	return c != nil && c.clientLeft(time.Now())
-}
-
-func (c *conn) clientLeft(now time.Time) bool {
-	waited := now.Sub(c.received)
-	if waited < admission.Stale && !c.server.cfg.CPU.Behind(now) {
-		return false
-	}
-	client := inspect(c.socket.TCPConn)
-	left := client.left(max(waited, client.silent))
-	if left {
-		c.server.abandoned.Add(1)
-	}
-	return left
-}
-
-// clientState is what the kernel knows of the other end of a connection.
-type clientState struct {
-	// closed says that it will send no more, and reset that it will read no more either.
-	closed, reset bool
-	// silent is the time since it last sent data, or else connected.
-	silent time.Duration
-}
-
-// left judges a client that has waited so long. One that has closed at once may
-// only have finished sending, as `nc` does, and be waiting for its answer.
-func (s clientState) left(waited time.Duration) bool {
-	return s.reset || s.closed && waited >= admission.Stale
 }

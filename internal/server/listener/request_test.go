@@ -127,10 +127,16 @@ func TestTheLastAnswerArrivesThoughMoreWasSent(t *testing.T) {
 
 func TestAClientThatHasFinishedSendingGetsItsAnswer(t *testing.T) {
 	t.Parallel()
-	c := dial(t, serve(t, port(t), Config{}), nil).send(get)
-	rig.Check(t, c.Conn.(*net.TCPConn).CloseWrite())
-	c.expect(200)
-	c.expectClosed()
+	s := serve(t, port(t), Config{})
+	for earlier := range 20 {
+		c := dial(t, s, nil)
+		for range earlier {
+			c.send(get).expect(200)
+		}
+		rig.Check(t, c.send(get).Conn.(*net.TCPConn).CloseWrite())
+		c.expect(200)
+		c.expectClosed()
+	}
 }
 
 func TestAnAnswerLargerThanTheSocketArrivesWhole(t *testing.T) {

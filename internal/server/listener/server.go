@@ -47,8 +47,8 @@ type Server struct {
 	port  net.Listener
 	conns *connSet
 	// running has the accept loop and a goroutine for each connection.
-	running   sync.WaitGroup
-	abandoned atomic.Uint64
+	running             sync.WaitGroup
+	accepted, abandoned atomic.Uint64
 }
 
 // Listen binds a TCP port, without what Go would do to each connection and Ringlet has no use for.
@@ -65,6 +65,7 @@ func New(port net.Listener, cfg Config) *Server {
 	if cfg.MaxConnections > 0 {
 		limit = min(limit, cfg.MaxConnections)
 	}
+	deferAccept(port)
 	return &Server{cfg: cfg, port: port, conns: newConnSet(limit)}
 }
 

@@ -1,5 +1,3 @@
-//go:build !386
-
 package listener
 
 import (
@@ -8,59 +6,65 @@ import (
 	"os"
 	"syscall"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // calls makes a socket's system calls in place of package net, in every build, also the race detector's.
 // Package net tells the scheduler of each call, though none can block, and makes a read that finds
-// nothing before each wait. With it, a cached redirect costs XX% more when kept alive, and XX% more on a new connection.
+// nothing before each wait. With it, a cached redirect on a kept-alive connection costs XX% more.
 type calls struct {
-	raw           syscall.RawConn
-	receive, send call
+	raw syscall.RawConn
+	// run is bound once, so that no request allocates. It makes the call that the other fields describe.
+	run         func(fd uintptr)
+	trap, flags uintptr
+	message     unix.Msghdr
+	data        unix.Iovec
+	n           int
+	errno       syscall.Errno
+	// unread is where the kernel says what a read has left in the socket. The end of the stream counts as a byte.
+	unread struct {
+		header unix.Cmsghdr
+		bytes  int32
+	}
 
-	// drained says that the last read emptied the socket.
+	// drained says that a read would find nothing.
 	drained bool
 	// nextArrival and stopWatching are from [socket.arrivals], or nil until a read has to wait.
 	nextArrival  func() (error, bool)
 	stopWatching func()
 }
 
-// call is bound once, so that no request allocates.
-type call struct {
-	run   func(fd uintptr)
-	buf   []byte
-	flags uintptr
-	n     int
-	errno syscall.Errno
-}
-
-func (c *call) bind(trap uintptr) {
-	c.run = func(fd uintptr) {
-		n, _, errno := syscall.RawSyscall6(trap, fd, uintptr(unsafe.Pointer(unsafe.SliceData(c.buf))), uintptr(len(c.buf)), c.flags, 0, 0)
-		c.n, c.errno = max(int(n), 0), errno
+func (s *socket) bind() {
+	s.raw, _ = s.SyscallConn() // fails only for a nil connection
+	s.message.Iov = &s.data
+	s.message.SetIovlen(1)
+	s.message.Control = (*byte)(unsafe.Pointer(&s.unread))
+	s.run = func(fd uintptr) {
+		n, _, errno := syscall.RawSyscall(s.trap, fd, uintptr(unsafe.Pointer(&s.message)), s.flags)
+		s.n, s.errno = max(int(n), 0), errno
 	}
 }
 
-func (c *call) make(raw syscall.RawConn, buf []byte) (int, syscall.Errno) {
-	c.buf, c.n, c.errno = buf, 0, syscall.EBADF
-	_ = raw.Control(c.run) // fails only once the socket is closed
-	c.buf = nil
-	return c.n, c.errno
-}
-
-func (s *socket) bind() {
-	s.raw, _ = s.SyscallConn() // fails only for a nil connection
-	s.receive.bind(syscall.SYS_RECVFROM)
-	s.send.bind(syscall.SYS_SENDTO)
+func (s *socket) call(trap uintptr, b []byte, flags uintptr) (int, syscall.Errno) {
+	s.trap, s.flags = trap, flags
+	s.data.Base = unsafe.SliceData(b)
+	s.data.SetLen(len(b))
+	s.n, s.errno = 0, syscall.EBADF
+	_ = s.raw.Control(s.run) // fails only once the socket is closed
+	s.data.Base = nil
+	return s.n, s.errno
 }
 
 // sendAtOnce returns how much was sent without waiting. Errors are left for a full write to find.
 func (s *socket) sendAtOnce(b []byte) int {
-	s.send.flags = syscall.MSG_NOSIGNAL
+	flags := uintptr(unix.MSG_NOSIGNAL)
 	if s.last {
 		// The answer then leaves in one packet with the close. Without this, a new connection costs XX% more.
-		s.send.flags |= syscall.MSG_MORE
+		flags |= unix.MSG_MORE
 	}
-	n, _ := s.send.make(s.raw, b)
+	s.message.SetControllen(0)
+	n, _ := s.call(unix.SYS_SENDMSG, b, flags)
 	return n
 }
 
@@ -71,12 +75,14 @@ func (s *socket) Read(b []byte) (int, error) {
 				return 0, err
 			}
 		}
-		n, errno := s.receive.make(s.raw, b)
-		s.drained = errno == syscall.EAGAIN || n > 0 && n < len(b)
+		s.unread.bytes = 1 // in case the kernel does not say
+		s.message.SetControllen(int(unsafe.Sizeof(s.unread)))
+		n, errno := s.call(unix.SYS_RECVMSG, b, 0)
+		s.drained = errno == syscall.EAGAIN || n > 0 && s.unread.bytes == 0
 		switch {
 		case errno == syscall.EAGAIN:
 		case errno != 0:
-			return 0, os.NewSyscallError("recvfrom", errno)
+			return 0, os.NewSyscallError("recvmsg", errno)
 		case n == 0 && len(b) > 0:
 			return 0, io.EOF
 		default:
@@ -88,6 +94,7 @@ func (s *socket) Read(b []byte) (int, error) {
 // await returns when something may have arrived since it last did.
 func (s *socket) await() error {
 	if s.nextArrival == nil {
+		control(s, func(fd int) { _ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_INQ, 1) })
 		s.nextArrival, s.stopWatching = iter.Pull(s.arrivals)
 	}
 	err, _ := s.nextArrival()

@@ -16,6 +16,7 @@ import (
 	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 	"ringlet/internal/outbound/cdn"
+	"ringlet/internal/server/listener"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/resolve"
@@ -148,7 +149,7 @@ func (h *Handler) countClick(ctx *fasthttp.RequestCtx, entry *resolve.Entry, v *
 	visit := clicks.Visit{
 		Link: &entry.Label, Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.Country(), Automatic: v.Automatic(),
 	}
-	h.cfg.Clicks.Count(&visit, ctx.ConnID())
+	h.cfg.Clicks.Count(&visit, listener.ConnID(ctx))
 }
 
 func (h *Handler) writeUnknown(ctx *fasthttp.RequestCtx, domain *domains.Domain) {
