@@ -57,6 +57,7 @@ func units(cost time.Duration) int { return int(cost / time.Microsecond) }
 
 func (c *CPU) run(ctx context.Context) {
 	tick := time.Tick(idleRounds)
+	var previous, late time.Duration
 	for {
 		select {
 		case <-c.wake:
@@ -66,7 +67,13 @@ func (c *CPU) run(ctx context.Context) {
 		}
 		began := time.Since(c.started)
 		c.poller.await()
-		c.caughtUp.Store(int64(began))
+		// What became ready during a stall may be taken up after this round, so the node counts as behind a while longer.
+		if ended := time.Since(c.started); ended-previous > Stale {
+			late = ended
+		} else if ended-late > idleRounds {
+			c.caughtUp.Store(int64(began))
+		}
+		previous = began
 		if c.queue.refill(units(round)) {
 			wait.Offer(c.wake)
 		}
