@@ -28,6 +28,8 @@ const (
 func (s *Server) acceptAll() {
 	backlog := newBacklog(s.port)
 	pace := pacer{cfg: &s.cfg}
+	// The kernel's queue is in order of arrival, so one that has not waited long vouches for those behind it.
+	var arrivedAfter time.Time
 	for {
 		accepted, err := s.port.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -40,13 +42,18 @@ func (s *Server) acceptAll() {
 			continue
 		}
 		socket := accepted.(*net.TCPConn)
-		client := inspect(socket)
+		now := time.Now()
+		client := clientState{silent: now.Sub(arrivedAfter)}
+		if client.silent >= admission.Stale/2 || backlog.overflowing() {
+			client = inspect(socket)
+			arrivedAfter = now.Add(-client.silent)
+		}
 		if client.left(client.silent) || client.closed && backlog.overflowing() {
 			s.abandoned.Add(1)
 			_ = socket.Close()
 			continue
 		}
-		backlog.accepted(client.silent, time.Now())
+		backlog.accepted(client.silent, now)
 		pace.wait()
 		c := newConn(s, socket)
 		s.conns.add(c)
