@@ -14,6 +14,8 @@ type race struct {
 	// name is of the rate, and unit of one operation.
 	name, unit    string
 	ringlet, bare runner
+	// least is the target for Ringlet's rate, as a share of the bare one.
+	least float64
 	// cold says that seeding did not warm Cassandra up for this work.
 	cold bool
 	// profile, if not empty, names a CPU profile of the node under work.
@@ -78,11 +80,10 @@ func (l *lab) runRace(session *gocql.Session, r race) ([]figure, error) {
 		}
 		slices.Reverse(sides)
 	}
-	return []figure{rateFigure(r.name, ours, theirs), costFigure(r.unit, ours, theirs)}, nil
+	return []figure{rateFigure(r.name, r.least, ours, theirs), costFigure(r.unit, ours, theirs)}, nil
 }
 
-func rateFigure(name string, ours, theirs []storeRun) figure {
-	const least = 0.7
+func rateFigure(name string, least float64, ours, theirs []storeRun) figure {
 	ratios := make([]float64, len(ours))
 	for i := range ratios {
 		ratios[i] = ours[i].perSecond() / theirs[i].perSecond()

@@ -11,6 +11,12 @@ import (
 	"ringlet/test/rig"
 )
 
+// These are the targets for rates, as shares of bare gocql's.
+const (
+	leastOfBareReads  = 0.8
+	leastOfBareWrites = 0.7
+)
+
 func coldOnCassandra(ctx context.Context, l *lab) ([]figure, error) {
 	return l.cassandraRates(ctx, func(t track, reads load) []race { return []race{t.coldRedirects(ctx, reads)} })
 }
@@ -91,7 +97,7 @@ type track struct {
 func (t track) creates(ctx context.Context) race {
 	work := t.lab.creates("create.lua")
 	return race{
-		name: "Single creates on Cassandra", unit: "create from a bare URL", cold: true,
+		name: "Single creates on Cassandra", unit: "create from a bare URL", least: leastOfBareWrites, cold: true,
 		profile: "create-cassandra", work: work,
 		ringlet: t.underWrk(ctx, work, createdMetric),
 		bare:    driven(func(int) error { return t.bare.create(ctx, 1) }),
@@ -101,7 +107,7 @@ func (t track) creates(ctx context.Context) race {
 func (t track) aliases(ctx context.Context) race {
 	claims := load{script: "alias.lua", args: func() []string { return []string{rig.AdminKey, t.destinationFormat(), t.aliasFormat()} }}
 	return race{
-		name: "Aliases on Cassandra", unit: "alias", cold: true,
+		name: "Aliases on Cassandra", unit: "alias", least: leastOfBareWrites, cold: true,
 		ringlet: t.underWrk(ctx, claims, createdMetric),
 		bare:    driven(func(int) error { return t.bare.claim(ctx) }),
 	}
@@ -118,7 +124,7 @@ func (l *lab) aliasFormat() string {
 func (t track) coldRedirects(ctx context.Context, reads load) race {
 	reads.cores = t.racingCores()
 	return race{
-		name: "Cold redirects on Cassandra", unit: "cold redirect, with its click", cold: true,
+		name: "Cold redirects on Cassandra", unit: "cold redirect, with its click", least: leastOfBareReads, cold: true,
 		profile: "cold-cassandra", work: reads,
 		ringlet: func(duration time.Duration) (run sample, begun float64, err error) {
 			var visits int
@@ -157,7 +163,7 @@ func (t track) batches(ctx context.Context) race {
 		}
 	}
 	return race{
-		name: fmt.Sprintf("Links in batches of %s on Cassandra", whole(float64(size))), unit: "batched link",
+		name: fmt.Sprintf("Links in batches of %s on Cassandra", whole(float64(size))), unit: "batched link", least: leastOfBareWrites,
 		ringlet: timed(func() error {
 			_, err := t.sendBatches(ctx, t.node.Client, connections*size, size, connections)
 			return err

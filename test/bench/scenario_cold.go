@@ -32,8 +32,7 @@ func coldRedirectsOnEmbedded(ctx context.Context, l *lab) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	reported := runs.figure(fmt.Sprintf("CPU per cold redirect and its click, %s links", whole(float64(b.filled))), 0)
-	reported.target, reported.missed = "", false
+	reported := runs.figure(fmt.Sprintf("CPU per cold redirect and its click, %s links", whole(float64(b.filled))), 4)
 	reported.detail += fmt.Sprintf("; %.0f%% from the store", 100*cold)
 	return []figure{reported}, l.profile(ctx, "cold", b.node, reads)
 }

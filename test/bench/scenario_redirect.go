@@ -36,7 +36,7 @@ func cachedRedirects(ctx context.Context, l *lab) ([]figure, error) {
 	}
 	// Each run pays for one roll-up of its clicks, which under steady load comes every minute or two.
 	nginx.load.duration = 3 * l.duration
-	figures, err := l.compareCached(ctx, nginx, ringletUnder(node, nginx.load), "cached redirect", 1.25)
+	figures, err := l.compareCached(ctx, nginx, ringletUnder(node, nginx.load), "cached redirect", 1.15)
 	if err != nil {
 		return nil, err
 	}
