@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"syscall"
 
 	"ringlet/test/rig"
 )
@@ -21,6 +22,8 @@ type lab struct {
 	nginxPath string
 	binaries  rig.Binaries
 	servers   []*rig.Process
+	// openFiles is how many files and sockets a process may have.
+	openFiles int
 	// series counts the sets of destinations handed out, which keeps them distinct.
 	series int
 	// keyspace is nil until a scenario needs Cassandra, and then outlives it.
@@ -46,6 +49,9 @@ func newLab(opts options) (*lab, error) {
 			return nil, fmt.Errorf("cannot use core %d; choose two with -server-cpu and -load-cpu", cpu)
 		}
 	}
+	if l.openFiles, err = shareFileLimit(); err != nil {
+		return nil, err
+	}
 	if l.dir, err = os.MkdirTemp("", "ringlet-bench-"); err != nil {
 		return nil, err
 	}
@@ -53,6 +59,15 @@ func newLab(opts options) (*lab, error) {
 		log.Printf("warning: %s is in memory, which flatters durable writes; set TMPDIR to a folder on a disk", l.dir)
 	}
 	return l, nil
+}
+
+// shareFileLimit returns the limit on open files, which Go raises for this process, and has children such as wrk inherit it.
+func shareFileLimit() (int, error) {
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
+		return 0, err
+	}
+	return int(limit.Cur), syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)
 }
 
 func (l *lab) close() {

@@ -31,9 +31,16 @@ type scenario struct {
 	measure func(context.Context, *lab) ([]figure, error)
 }
 
+// calledBy reports whether a name in -scenarios selects the scenario. "overload" selects all its kinds.
+func (s scenario) calledBy(name string) bool {
+	return s.name == name || name == "overload" && strings.HasPrefix(s.name, "overload-")
+}
+
 func scenarios() []scenario {
 	return []scenario{
 		{"redirect", cachedRedirects},
+		{"connect", newConnections},
+		{"connect-tls", newTLSConnections},
 		{"latency", latencyOnEmbedded},
 		{"cold", coldRedirectsOnEmbedded},
 		{"create", singleCreates},
@@ -42,7 +49,6 @@ func scenarios() []scenario {
 		{"import", importScaling},
 		{"referrers", newReferrers},
 		{"stats", statsOnEmbedded},
-		{"overload", overload},
 		{"scale", storeScaling},
 		// In this order, so that Cassandra is not still compacting while CPU is measured.
 		{"cluster", clusterCosts},
@@ -96,6 +102,9 @@ func main() {
 }
 
 func run(ctx context.Context) error {
+	if len(os.Args) == 4 && os.Args[1] == crowdCommand {
+		return runCrowdProcess(ctx, os.Args[2], os.Args[3])
+	}
 	opts, err := parseFlags()
 	if err != nil {
 		return err
@@ -130,13 +139,12 @@ func run(ctx context.Context) error {
 }
 
 func parseFlags() (options, error) {
-	all := scenarios()
 	var names []string
-	for _, s := range all {
+	for _, s := range scenarios() {
 		names = append(names, s.name)
 	}
 	opts := options{method: fullMethod()}
-	chosen := flag.String("scenarios", strings.Join(names, ","), "what to measure, separated by commas")
+	chosen := flag.String("scenarios", strings.Join(names, ","), "what to measure, separated by commas; overload stands for all its kinds")
 	flag.DurationVar(&opts.duration, "duration", opts.duration, "length of a run, in whole seconds")
 	flag.IntVar(&opts.runs, "runs", opts.runs, "runs to take the median of")
 	flag.IntVar(&opts.links, "links", opts.links, "links stored before a timed scenario")
@@ -166,11 +174,11 @@ func parseFlags() (options, error) {
 		return opts, errors.New("-server-cpu and -load-cpu must differ")
 	}
 	for name := range strings.SplitSeq(*chosen, ",") {
-		i := slices.Index(names, name)
-		if i < 0 {
+		matches := slices.DeleteFunc(scenarios(), func(s scenario) bool { return !s.calledBy(name) })
+		if len(matches) == 0 {
 			return opts, fmt.Errorf("no scenario %q; there are %s", name, strings.Join(names, ", "))
 		}
-		opts.scenarios = append(opts.scenarios, all[i])
+		opts.scenarios = append(opts.scenarios, matches...)
 	}
 	return opts, nil
 }

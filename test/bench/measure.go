@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -54,7 +55,7 @@ func (l *lab) measure(ctx context.Context, s subject) (sample, error) {
 	}
 	var result wrkResult
 	allocations, err := growth(allocationsMetric, counted, func() (err error) {
-		result, err = l.wrk(ctx, s.url, s.load)
+		result, err = l.apply(ctx, s.url, s.load)
 		return err
 	})
 	if err != nil {
@@ -198,4 +199,10 @@ func each[T any](samples []T, value func(T) float64) []float64 {
 func median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// medianBy returns the middle sample, or the lower of two.
+func medianBy[T any](samples []T, value func(T) float64) T {
+	sorted := slices.SortedFunc(slices.Values(samples), func(a, b T) int { return cmp.Compare(value(a), value(b)) })
+	return sorted[(len(sorted)-1)/2]
 }

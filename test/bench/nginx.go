@@ -31,6 +31,7 @@ http {
 %s	}
 	server {
 		listen %s;
+		%s
 		if ($destination = "") { return 404; }
 		return 302 $destination;
 	}
@@ -40,6 +41,11 @@ http {
 // startNginx serves the links from a static map on the server's core, and
 // returns the baseline: that server under Zipf reads.
 func (l *lab) startNginx(ctx context.Context, links []link) (subject, error) {
+	return l.startNginxWith(ctx, links, "")
+}
+
+// startNginxWith is startNginx with more directives for its server.
+func (l *lab) startNginxWith(ctx context.Context, links []link, directives string) (subject, error) {
 	var entries strings.Builder
 	for _, each := range links {
 		fmt.Fprintf(&entries, "\t\t/%s %q;\n", each.code, each.longURL)
@@ -48,7 +54,7 @@ func (l *lab) startNginx(ctx context.Context, links []link) (subject, error) {
 	if err != nil {
 		return subject{}, err
 	}
-	config, err := l.writeFile(fmt.Sprintf(nginxConfig, max(2048, 4*len(links)), &entries, address))
+	config, err := l.writeFile(fmt.Sprintf(nginxConfig, max(2048, 4*len(links)), &entries, address, directives))
 	if err != nil {
 		return subject{}, err
 	}

@@ -12,8 +12,6 @@ import (
 // One that finds every connection busy waits for its turn, and the wait counts.
 type stream struct {
 	perSecond, connections int
-	// givesUp abandons such a request instead, as a load balancer with no connection left would.
-	givesUp bool
 	// status is that of a right answer.
 	status int
 	// request appends the i-th request to a buffer.
@@ -34,7 +32,7 @@ func (s stream) dueBefore(t time.Duration) int {
 const (
 	unanswered = time.Duration(math.MaxInt64 - iota) // with a wrong answer or none
 	refused                                          // with 503 or 429
-	abandoned                                        // before it was sent
+	abandoned                                        // by a client that had waited long enough
 )
 
 // A trace is what became of a stream's requests.
@@ -84,6 +82,8 @@ func (t trace) between(from, to time.Duration) spread {
 	}
 	return spread{quantile(0.5), quantile(0.99), quantile(0.999), quantile(1), float64(arrived) / (to - from).Seconds()}
 }
+
+func (t trace) overall() spread { return t.between(0, t.due(len(t.latencies))) }
 
 // parseAnswer reports whether data holds a whole answer, and its status. The
 // status is 0 unless data is exactly one answer with a Content-Length.

@@ -104,15 +104,11 @@ func (g *generator) sendDue() (next time.Duration, more bool) {
 	next = unanswered
 	now := time.Since(g.began)
 	for _, l := range g.lanes {
-		for ; l.sent < len(l.latencies) && (len(l.idle) > 0 || l.givesUp); l.sent++ {
+		for ; l.sent < len(l.latencies) && len(l.idle) > 0; l.sent++ {
 			if due := l.due(l.sent); due > now {
 				next = min(next, due)
 				more = true
 				break
-			}
-			if len(l.idle) == 0 {
-				l.latencies[l.sent] = abandoned
-				continue
 			}
 			c := <-l.idle
 			c.request = l.sent

@@ -35,7 +35,7 @@ func (l *lab) profileNodes(ctx context.Context, nodes map[string]*rig.Node, url 
 	for name, node := range nodes {
 		saving.Go(func() { results <- saveProfile(node, work.duration, filepath.Join(l.profileDir, name+".pprof")) })
 	}
-	_, err := l.wrk(ctx, url, work)
+	_, err := l.apply(ctx, url, work)
 	saving.Wait()
 	for range nodes {
 		err = errors.Join(err, <-results)

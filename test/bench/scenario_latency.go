@@ -74,7 +74,7 @@ func (l *lab) measureLatency(ctx context.Context, node *rig.Node, links []link) 
 		return r, err
 	}
 	visits := visitStream(links, l.rate)
-	creates := l.createStream(max(l.rate/redirectsPerCreate, 1))
+	creates := l.createStream(rig.AdminKey, max(l.rate/redirectsPerCreate, 1))
 	undo, err := l.takeLoadCore()
 	defer func() { err = errors.Join(err, undo()) }()
 	if err != nil {
@@ -120,6 +120,11 @@ func (l *lab) measureLatency(ctx context.Context, node *rig.Node, links []link) 
 
 // visitStream is the audience opening links in a Zipf distribution.
 func visitStream(links []link, perSecond int) stream {
+	return orderedVisits(zipfOrder(links), perSecond)
+}
+
+// orderedVisits is the audience opening links in turn, round and round.
+func orderedVisits(order []link, perSecond int) stream {
 	var tails []string
 	for _, v := range audience() {
 		tail := " HTTP/1.1\r\nHost: 127.0.0.1\r\nUser-Agent: " + v.agent + "\r\n"
@@ -128,15 +133,14 @@ func visitStream(links []link, perSecond int) stream {
 		}
 		tails = append(tails, tail+"\r\n")
 	}
-	order := zipfOrder(links)
 	return stream{perSecond: perSecond, connections: 4 * connections, status: http.StatusFound, request: func(buffer []byte, i int) []byte {
 		return append(append(append(buffer, "GET /"...), order[i%len(order)].code...), tails[i%len(tails)]...)
 	}}
 }
 
 // createStream makes links from new bare URLs.
-func (l *lab) createStream(perSecond int) stream {
-	const head = "POST /api/v1/links HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer " + rig.AdminKey +
+func (l *lab) createStream(key string, perSecond int) stream {
+	head := "POST /api/v1/links HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer " + key +
 		"\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
 	format := `{"longUrl":"` + l.destinationFormat() + `"}`
 	random := rand.New(rand.NewPCG(4, 0))

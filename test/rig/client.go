@@ -3,6 +3,7 @@ package rig
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,6 +61,13 @@ func (c *Client) Via(dial Dialer, timeout time.Duration) *Client {
 	client.Transport = transport
 	client.Timeout = timeout
 	return &Client{URL: c.URL, header: c.header, http: &client}
+}
+
+// withTLS returns a client with connections of its own, which reaches an https URL with the given settings.
+func (c *Client) withTLS(config *tls.Config) *Client {
+	other := c.Via(nil, c.http.Timeout)
+	other.http.Transport.(*http.Transport).TLSClientConfig = config
+	return other
 }
 
 // Response is a whole answer.

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -35,6 +36,8 @@ type Node struct {
 	Wrap []string
 	// Dial reaches a node that Wrap puts into another network namespace.
 	Dial Dialer
+	// TLS is how Client reaches a node whose Flags give it a certificate.
+	TLS *tls.Config
 	// Skew shifts the clock if Binary is the [Skewed] program.
 	Skew time.Duration
 
@@ -138,7 +141,7 @@ func (n *Node) connect() error {
 	if err != nil {
 		return err
 	}
-	n.Client = NewClient(at.URL, n.AdminKey).Via(n.Dial, Patience)
+	n.Client = NewClient(at.URL, n.AdminKey).withTLS(n.TLS).Via(n.Dial, Patience)
 	n.Internal = NewClient(at.Internal, "").Via(n.Dial, Patience)
 	return n.Call(http.MethodGet, "/-/readyz", nil, nil, http.StatusOK)
 }

@@ -25,13 +25,18 @@ local function post_head(path, key, body)
   return wrk.format("POST", path, headers, body):sub(1, -#body - 1)
 end
 
-wrong = 0 -- Global, so that done can read it from the thread.
+wrong, limited, unavailable = 0, 0, 0 -- Global, so that done can read them from the thread.
 
 local function reject(status, body)
   if wrong == 0 then
     io.stderr:write("first wrong answer: ", status, " ", body:sub(1, 300), "\n")
   end
   wrong = wrong + 1
+  if status == 429 then
+    limited = limited + 1
+  elseif status == 503 then
+    unavailable = unavailable + 1
+  end
 end
 
 -- The response function of a script that makes one link a request. A 200 would be a reused link, which costs no write.
@@ -49,7 +54,7 @@ end
 
 function done(summary, latency)
   local e = summary.errors
-  print(('result: {"requests":%d,"microseconds":%d,"p99":%d,"failed":%d,"wrong":%d}'):format(
+  print(('result: {"requests":%d,"microseconds":%d,"p99":%d,"failed":%d,"wrong":%d,"limited":%d,"unavailable":%d}'):format(
     summary.requests, summary.duration, latency:percentile(99),
-    e.connect + e.read + e.write + e.status + e.timeout, worker:get("wrong")))
+    e.connect + e.read + e.write + e.status + e.timeout, worker:get("wrong"), worker:get("limited"), worker:get("unavailable")))
 end

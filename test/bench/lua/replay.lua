@@ -1,5 +1,6 @@
 -- Opens the codes of a file in order, round and round, as the visitors of another
--- file: each line has a User-Agent, a tab and a Referer. Arguments: the two files.
+-- file: each line has a User-Agent, a tab and a Referer. Arguments: the two files,
+-- and optionally the value of a Connection header.
 -- With no response function, wrk counts error statuses and copies no headers.
 
 local requests, count, at = {}, 0, 0
@@ -9,6 +10,7 @@ function init(args)
   for line in io.lines(args[2]) do
     local agent, referrer = line:match("^(.*)\t(.*)$")
     local headers = { ["User-Agent"] = agent, ["Referer"] = referrer ~= "" and referrer or nil }
+    headers["Connection"] = args[3]
     tails[#tails + 1] = wrk.format("GET", "/CODE", headers):match("CODE(.*)$")
   end
   for code in io.lines(args[1]) do
