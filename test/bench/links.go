@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"slices"
 	"sort"
 	"strings"
 
@@ -98,6 +99,13 @@ func zipfOrder(links []link) []link {
 	for i := range order {
 		order[i] = links[sort.SearchFloat64s(cumulative, total*random.Float64())]
 	}
+	return order
+}
+
+// shuffled returns the links in a new random order.
+func shuffled(links []link) []link {
+	order := slices.Clone(links)
+	rand.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	return order
 }
 

@@ -49,6 +49,11 @@ func scenarios() []scenario {
 		{"import", importScaling},
 		{"referrers", newReferrers},
 		{"stats", statsOnEmbedded},
+		{"overload-connect", overloadByConnections},
+		{"overload-tls", overloadByHandshakes},
+		{"overload-cold", overloadByColdVisits},
+		{"overload-create", overloadByCreates},
+		{"overload-idle", overloadBesideIdlers},
 		{"scale", storeScaling},
 		// In this order, so that Cassandra is not still compacting while CPU is measured.
 		{"cluster", clusterCosts},
