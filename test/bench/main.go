@@ -54,6 +54,7 @@ func scenarios() []scenario {
 		{"overload-cold", overloadByColdVisits},
 		{"overload-create", overloadByCreates},
 		{"overload-idle", overloadBesideIdlers},
+		{"neighbour", neighbourOnEmbedded},
 		{"scale", storeScaling},
 		// In this order, so that Cassandra is not still compacting while CPU is measured.
 		{"cluster", clusterCosts},
@@ -61,6 +62,7 @@ func scenarios() []scenario {
 		{"latency-cassandra", latencyOnCassandra},
 		{"cold-cassandra", coldOnCassandra},
 		{"cassandra", writesOnCassandra},
+		{"neighbour-cassandra", neighbourOnCassandra},
 		{"import-cassandra", importOnCassandra},
 		{"stats-cassandra", statsOnCassandra},
 		{"disk-cassandra", diskOnCassandra},
