@@ -54,6 +54,7 @@ func scenarios() []scenario {
 		{"overload-cold", overloadByColdVisits},
 		{"overload-create", overloadByCreates},
 		{"overload-idle", overloadBesideIdlers},
+		{"connections", manyConnections},
 		{"neighbour", neighbourOnEmbedded},
 		{"scale", storeScaling},
 		// In this order, so that Cassandra is not still compacting while CPU is measured.
