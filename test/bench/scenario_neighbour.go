@@ -73,7 +73,7 @@ func (l *lab) besideHeavyKey(ctx context.Context, where string, node *rig.Node, 
 	}{
 		{"lists", n.getting("/api/v1/links?limit=1000")},
 		{"searches", n.getting("/api/v1/links?limit=1000&q=spring+sale")},
-		{"stats calls", n.getting("/api/v1/tags/campaign" + statsQuery + time.Now().Add(-year).Format(time.DateOnly))},
+		{"stats calls", n.getting("/api/v1/tags/campaign/stats?unit=hour&from=" + time.Now().Add(-year).Format(time.DateOnly))},
 		{"batches", n.batches()}, // last, because they grow the workspace
 	}
 	if needed := hotLinks + len(kinds)*l.runs*uncachedProbes*int(l.duration.Seconds()); len(links) < needed {
