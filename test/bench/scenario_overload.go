@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net/http"
 	"slices"
 	"time"
 
@@ -139,13 +140,15 @@ func (o overload) figures(ctx context.Context) ([]figure, error) {
 		figures = append(figures, o.goodputFigure(level.times, level.least, level.runs))
 	}
 	memory, err := o.memoryFigure(maxConnections)
+	figures[0].note = fmt.Sprintf("Under an overload of %s, signals hold the server to %.0f%% of its core, and clients wait %v.",
+		o.name, 100*overloadCore, clientPatience)
 	return append(figures, memory), errors.Join(append(failures, err)...)
 }
 
 // A delivery is the right answers a second of a throttled node, and the part of a core that it used meanwhile.
 type delivery struct{ right, core float64 }
 
-// capacity is the better of two closed loops: few clients can leave the node idle in its turn, and many can overload it.
+// capacity is the better of two closed loops: more clients let the node work in larger batches, but can overload it.
 func (o overload) capacity(ctx context.Context) (best delivery, err error) {
 	length := o.duration / 2
 	for _, inFlight := range []int{connections, 4 * connections} {
@@ -181,17 +184,19 @@ func (o overload) throttled(length time.Duration, work func() error) (core float
 	if _, err := node.cpuOnceDone(); err != nil {
 		return 0, err
 	}
-	release := o.node.Throttle(overloadCore)
+	done := make(chan struct{})
+	held := make(chan error)
+	go func() { held <- holdToQuota(o.node.Process, overloadCore, done) }()
 	worked := make(chan error)
 	go func() { worked <- work() }()
 	time.Sleep(time.Second) // for the generator to start
 	span := max(length-time.Second, time.Second)
-	before, beforeErr := cpuTime(o.node.PID())
+	before, beforeErr := exactCPUTime(o.node.PID())
 	time.Sleep(span)
-	after, afterErr := cpuTime(o.node.PID())
+	after, afterErr := exactCPUTime(o.node.PID())
 	err = cmp.Or(<-worked, beforeErr, afterErr)
-	release()
-	if err != nil {
+	close(done)
+	if err := cmp.Or(<-held, err); err != nil {
 		return 0, err
 	}
 	_, err = node.cpuOnceDone()
@@ -248,7 +253,7 @@ func (o overload) describe(r overloadRun) string {
 		"in all %s right, %s refused, %s given up, %s broken or wrong",
 		whole(r.good.right), whole(r.usual.right), 100*r.good.core, 100*r.usual.core, whole(r.onTime()*float64(r.perSecond)),
 		count(right), count(r.count(refused)), count(r.count(abandoned)), count(r.count(unanswered)))
-	if !o.keepAlive {
+	if r.status == http.StatusFound {
 		text += fmt.Sprintf("; %s clicks counted for %s redirects delivered", whole(r.clicks), count(right))
 	}
 	return text
@@ -256,14 +261,14 @@ func (o overload) describe(r overloadRun) string {
 
 // goodputFigure judges and describes the median run.
 func (o overload) goodputFigure(times int, least float64, runs []overloadRun) figure {
-	slices.SortFunc(runs, func(a, b overloadRun) int { return cmp.Compare(a.share(), b.share()) })
-	middle := runs[(len(runs)-1)/2]
+	middle := medianBy(runs, overloadRun.share)
+	shares := each(runs, overloadRun.share)
 	return figure{
 		name:   fmt.Sprintf("Goodput of %s at %d× capacity", o.name, times),
 		value:  fmt.Sprintf("%.0f%%", 100*middle.share()),
 		target: fmt.Sprintf("at least %.0f%%", 100*least),
 		missed: middle.share() < least,
-		detail: fmt.Sprintf("%s; runs %.0f–%.0f%%", o.describe(middle), 100*runs[0].share(), 100*runs[len(runs)-1].share()),
+		detail: fmt.Sprintf("%s; runs %.0f–%.0f%%", o.describe(middle), 100*slices.Min(shares), 100*slices.Max(shares)),
 	}
 }
 
