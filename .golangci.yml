@@ -62,7 +62,7 @@ linters:
           deny: [{pkg: ringlet/, desc: the client knows nothing of the server}]
         leaves:
           list-mode: lax
-          files: ["**/{ring,idgen,geo,internal/concurrency}/**", "!**/internal/cli/**", "!$test"]
+          files: ["**/{ring,idgen,geo,internal/concurrency,internal/loglimit}/**", "!**/internal/cli/**", "!$test"]
           deny: [{pkg: ringlet/, desc: a leaf imports nothing of ours}]
         pebble:
           files: ["$all", "!**/internal/store/embedded/*.go"]

@@ -123,7 +123,7 @@ type Config struct {
 
 	// Version is reported in metrics and in the OpenAPI document.
 	Version string
-	// Logger receives the node's logs. Nil discards them.
+	// Logger receives the node's logs, with repeated warnings and errors at a bounded rate. Nil discards them.
 	Logger *slog.Logger
 	// Now is the wall clock. Nil means time.Now.
 	Now func() time.Time

@@ -13,6 +13,7 @@ import (
 
 	"ringlet/geo"
 	"ringlet/idgen"
+	"ringlet/internal/loglimit"
 	"ringlet/internal/server/listener"
 	"ringlet/internal/service/access"
 	"ringlet/internal/visitor"
@@ -40,6 +41,8 @@ type settings struct {
 func newSettings(cfg Config) (s settings, err error) {
 	s.Config = cfg
 	s.Logger = cmp.Or(s.Logger, slog.New(slog.DiscardHandler))
+	// A line that counts clicks or names a file may be the only record of a loss.
+	s.Logger = slog.New(loglimit.New(s.Logger.Handler(), "clicks", "file"))
 	if s.Now == nil {
 		s.Now = time.Now
 	}

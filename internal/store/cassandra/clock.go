@@ -41,6 +41,8 @@ func (s *Store) ttl(purgeAt time.Time) int {
 
 const (
 	clockEvery = time.Second
+	// warnEvery is the least time between two warnings of a wrong clock.
+	warnEvery = time.Minute
 	// clockReadings are compared with each other, which is a minute's worth.
 	clockReadings = 60
 	// A skew above maxSkew is logged. Clicks are lost once it passes [Waits.seal] less [Waits.DeltaWrite].

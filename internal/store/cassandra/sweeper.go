@@ -67,7 +67,6 @@ func (s *Store) sweeping() bool { return s.sweeper.Load() && s.canSweep() }
 
 // asSweeper repeats work while this node is the sweeper. After failures it pauses longer, up to longestPause.
 func (s *Store) asSweeper(ctx context.Context, purpose string, longestPause time.Duration, work func(context.Context) error) {
-	warn := retryWarning(s.logger, purpose)
 	backoff := retry.Policy{First: s.waits.Sweep, Longest: longestPause}.Backoff()
 	for wait.For(ctx, backoff.Next()) {
 		err := errNotSweeping
@@ -77,7 +76,7 @@ func (s *Store) asSweeper(ctx context.Context, purpose string, longestPause time
 		if err == nil || errors.Is(err, errNotSweeping) || ctx.Err() != nil {
 			backoff.Reset()
 		} else {
-			warn(err)
+			s.logger.Warn("cannot "+purpose+"; trying again", "err", err)
 		}
 	}
 }

@@ -16,8 +16,6 @@ const (
 	tasksEvery = 250 * time.Millisecond
 	// The worker pauses taskPause times as long as it has worked.
 	taskPause = 2
-	// warnEvery is the least time between two warnings of one kind from the background.
-	warnEvery = time.Minute
 )
 
 // taskQueue is a set of background tasks. They may run late, or be dropped if there
@@ -51,7 +49,6 @@ func (c *taskQueue[T]) take() map[T]bool {
 
 // run works through the tasks until ctx ends. Those that fail or are not reached stay in the queue.
 func (c *taskQueue[T]) run(ctx context.Context, logger *slog.Logger, purpose string, do func(context.Context, T) error) {
-	warn := retryWarning(logger, purpose)
 	pause := tasksEvery
 	for wait.For(ctx, pause) {
 		tasks := c.take()
@@ -65,20 +62,9 @@ func (c *taskQueue[T]) run(ctx context.Context, logger *slog.Logger, purpose str
 			delete(tasks, task)
 			if err != nil {
 				c.add(task)
-				warn(err)
+				logger.Warn("cannot "+purpose+"; trying again", "err", err)
 			}
 		}
 		pause = min(max(tasksEvery, taskPause*time.Since(began)), 30*time.Second)
-	}
-}
-
-// retryWarning returns a function that logs a failure of background work, at most once in warnEvery.
-func retryWarning(logger *slog.Logger, purpose string) func(error) {
-	var warned time.Time
-	return func(err error) {
-		if time.Since(warned) > warnEvery {
-			warned = time.Now()
-			logger.Warn("cannot "+purpose+"; trying again", "err", err)
-		}
 	}
 }
