@@ -47,7 +47,11 @@ func (n *Node) collectServing(out scrape) {
 	for kind, count := range map[string]uint64{"visit": visits.Shed, "api": calls.Shed} {
 		counter(out, "ringlet_shed_total", "Requests turned away because of overload.", count, "kind", kind)
 	}
-	for queue, waiting := range map[string]int{"cpu": n.cpu.Waiting(), "calls": calls.Waiting} {
+	queues := map[string]int{"cpu": n.cpu.Waiting(), "calls": calls.Waiting}
+	if n.shared != nil {
+		queues["statements"] = n.shared.Stats().Waiting
+	}
+	for queue, waiting := range queues {
 		gauge(out, "ringlet_waiting", "Work that waits for its turn.", waiting, "queue", queue)
 	}
 	connections := n.public.Stats()

@@ -40,6 +40,10 @@ type position struct {
 }
 
 func (s *Store) logChange(ctx context.Context, v *version, copied int32) error {
+	return s.session().withUnit(ctx, func(ctx context.Context) error { return s.writeChange(ctx, v, copied) })
+}
+
+func (s *Store) writeChange(ctx context.Context, v *version, copied int32) error {
 	key, record := v.record.Key.Append(nil), v.record.Append(nil)
 	for range logAttempts {
 		began := time.Now()

@@ -36,7 +36,7 @@ const (
 	// A flush has one write in flight for each entriesPerWrite entries, within bounds. So a
 	// small flush leaves the store to redirects, and one that has fallen behind catches up.
 	entriesPerWrite      = 256
-	minWrites, maxWrites = 16, 256
+	minWrites, maxWrites = 16, maxInFlight / 2
 )
 
 // AddClicks implements [clicks.Writer].
@@ -47,7 +47,8 @@ func (s *Store) AddClicks(ctx context.Context, batch *clicks.Batch) error {
 		if e.Stored {
 			return nil
 		}
-		if err := s.addDelta(ctx, batch, e); err != nil {
+		err := s.session().withUnit(ctx, func(ctx context.Context) error { return s.addDelta(ctx, batch, e) })
+		if err != nil {
 			return err
 		}
 		e.Stored = true

@@ -171,7 +171,7 @@ func scan[T any](ctx context.Context, s *Store, r *region, query string, from in
 			return nil, 0, errNotSweeping // the region was removed
 		}
 		began := time.Now()
-		rows, err = all(ctx, r.session().admin(), cql(query, from, scanPage), fields)
+		rows, err = all(ctx, r.session().admin(), cql(query, from, scanPage).reading(scanPage), fields)
 		if !wait.For(ctx, scanPause*time.Since(began)) {
 			return nil, 0, ctx.Err()
 		}

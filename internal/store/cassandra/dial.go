@@ -44,7 +44,7 @@ func dial(ctx context.Context, access *Access, hosts []string, region string, lo
 	if secure != nil {
 		cluster.SslOpts = &gocql.SslOptions{Config: secure, EnableHostVerification: true}
 	}
-	s := &session{timeout: adminTimeout}
+	s := &session{traffic: newTraffic(), timeout: adminTimeout}
 	if region == "" {
 		cluster.DisableInitialHostLookup = true
 		cluster.Events.DisableTopologyEvents = true

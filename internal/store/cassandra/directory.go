@@ -10,7 +10,7 @@ import (
 // PostNode implements [cluster.Directory].
 func (s *Store) PostNode(ctx context.Context, name string, entry []byte, life time.Duration) error {
 	st := cql("UPDATE nodes USING TTL ? SET entry = ? WHERE region = ? AND name = ?", int(life.Seconds()), entry, s.local.number, name)
-	return s.session().exec(ctx, st)
+	return s.session().exec(asControl(ctx), st)
 }
 
 // Nodes implements [cluster.Directory]. Each region's entries are read in that region.

@@ -90,7 +90,7 @@ func (s *Store) WatchEntries(table string, merge func([]registry.Entry)) { s.wat
 // AwaitWatchers implements [registry.Store].
 func (*Store) AwaitWatchers(ctx context.Context) { wait.For(ctx, 2*pollEvery) }
 
-func (s *Store) watchEntries(r *region) {
+func (s *Store) watchEntries(ctx context.Context, r *region) {
 	// seen has each table's stamps as they were when it was last read.
 	seen := map[string]string{}
 	cleared := time.Now()
@@ -100,17 +100,17 @@ func (s *Store) watchEntries(r *region) {
 			cleared = time.Now()
 		}
 		if r.connected() {
-			s.pullChangedTables(r, seen)
+			s.pullChangedTables(ctx, r, seen)
 		}
-		if !wait.For(r.ctx, pollEvery) {
+		if !wait.For(ctx, pollEvery) {
 			return
 		}
 	}
 }
 
 // pullChangedTables leaves what fails to the next poll.
-func (s *Store) pullChangedTables(r *region, seen map[string]string) {
-	rows, err := readEntries(r.ctx, r.session(), stampsOf(r))
+func (s *Store) pullChangedTables(ctx context.Context, r *region, seen map[string]string) {
+	rows, err := readEntries(ctx, r.session(), stampsOf(r))
 	if err != nil {
 		return
 	}
@@ -123,19 +123,19 @@ func (s *Store) pullChangedTables(r *region, seen map[string]string) {
 		if last, read := seen[table]; read && last == current[table] {
 			continue
 		}
-		if s.pullEntries(r, table, merge) == nil {
+		if s.pullEntries(ctx, r, table, merge) == nil {
 			seen[table] = current[table]
 		}
 	}
 }
 
-func (s *Store) pullEntries(from *region, table string, merge func([]registry.Entry)) error {
-	theirs, err := readEntries(from.ctx, from.session().with(5*queryTimeout), table)
+func (s *Store) pullEntries(ctx context.Context, from *region, table string, merge func([]registry.Entry)) error {
+	theirs, err := readEntries(ctx, from.session().with(5*queryTimeout), table)
 	merge(theirs)
 	if err != nil || from == s.local || len(theirs) == 0 {
 		return err
 	}
-	ours, err := readEntries(from.ctx, s.session(), table)
+	ours, err := readEntries(ctx, s.session(), table)
 	if err != nil {
 		return err
 	}
@@ -147,5 +147,5 @@ func (s *Store) pullEntries(from *region, table string, merge func([]registry.En
 	if len(missing) == 0 {
 		return nil
 	}
-	return s.writeEntries(from.ctx, s.local, table, missing)
+	return s.writeEntries(ctx, s.local, table, missing)
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/concurrency/retry"
 	"ringlet/internal/concurrency/wait"
@@ -53,8 +54,8 @@ func (s *Store) startFollowers(changed func(*link.Record)) {
 				r.readUpTo.Store(f.horizon())
 				f.cursor = f.horizon() - peerLag.Microseconds()
 			}
-			s.running.Go(func() { f.run(r.ctx) })
-			s.running.Go(func() { s.watchEntries(r) })
+			s.running.Go(func() { f.run(asControl(r.ctx)) })
+			s.running.Go(func() { s.watchEntries(asControl(r.ctx), r) })
 		}
 	}
 }
@@ -138,6 +139,10 @@ func (f *follower) poll(ctx context.Context) error {
 	if oldest := horizon - logLife.Microseconds(); f.cursor < oldest {
 		f.store.logger.Warn("changes older than the change log were missed: repair this region", "origin", f.origin.Name)
 		f.cursor = oldest + microsPerMinute
+	}
+	if last-f.cursor/microsPerMinute > 1 {
+		// Catching up has hundreds of statements in flight, so it takes turns.
+		ctx = admission.WithFlow(ctx, admission.Background)
 	}
 	applyNew := func(c *change) {
 		if f.isNew(c.position, horizon) {

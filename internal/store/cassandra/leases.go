@@ -17,12 +17,12 @@ type leaseRows struct {
 
 // Leases implements [idgen.Leases].
 func (s *Store) Leases(ctx context.Context) (map[string]idgen.Lease, error) {
-	return leaseRows{s.session(), s.local.number}.Leases(ctx)
+	return leaseRows{s.session(), s.local.number}.Leases(asControl(ctx))
 }
 
 // SwapLease implements [idgen.Leases].
 func (s *Store) SwapLease(ctx context.Context, name string, old, next idgen.Lease) (idgen.Lease, bool, error) {
-	return leaseRows{s.session(), s.local.number}.SwapLease(ctx, name, old, next)
+	return leaseRows{s.session(), s.local.number}.SwapLease(asControl(ctx), name, old, next)
 }
 
 func (l leaseRows) Leases(ctx context.Context) (map[string]idgen.Lease, error) {

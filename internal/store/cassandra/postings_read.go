@@ -18,9 +18,8 @@ type indexRow struct{ id, link []byte }
 func (r *indexRow) fields() []any { return []any{&r.id, &r.link} }
 
 func (s *Store) readPartition(ctx context.Context, level gocql.Consistency, p partition, below link.ID, limit int) ([]indexRow, error) {
-	return all(ctx, s.session(),
-		cql("SELECT id, link FROM postings WHERE term = ? AND part = ? AND id < ? LIMIT ?", p.term[:], p.part, below[:], limit).at(level),
-		(*indexRow).fields)
+	st := cql("SELECT id, link FROM postings WHERE term = ? AND part = ? AND id < ? LIMIT ?", p.term[:], p.part, below[:], limit)
+	return all(ctx, s.session(), st.at(level).reading(limit), (*indexRow).fields)
 }
 
 // listing walks a term's head from the newest hour down.

@@ -9,6 +9,7 @@ import (
 	"github.com/gocql/gocql"
 
 	"ringlet/idgen"
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 	"ringlet/internal/service/links"
 )
@@ -55,7 +56,8 @@ func (s *Store) readIn(ctx context.Context, r *region, key link.Key) (link.Recor
 		defer cancel()
 	}
 	if session := r.session(); session != nil {
-		if record, err := readRecord(ctx, session, key, gocql.LocalQuorum); err == nil || errors.Is(err, link.ErrNotFound) {
+		record, err := readRecord(ctx, session, key, gocql.LocalQuorum)
+		if err == nil || errors.Is(err, link.ErrNotFound) || errors.Is(err, admission.ErrOverloaded) {
 			return record, err
 		}
 	}

@@ -20,6 +20,8 @@ const (
 	// redialAfter is how many failed pings lead to a new session. The driver
 	// can stay without hosts for good after all addresses have changed.
 	redialAfter = 3
+	// inTransit is how long after a region has frozen its last answers may still arrive.
+	inTransit = 100 * time.Millisecond
 )
 
 // region is the connection to one datacenter, and what is known of it.
@@ -29,11 +31,13 @@ type region struct {
 	access *Access
 	logger *slog.Logger
 	// seeds are dialled as well as the nodes in info.
-	seeds []string
+	seeds   []string
+	traffic *traffic
 
-	info     atomic.Pointer[regionInfo]
-	filled   atomic.Bool
-	current  atomic.Pointer[session]
+	info    atomic.Pointer[regionInfo]
+	filled  atomic.Bool
+	current atomic.Pointer[session]
+	// lastPing is the region's clock. Whether the region answers is up to traffic.
 	lastPing atomic.Pointer[clockReading]
 	// readUpTo is this node's cursor in the region's change log.
 	readUpTo atomic.Int64
@@ -63,8 +67,7 @@ func (r *region) session() *session { return r.current.Load() }
 func (r *region) connected() bool { return r.answeredWithin(cutOffAfter) }
 
 func (r *region) answeredWithin(span time.Duration) bool {
-	last := r.lastPing.Load()
-	return last != nil && r.session() != nil && time.Since(last.arrived) < span
+	return r.session() != nil && r.traffic.answeredWithin(span)
 }
 
 // ping asks a quorum of the region's replicas, and reads its clock.
@@ -75,7 +78,7 @@ func (r *region) ping(ctx context.Context, s *session) error {
 	now := clockReading{asked: time.Now()}
 	// With COUNT there is an answer even if the row has not arrived.
 	st := cql("SELECT toUnixTimestamp(now()), COUNT(*) FROM meta WHERE name = ?", metaSchema)
-	if _, err := s.with(queryTimeout).one(ctx, st, &now.micros, nil); err != nil {
+	if _, err := s.with(queryTimeout).one(asControl(ctx), st, &now.micros, nil); err != nil {
 		return err
 	}
 	now.micros *= 1000
@@ -91,6 +94,7 @@ func (r *region) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.traffic = r.traffic
 	s.hedge = info.replicas > 1
 	if err := r.ping(ctx, s); err != nil {
 		s.close()
@@ -124,11 +128,25 @@ func (r *region) setAnswering(s *session, answering bool) {
 	}
 }
 
+// probe pings the region. If the ping fails while other statements are answered, the region is only slow.
+func (r *region) probe() error {
+	began := time.Now()
+	err := r.ping(r.ctx, r.session())
+	if r.answeredWithin(max(time.Since(began)-inTransit, pingEvery)) {
+		return nil
+	}
+	return err
+}
+
 // watch keeps the session alive until the region's context ends, then closes it.
 func (r *region) watch() {
 	failures := 0
-	for wait.For(r.ctx, pingEvery) {
-		err := r.ping(r.ctx, r.session())
+	pause := pingEvery
+	for wait.For(r.ctx, pause) {
+		began := time.Now()
+		err := r.probe()
+		// A slow ping is followed at once, or the gap between two answers could pass cutOffAfter.
+		pause = max(pingEvery-time.Since(began), 0)
 		if err == nil || errors.Is(err, context.DeadlineExceeded) {
 			r.setAnswering(r.session(), err == nil)
 		}

@@ -17,6 +17,7 @@ import (
 func unwatched(t *testing.T, s *Store) *Store {
 	t.Helper()
 	r := &region{regionEntry: s.local.regionEntry, number: s.local.number, access: &s.access, logger: quiet, seeds: s.local.seeds}
+	r.traffic = newTraffic()
 	r.ctx, r.stop = context.WithCancel(t.Context())
 	r.info.Store(s.local.info.Load())
 	rig.Check(t, r.connect(t.Context()))
@@ -58,9 +59,8 @@ func testReplacedSession(t *testing.T, s *Store) {
 // statement fails at once, and the ping that was under way is late.
 func loseCoordinator(s *Store) {
 	s.session().close()
-	late := *s.local.lastPing.Load()
-	late.arrived = time.Now().Add(-cutOffAfter/2 - time.Millisecond)
-	s.local.lastPing.Store(&late)
+	s.local.traffic.epoch = time.Now().Add(-cutOffAfter/2 - time.Millisecond)
+	s.local.traffic.answered.Store(1)
 }
 
 func testLostCoordinator(t *testing.T, s *Store) {
@@ -79,6 +79,7 @@ func testLostCoordinator(t *testing.T, s *Store) {
 	}{{&alias, nil}, {&rival, link.ErrConflict}} {
 		// The others answer when the first attempt has long failed.
 		others, answer := unwatched(t, s).local, make(chan error)
+		others.session().traffic = s.local.traffic
 		loseCoordinator(s)
 		go func() { answer <- s.Swap(t.Context(), nil, claim.record) }()
 		select {

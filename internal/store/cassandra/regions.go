@@ -27,6 +27,7 @@ func (s *Store) regions() []*region { return append([]*region{s.local}, *s.other
 
 func (s *Store) newRegion(c *catalog, name string) *region {
 	r := &region{regionEntry: c.regions[c.number(name)], number: c.number(name), access: &s.access, logger: s.logger}
+	r.traffic = newTraffic()
 	r.ctx, r.stop = context.WithCancel(s.ctx)
 	r.info.Store(&regionInfo{nodes: c.nodes[name], replicas: c.replicas[name]})
 	r.filled.Store(r.Founding)

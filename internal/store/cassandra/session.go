@@ -19,9 +19,10 @@ const (
 	hedgeAfter = 400 * time.Millisecond
 )
 
-// session runs statements, each within a timeout.
+// session runs statements, each in its turn and within a timeout.
 type session struct {
 	driver  *gocql.Session
+	traffic *traffic
 	timeout time.Duration
 	// hedge is set where there are other replicas to ask.
 	hedge bool
@@ -67,7 +68,7 @@ func (s *session) admin() *session { return s.with(adminTimeout) }
 
 // with returns the same session with another timeout, trying even a silent region.
 func (s *session) with(timeout time.Duration) *session {
-	return &session{driver: s.driver, timeout: timeout, hedge: s.hedge}
+	return &session{driver: s.driver, traffic: s.traffic, timeout: timeout, hedge: s.hedge}
 }
 
 // statement is CQL with its values. The zero consistency means LOCAL_QUORUM.
@@ -75,6 +76,8 @@ type statement struct {
 	cql         string
 	values      []any
 	consistency gocql.Consistency
+	// rows is how many it may read, if that is many.
+	rows int
 }
 
 func cql(text string, values ...any) statement { return statement{cql: text, values: values} }
@@ -89,6 +92,12 @@ func (st statement) at(consistency gocql.Consistency) statement {
 	return st
 }
 
+func (st statement) reading(rows int) statement {
+	st.rows = rows
+	return st
+}
+
+// query takes no unit. Outside [session.run], it is only for the catalog and the clock.
 func (s *session) query(ctx context.Context, st statement) *gocql.Query {
 	q := s.driver.Query(st.cql, st.values...).WithContext(ctx)
 	if st.consistency != 0 {
@@ -112,9 +121,7 @@ func hedging() gocql.SpeculativeExecutionPolicy {
 
 // exec runs a repeatable write.
 func (s *session) exec(ctx context.Context, st statement) error {
-	ctx, cancel := s.withDeadline(ctx)
-	defer cancel()
-	return s.repeatable(ctx, st).Exec()
+	return s.run(ctx, 1, st.consistency, func(ctx context.Context) error { return s.repeatable(ctx, st).Exec() })
 }
 
 // execBatch runs repeatable writes to one partition as one.
@@ -122,13 +129,13 @@ func (s *session) execBatch(ctx context.Context, statements []statement) error {
 	if len(statements) == 1 {
 		return s.exec(ctx, statements[0])
 	}
-	ctx, cancel := s.withDeadline(ctx)
-	defer cancel()
-	batch := s.batch(ctx, statements, true)
-	if s.hedge {
-		batch.RetryPolicy(&gocql.SimpleRetryPolicy{NumRetries: 2}).SpeculativeExecutionPolicy(hedging())
-	}
-	return s.driver.ExecuteBatch(batch)
+	return s.run(ctx, costOf(len(statements)), gocql.LocalQuorum, func(ctx context.Context) error {
+		batch := s.batch(ctx, statements, true)
+		if s.hedge {
+			batch.RetryPolicy(&gocql.SimpleRetryPolicy{NumRetries: 2}).SpeculativeExecutionPolicy(hedging())
+		}
+		return s.driver.ExecuteBatch(batch)
+	})
 }
 
 func (s *session) batch(ctx context.Context, statements []statement, repeatable bool) *gocql.Batch {
@@ -141,9 +148,7 @@ func (s *session) batch(ctx context.Context, statements []statement, repeatable 
 
 // one reads a row, and reports whether there is one.
 func (s *session) one(ctx context.Context, st statement, into ...any) (bool, error) {
-	ctx, cancel := s.withDeadline(ctx)
-	defer cancel()
-	err := s.repeatable(ctx, st).Scan(into...)
+	err := s.run(ctx, costOf(st.rows), st.consistency, func(ctx context.Context) error { return s.repeatable(ctx, st).Scan(into...) })
 	if errors.Is(err, gocql.ErrNotFound) {
 		return false, nil
 	}
@@ -152,17 +157,18 @@ func (s *session) one(ctx context.Context, st statement, into ...any) (bool, err
 
 // all reads every row. fields returns where in a T the columns go.
 func all[T any](ctx context.Context, s *session, st statement, fields func(*T) []any) ([]T, error) {
-	ctx, cancel := s.withDeadline(ctx)
-	defer cancel()
 	var rows []T
-	iter := s.repeatable(ctx, st).Iter()
-	for {
-		var row T
-		if !iter.Scan(fields(&row)...) {
-			return rows, iter.Close()
+	err := s.run(ctx, costOf(st.rows), st.consistency, func(ctx context.Context) error {
+		iter := s.repeatable(ctx, st).Iter()
+		for {
+			var row T
+			if !iter.Scan(fields(&row)...) {
+				return iter.Close()
+			}
+			rows = append(rows, row)
 		}
-		rows = append(rows, row)
-	}
+	})
+	return rows, err
 }
 
 // allByKey reads every row into a map. fields returns where in a key and its value the columns go.
@@ -181,17 +187,19 @@ func allByKey[K comparable, V any](ctx context.Context, s *session, st statement
 
 // cas runs a conditional write once. If it is not applied, into gets the
 // columns that Cassandra returns. After an error it may have been applied.
-func (s *session) cas(ctx context.Context, serial gocql.SerialConsistency, st statement, into ...any) (bool, error) {
-	ctx, cancel := s.withDeadline(ctx)
-	defer cancel()
-	return s.query(ctx, st).SerialConsistency(serial).ScanCAS(into...)
+func (s *session) cas(ctx context.Context, serial gocql.SerialConsistency, st statement, into ...any) (applied bool, err error) {
+	err = s.run(ctx, 1, gocql.Consistency(serial), func(ctx context.Context) (err error) {
+		applied, err = s.query(ctx, st).SerialConsistency(serial).ScanCAS(into...)
+		return err
+	})
+	return applied, err
 }
 
 // casBatch runs writes to one partition as one, once, if their conditions hold.
 func (s *session) casBatch(ctx context.Context, serial gocql.SerialConsistency, statements []statement) error {
-	ctx, cancel := s.withDeadline(ctx)
-	defer cancel()
-	return s.driver.ExecuteBatch(s.batch(ctx, statements, false).SerialConsistency(serial))
+	return s.run(ctx, costOf(len(statements)), gocql.Consistency(serial), func(ctx context.Context) error {
+		return s.driver.ExecuteBatch(s.batch(ctx, statements, false).SerialConsistency(serial))
+	})
 }
 
 // casAttempts bounds the tries of a conditional write that others contend for.
@@ -200,7 +208,15 @@ const casAttempts = 5
 // swapValue runs a conditional write of next, whose condition is on that column
 // alone, and returns the value in force. A repeat after a timeout finds its own
 // value, and so learns that the first attempt was applied.
-func swapValue(ctx context.Context, s *session, serial gocql.SerialConsistency, st statement, next []byte) ([]byte, error) {
+func swapValue(ctx context.Context, s *session, serial gocql.SerialConsistency, st statement, next []byte) (value []byte, err error) {
+	err = s.withUnit(ctx, func(ctx context.Context) (err error) {
+		value, err = retrySwap(ctx, s, serial, st, next)
+		return err
+	})
+	return value, err
+}
+
+func retrySwap(ctx context.Context, s *session, serial gocql.SerialConsistency, st statement, next []byte) ([]byte, error) {
 	for attempt := 1; ; attempt++ {
 		// The first tries are short where a frozen replica can be avoided.
 		try, cancel := ctx, func() {}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -65,6 +63,7 @@ type Store struct {
 	sweeper atomic.Bool
 	damage  clicks.Damage
 	clocks  clockWatch
+	drained drainFlag
 
 	homeReads, replays atomic.Uint64
 
@@ -119,10 +118,10 @@ func (s *Store) startBackground() {
 	s.running.Go(func() { s.recounts.run(s.ctx, s.logger, "count a tag's links", s.recount) })
 	s.running.Go(func() { s.tagChecks.run(s.ctx, s.logger, "check a tag's links", s.checkTag) })
 	s.running.Go(func() { s.reindexes.run(s.ctx, s.logger, "index an edited link", reindex) })
-	s.running.Go(func() { s.electSweeper(s.ctx) })
+	s.running.Go(func() { s.electSweeper(asControl(s.ctx)) })
 	s.running.Go(func() { s.asSweeper(s.ctx, "remove the totals of purged links", s.waits.Sweep, s.sweepPurges) })
 	s.running.Go(func() { s.asSweeper(s.ctx, "look for totals that have no link", scanRetry, s.scanTotals) })
-	s.running.Go(func() { s.watchClocks(s.ctx) })
+	s.running.Go(func() { s.watchClocks(asControl(s.ctx)) })
 }
 
 // Follow calls changed with every record that any node of any region claims, edits
@@ -135,9 +134,10 @@ func (s *Store) startBackground() {
 func (s *Store) Follow(changed func(*link.Record)) {
 	s.startFollowers(changed)
 	s.running.Go(func() {
-		for wait.For(s.ctx, refreshEvery) {
-			if c, err := readCatalog(s.ctx, s.session(), s.access.Keyspace, gocql.LocalQuorum); err == nil {
-				s.refreshRegions(s.ctx, c)
+		ctx := asControl(s.ctx)
+		for wait.For(ctx, refreshEvery) {
+			if c, err := readCatalog(ctx, s.session(), s.access.Keyspace, gocql.LocalQuorum); err == nil {
+				s.refreshRegions(ctx, c)
 				s.startFollowers(changed)
 			}
 		}
@@ -164,45 +164,12 @@ func (s *Store) Region() store.Region {
 	return store.Region{Number: s.local.number, ShuffleKey: s.shuffleKey}
 }
 
-// Health fails when this region is drained, or its replicas are silent or far behind.
-// The error says no more than a stranger may know.
-func (s *Store) Health(ctx context.Context) error {
-	if !s.local.filled.Load() {
-		return errors.New("this region is not yet filled with the links of the others")
-	}
-	if slices.ContainsFunc(s.regions(), func(r *region) bool { return r.catchingUp.Load() }) {
-		return errors.New("this region is catching up with the changes that it missed")
-	}
-	drained, err := s.meta(ctx, metaDrained(s.local.number))
-	if err != nil {
-		return errors.New("this region's store does not answer")
-	}
-	if string(drained) == "true" {
-		return errors.New("this region is drained")
-	}
-	return nil
-}
-
-// SetDrained makes a region's health check fail, or pass again. It writes in that region,
-// which is where the row is read. If that is cut off, replication carries the row there.
-func (s *Store) SetDrained(ctx context.Context, name string, drained bool) error {
-	regions := s.regions()
-	i := slices.IndexFunc(regions, func(r *region) bool { return r.Name == name })
-	if i < 0 {
-		return link.Errorf(link.ErrNotFound, "there is no region %.100q; the regions are %s", name, sortedNames(s.Stats().Connected))
-	}
-	via := regions[i]
-	if !via.connected() {
-		via = s.local
-	}
-	st := cql("UPDATE meta SET value = ? WHERE name = ?", strconv.FormatBool(drained), metaDrained(regions[i].number))
-	return via.session().exec(ctx, st)
-}
-
-// Stats describes the store's traffic with other regions.
+// Stats describes the store's traffic with the regions.
 type Stats struct {
 	// Connected says of each region whether its Cassandra answers.
 	Connected map[string]bool
+	// Waiting is how many statements wait for their turn, in all regions.
+	Waiting int
 	// HomeReads counts local misses that were looked up in another region.
 	HomeReads uint64
 	// Replays counts changes that this node brought in from another region's log.
@@ -214,6 +181,7 @@ func (s *Store) Stats() Stats {
 	stats := Stats{Connected: map[string]bool{}, HomeReads: s.homeReads.Load(), Replays: s.replays.Load()}
 	for _, r := range s.regions() {
 		stats.Connected[r.Name] = r.connected()
+		stats.Waiting += r.traffic.queue.Waiting()
 	}
 	return stats
 }

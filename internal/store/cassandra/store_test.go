@@ -70,6 +70,14 @@ func TestOneKeyspaceAllAtOnce(t *testing.T) {
 	// These depend on when pings arrive, so they run before the load of the others.
 	t.Run("a replaced session finishes its statements", func(t *testing.T) { testReplacedSession(t, unwatched(t, s)) })
 	t.Run("an alias outlasts its coordinator and a late ping", func(t *testing.T) { testLostCoordinator(t, unwatched(t, s)) })
+	t.Run("a flood leaves room for the others", func(t *testing.T) { testFlood(t, unwatched(t, s)) })
+	t.Run("a slow store is not a dead one", func(t *testing.T) {
+		storetest.Concurrently(t, s, map[string]func(*testing.T, *Store){
+			"pings are lost":          func(t *testing.T, s *Store) { testLostPings(t, unwatched(t, s)) },
+			"a health check is lost":  func(t *testing.T, s *Store) { testLostHealthCheck(t, unwatched(t, s)) },
+			"every statement is late": func(t *testing.T, s *Store) { testSlowStore(t, unwatched(t, s)) },
+		})
+	})
 	t.Run("a clock that is off is reported", func(t *testing.T) { testClockSkew(t, s) })
 
 	storetest.Concurrently(t, s, map[string]func(*testing.T, *Store){
@@ -87,6 +95,7 @@ func TestOneKeyspaceAllAtOnce(t *testing.T) {
 		"a large tag's count comes right again":                func(t *testing.T, s *Store) { testStalePostings(t, s, liveCount+100) },
 		"a check spares a posting that is ahead":               testPostingAheadOfItsLink,
 		"a check spares what it cannot judge":                  testPostingsInDoubt,
+		"a timed write does not count its wait":                func(t *testing.T, s *Store) { testTimedWrites(t, unwatched(t, s)) },
 		"one expiry is spread over many slots":                 testPurgesAreSpread,
 	})
 }

@@ -98,7 +98,7 @@ func (s *Store) compareAndSwap(ctx context.Context, old, next *link.Record) erro
 }
 
 // awaitMajority reports whether an attempt that failed is worth repeating: whether
-// a majority has answered pings lately, or meanwhile if the attempt was slow.
+// a majority has answered lately, or meanwhile if the attempt was slow.
 // The death of one replica can both fail the attempt and delay a ping, so a late
 // ping is waited for until its region counts as cut off.
 func (s *Store) awaitMajority(ctx context.Context, began time.Time) bool {

@@ -91,7 +91,7 @@ func (s *Store) recount(ctx context.Context, term link.Term) error {
 func (s *Store) countPostings(ctx context.Context, term link.Term) (int64, error) {
 	session := s.session().admin()
 	st := cql("SELECT id, link FROM postings WHERE term = ? AND part = ?", term[:], headPart)
-	head, err := all(ctx, session, st, (*indexRow).fields)
+	head, err := all(ctx, session, st.reading(liveCount), (*indexRow).fields)
 	if err != nil {
 		return 0, err
 	}
@@ -111,7 +111,7 @@ func (s *Store) countPostings(ctx context.Context, term link.Term) (int64, error
 	err = fanout.Each(len(parts), shards, func(i int) error {
 		const count = "SELECT COUNT(*) FROM postings WHERE term = ? AND part = ?"
 		var rows int64
-		_, err := session.one(ctx, cql(count, term[:], parts[i]), &rows)
+		_, err := session.one(ctx, cql(count, term[:], parts[i]).reading(liveCount), &rows)
 		total.Add(rows)
 		for ids := range slices.Chunk(inHead[parts[i]], batchRows) {
 			if err == nil {
