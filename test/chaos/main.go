@@ -21,6 +21,7 @@ type options struct {
 	scenario       string
 	seed           uint64
 	seeds, rate    int
+	burst          int
 	length         time.Duration
 	hints, plants  bool
 	keepAll        bool
@@ -34,6 +35,7 @@ func main() {
 	flag.IntVar(&o.seeds, "seeds", 1, "how many seeds to run on one start of Cassandra")
 	flag.DurationVar(&o.length, "for", 50*time.Second, "how long each seed's faults go on")
 	flag.IntVar(&o.rate, "rate", 15, "stories begun each second; a story is about three operations")
+	flag.IntVar(&o.burst, "heavy", 8, "lists, searches, stats and batches that a heavy workspace sends at once; 0 for none")
 	flag.BoolVar(&o.hints, "hints", false, "turn Cassandra's hinted handoff on")
 	flag.BoolVar(&o.plants, "plants", false, "before the seeds, run each planted fault, and fail unless it is caught")
 	flag.StringVar(&o.keepIn, "out", filepath.Join("dist", "chaos"), "the `folder` for the history and logs of a run that fails")
@@ -69,6 +71,8 @@ func (o *options) execute(ctx context.Context) error {
 		return fmt.Errorf("-scenario %q must be regions or replicas", o.scenario)
 	case o.rate < 1 || o.rate > 1000 || o.length < time.Second:
 		return errors.New("-rate must be from 1 to 1000, and -for at least 1s")
+	case o.burst < 0 || o.burst > 1000:
+		return errors.New("-heavy must be from 0 to 1000")
 	case o.seeds < 0 || o.seeds == 0 && !o.plants:
 		return errors.New("-seeds must be at least 1, or 0 with -plants")
 	case o.scenario == "replicas" && (o.seeds > 1 || o.plants):

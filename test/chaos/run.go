@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"ringlet/test/chaos/heavy"
 	"ringlet/test/chaos/history"
 	"ringlet/test/chaos/schedule"
 	"ringlet/test/chaos/workload"
@@ -26,11 +27,14 @@ type run struct {
 	length             time.Duration
 	rate               int
 	lanes              []schedule.Lane
+	// burst is how many calls the heavy workspace sends at once. At zero there is none.
+	burst int
 	// planted spares the sweeps, which would wait a minute for what never comes.
 	planted bool
 
 	recorder *history.Recorder
 	nodes    []*node
+	heavy    *heavy.Workspace
 	// opened is when the workload began.
 	opened time.Duration
 }
@@ -64,6 +68,7 @@ func (r *run) execute(ctx context.Context) error {
 	phases := []func() error{
 		func() error { return r.everyNode(func(n *node) error { return n.start(ctx) }) },
 		r.awaitConnected,
+		r.openHeavy,
 		func() error { return r.disturb(ctx, users) },
 	}
 	sweeps := []func() error{
@@ -95,12 +100,14 @@ func (r *run) disturb(ctx context.Context, users *workload.Workload) error {
 	defer cancel()
 	var working sync.WaitGroup
 	working.Go(func() { users.Run(open, r.rate) })
+	var heavyErr error
+	working.Go(func() { heavyErr = r.sendBursts(open) })
 	err := rig.Each(len(r.lanes), len(r.lanes), func(i int) error { return r.play(ctx, r.lanes[i]) })
 	if err != nil {
 		cancel()
 	}
 	working.Wait()
-	return cmp.Or(ctx.Err(), err)
+	return cmp.Or(ctx.Err(), err, heavyErr)
 }
 
 // restartAll stops every node before it starts any, or the new would warm from the old.

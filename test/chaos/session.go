@@ -54,6 +54,7 @@ func (o *options) session(ctx context.Context, s scenario) (err error) {
 	sum := newReport()
 	for seed := o.seed; seed < o.seed+uint64(o.seeds); seed++ {
 		r := &run{world: w, name: fmt.Sprint(o.scenario, "-seed-", seed), program: sound, dir: dir, seed: seed, length: o.length, rate: o.rate}
+		r.burst = o.burst
 		r.lanes = schedule.New(seed, o.length, s.places())
 		violations, err := o.judge(ctx, r, func(found []checker.Violation) bool { return len(found) == 0 })
 		if err != nil {
