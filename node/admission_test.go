@@ -40,11 +40,16 @@ func TestStalledUploadsHoldUpOnlyTheirOwnWorkspace(t *testing.T) {
 	for range 3 {
 		s.beginUpload(slow)
 	}
+	for _, name := range []string{"b", "c", "d", "e"} {
+		also := s.newKey(object{"workspace": name, "scopes": scopes("write")})
+		equal(t, "the answer to another's upload", <-s.beginUpload(also), "HTTP/1.1 100 Continue")
+	}
 	eventually(t, "the other uploads wait", func() bool { return s.metric(waiting) == 3 })
 
-	chunked := io.MultiReader(strings.NewReader(`{"links":[{"longUrl":"` + page + `","alias":"made"}]}`))
+	chunked := io.MultiReader(strings.NewReader(`{"links":[{"longUrl":"` + page + `","alias":"made"}]}` + strings.Repeat(" ", 30_000)))
 	s.call(http.MethodPost, batchPath, chunked, other.as()...).is(200)
 	s.visit("made").leadsTo(page)
+	s.post(object{"longUrl": otherPage}, slow.as()...).is(201)
 	s.call(http.MethodDelete, keysPath+"/"+slow.ID, nil).is(204)
 	equal(t, "the uploads that still wait", s.metric(waiting), 3)
 }

@@ -42,7 +42,7 @@ func (n *Node) buildServers() error {
 		MaxConnections: n.cfg.MaxConnections, TLS: n.cfg.tls, Logger: n.cfg.Logger,
 	})
 	metrics.MustRegister(prometheus.CollectorFunc(n.collect)) // this collects once, so every part must be there
-	n.internal = &http.Server{Handler: internalRoutes(metrics, n.ready), ReadHeaderTimeout: 5 * time.Second}
+	n.internal = &http.Server{Handler: internalRoutes(metrics, n.ready), ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 5 * time.Minute}
 	return nil
 }
 

@@ -3,17 +3,15 @@ package main
 
 import (
 	"fmt"
-	"time"
-
-	"github.com/valyala/fasthttp"
+	"log"
 
 	"ringlet/internal/server/api"
 )
 
 func main() {
-	var ctx fasthttp.RequestCtx
-	ctx.Request.SetRequestURI("/api/openapi.json")
-	cfg := api.Config{Observe: func(string, int, time.Duration) {}, Now: time.Now}
-	api.New(cfg).Serve(&ctx)
-	fmt.Printf("%s\n", ctx.Response.Body())
+	text, err := api.New(api.Config{}).Document()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", text)
 }

@@ -49,7 +49,7 @@ func newQR(env console.Env) *cobra.Command {
 			s.Tell("This link is %s.", describeState(l.State))
 		}
 		if file != "" {
-			if err := savePicture(file, code, size); err != nil {
+			if err := savePicture(ctx, file, code, size); err != nil {
 				return err
 			}
 		}
@@ -86,12 +86,12 @@ func parsePictureFile(file string) (string, error) {
 	return file, nil
 }
 
-func savePicture(file string, code qr.Code, size int) (err error) {
+func savePicture(ctx context.Context, file string, code qr.Code, size int) (err error) {
 	var picture []byte
 	if pictureFormat(file) == ".svg" {
 		picture = code.SVG(size)
 	} else {
-		picture, err = code.PNG(size)
+		picture, err = code.PNG(ctx, size)
 	}
 	if err != nil {
 		return fmt.Errorf("--size: %w", err)

@@ -44,7 +44,7 @@ func NewCPU() (*CPU, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &CPU{queue: NewQueue(units(round)), poller: poller, wake: make(chan struct{}, 1), started: time.Now()}
+	c := &CPU{queue: NewQueue(units(round), 0), poller: poller, wake: make(chan struct{}, 1), started: time.Now()}
 	c.queue.renewable = true
 	c.queue.blocked = func() { wait.Offer(c.wake) }
 	var ctx context.Context

@@ -30,6 +30,9 @@ type Queue struct {
 	// blocked is called when a waiter joins, if it is set.
 	blocked func()
 
+	// spare is the part of free that only a flow which holds nothing may take.
+	spare int
+
 	mu    sync.Mutex
 	free  int
 	lines map[Flow]*line
@@ -62,9 +65,9 @@ type waiter struct {
 	place *list.Element
 }
 
-// NewQueue returns a queue with so many units. No cost may be over half of them.
-func NewQueue(capacity int) *Queue {
-	return &Queue{free: capacity, lines: map[Flow]*line{}}
+// NewQueue returns a queue with so many units, and spare ones for flows that hold none. No cost may be over half of the capacity.
+func NewQueue(capacity, spare int) *Queue {
+	return &Queue{free: capacity + spare, spare: spare, lines: map[Flow]*line{}}
 }
 
 // Admit takes units for new work. It returns [ErrOverloaded] if they do not come within patience, or ctx's error.
@@ -187,7 +190,7 @@ func (q *Queue) fits(l *line, cost int) bool {
 	case l.held == 0:
 		return left >= 0
 	}
-	return l.held+cost <= left
+	return l.held+cost <= left-q.spare
 }
 
 func (q *Queue) charge(l *line, cost int) {

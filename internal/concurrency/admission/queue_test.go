@@ -20,7 +20,7 @@ type turns struct {
 }
 
 func newTurns(t *testing.T) *turns {
-	s := &turns{queue: NewQueue(1)}
+	s := &turns{queue: NewQueue(1, 0)}
 	if err := s.queue.Acquire(t.Context(), "holder", 1); err != nil {
 		t.Fatal(err)
 	}
@@ -128,7 +128,7 @@ func TestALineIsBounded(t *testing.T) {
 
 func TestANewcomerFindsRoomWhateverOthersHold(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := NewQueue(64)
+		q := NewQueue(64, 0)
 		for i, want := range []int{32, 16, 8} {
 			held := 0
 			for q.Admit(t.Context(), Flow(rune('a'+i)), 1, Patience) == nil {
@@ -144,7 +144,7 @@ func TestANewcomerFindsRoomWhateverOthersHold(t *testing.T) {
 func TestNoUnitIsLostOrGivenTwice(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const capacity = 16
-		q := NewQueue(capacity)
+		q := NewQueue(capacity, 0)
 		var held, served, refused atomic.Int64
 		var workers sync.WaitGroup
 		for seed := range uint64(60) {

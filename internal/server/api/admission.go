@@ -17,7 +17,9 @@ import (
 const (
 	// Calls in progress hold seats, which bounds their memory and how long each takes. A call has one, and more for
 	// the rows and bytes that it handles. So a workspace runs 256 creates at once, 8 long lists, or 2 of the largest batches.
-	seats        = 512
+	seats = 512
+	// spareSeats let nine more workspaces each begin a call of any size, however long the others keep theirs.
+	spareSeats   = 1024
 	rowsPerSeat  = 32
 	bytesPerSeat = 128 << 10
 	// leastRowBytes is about the least that a link takes in a batch.
@@ -75,6 +77,10 @@ func (a *API) admit(req *fasthttp.RequestCtx, op *huma.Operation, flow admission
 		return nil, errOverloaded
 	}
 	weight, patience := weigh(req, op)
+	if patience == batchPatience {
+		// Batches can wait long, so they have a line of their own, and the workspace's other calls pass them.
+		flow += "/batches"
+	}
 	if a.seats.Admit(context.Background(), flow, weight, patience) != nil {
 		a.shed.Add(1)
 		return nil, link.Limited(admission.Patience, "this workspace has too many calls in progress, so this one did nothing; send fewer at once")

@@ -78,7 +78,7 @@ type API struct {
 
 // New returns the API with all its routes.
 func New(cfg Config) *API {
-	a := &API{cfg: cfg, router: &router{}, seats: admission.NewQueue(seats)}
+	a := &API{cfg: cfg, router: &router{}, seats: admission.NewQueue(seats, spareSeats)}
 	format := huma.Format{
 		Marshal:   func(w io.Writer, v any) error { return json.MarshalWrite(w, v) },
 		Unmarshal: func(data []byte, v any) error { return v.(json.Unmarshaler).UnmarshalJSON(data) },
@@ -170,7 +170,11 @@ func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
 		req.SetConnectionClose()
 		return err
 	}
-	defer release()
+	if caller == nil {
+		defer release() // or strangers who read slowly could keep people from signing in
+	} else {
+		listener.AfterAnswer(req, release)
+	}
 	if err := listener.ReadBody(req, bodyLimit(route.op)); err != nil {
 		return bodyProblem(err)
 	}
@@ -192,7 +196,7 @@ func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
 func bodyProblem(err error) *problem {
 	status, detail := listener.Explain(err)
 	if status == http.StatusRequestEntityTooLarge {
-		detail += fmt.Sprintf(" of %d KiB, or %d MiB for a batch", maxBodyBytes>>10, maxBatchBytes>>20)
+		detail += fmt.Sprintf(" of %d KiB, or %d MiB for a batch, or %d KiB to sign in", maxBodyBytes>>10, maxBatchBytes>>20, listener.SmallBody>>10)
 	}
 	return newProblem(status, detail)
 }

@@ -14,6 +14,7 @@ import (
 
 	"ringlet/client/wire"
 	"ringlet/internal/link"
+	"ringlet/internal/server/listener"
 	"ringlet/internal/service/access"
 )
 
@@ -73,7 +74,10 @@ func withLargeBody(op huma.Operation) huma.Operation {
 }
 
 func bodyLimit(op *huma.Operation) int {
-	if op.MaxBodyBytes > maxBatchBytes {
+	switch {
+	case scopeOf(op) == public: // so that strangers never hold a seat while they send
+		return listener.SmallBody
+	case op.MaxBodyBytes > maxBatchBytes:
 		return maxBatchBytes
 	}
 	return maxBodyBytes
@@ -165,7 +169,7 @@ func (a *API) registerDocument() {
 		schemas["Link"].Properties[setting.Name].Nullable = false // an answer leaves out what is not set
 	}
 
-	render := sync.OnceValues(func() ([]byte, error) { return json.Marshal(document) })
+	render := sync.OnceValues(a.Document)
 	a.router.Handle(&huma.Operation{OperationID: "openapi", Method: http.MethodGet, Path: documentPath}, func(ctx huma.Context) {
 		text, err := render()
 		if err != nil {
@@ -175,6 +179,9 @@ func (a *API) registerDocument() {
 		_, _ = ctx.BodyWriter().Write(text) // writes to memory
 	})
 }
+
+// Document returns the OpenAPI document.
+func (a *API) Document() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) }
 
 func visit(id, path, summary string) *huma.Operation {
 	text := &huma.Schema{Type: huma.TypeString}

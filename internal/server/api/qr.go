@@ -48,7 +48,7 @@ func (a *API) drawQR(ctx context.Context, caller *access.Principal, in *qrInput)
 	if in.Format == "svg" {
 		return &qrOutput{svgType, code.SVG(in.Size)}, nil
 	}
-	picture, err := code.PNG(in.Size)
+	picture, err := code.PNG(ctx, in.Size)
 	if err != nil {
 		return nil, newProblem(http.StatusUnprocessableEntity, "size: "+err.Error())
 	}

@@ -49,7 +49,7 @@ func (a *API) registerRecipients() {
 	write := a.operations("Links", access.Write)
 	op := write("importRecipients", "POST /api/v1/imports/recipients",
 		"Give each row of a CSV, JSON or .xlsx file a link", 400, 413, 422, 507)
-	uploads := admission.NewQueue(uploadsAtOnce)
+	uploads := admission.NewQueue(uploadsAtOnce, 0)
 	handle(a, withLargeBody(op), func(ctx context.Context, caller *access.Principal, in *recipientsInput) (*wire.Recipients, error) {
 		flow := admission.FlowOf(ctx)
 		if uploads.Acquire(ctx, flow, 1) != nil {

@@ -20,10 +20,10 @@ type backlog struct {
 	resize func(size int)
 	size   int
 
-	// These describe the connections since began: their number, and the shortest wait.
-	began    time.Time
-	count    int
-	shortest time.Duration
+	// These describe the connections since began: their number, when the last was accepted, and whether the queue stood all along.
+	began, last time.Time
+	count       int
+	standing    bool
 }
 
 func newBacklog(port net.Listener) *backlog {
@@ -33,21 +33,25 @@ func newBacklog(port net.Listener) *backlog {
 // accepted takes in a connection that is going to be served, and how long it has waited.
 func (b *backlog) accepted(waited time.Duration, now time.Time) {
 	b.count++
-	b.shortest = min(b.shortest, waited)
+	// One that came after the last was accepted found the queue empty, and has only waited out a pause.
+	b.standing = b.standing && waited > backlogWait && waited > now.Sub(b.last)
+	b.last = now
 	elapsed := now.Sub(b.began)
 	if elapsed < backlogWait {
 		return
 	}
 	// A burst drains, and then some connection waits little. Only a standing queue is cut, to what is served in backlogWait.
 	size := float64(b.size) * (1 + elapsed.Seconds())
-	if b.shortest > backlogWait {
+	if b.standing {
 		size = float64(b.count) * backlogWait.Seconds() / elapsed.Seconds()
 	}
 	if size := int(min(max(size, leastBacklog), mostBacklog)); size != b.size {
 		b.size = size
 		b.resize(size)
 	}
-	b.began, b.count, b.shortest = now, 0, math.MaxInt64
+	b.began = now
+	b.count = 0
+	b.standing = true
 }
 
 // overflowing reports whether there have lately been more connections than could be served.

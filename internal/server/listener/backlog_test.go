@@ -17,6 +17,13 @@ func TestOnlyAStandingQueueShortensTheBacklog(t *testing.T) {
 		}
 	}
 
+	for range 3 {
+		now = now.Add(time.Second)
+		accept(1, func(int) time.Duration { return 2 * backlogWait })
+	}
+	if size != mostBacklog {
+		t.Errorf("lone visitors who met pauses left room for %d", size)
+	}
 	accept(2000, func(i int) time.Duration { return time.Duration(i%100) * 10 * time.Millisecond })
 	if size != mostBacklog || b.overflowing() {
 		t.Errorf("bursts that drain left room for %d", size)

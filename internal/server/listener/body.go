@@ -11,10 +11,12 @@ import (
 )
 
 const (
-	// smallBody is read unasked, as it takes no more memory than a head may.
-	smallBody = maxHeaderBytes
+	// SmallBody is read unasked, as it takes no more memory than a head may.
+	SmallBody = maxHeaderBytes
 	// A body gets a second beyond readTimeout for every minBodyRate bytes that it announces.
 	minBodyRate = 256 << 10
+	// chunkedAnnounces is the size that a chunked body counts as, for its time. That starts before its limit is known.
+	chunkedAnnounces = 10 << 20
 	// chunked is fasthttp's length for a body that does not announce one.
 	chunked = -1
 )
@@ -79,7 +81,7 @@ func (c *conn) readChunks(req *fasthttp.Request, limit int) error {
 		b.chunks = httputil.NewChunkedReader(c.request.in)
 		b.start = new(bytes.Buffer)
 	}
-	c.askForBody(req, limit)
+	c.askForBody(req, chunkedAnnounces)
 	if _, err := b.start.ReadFrom(io.LimitReader(b.chunks, int64(limit+1-b.start.Len()))); err != nil {
 		return err
 	}

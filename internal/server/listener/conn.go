@@ -98,7 +98,10 @@ func (c *conn) serve() {
 	defer c.request.releaseReader()
 
 	for {
-		n, _ := c.Conn.Read(first[:])
+		n, err := c.Conn.Read(first[:])
+		if n == 0 && !c.used && c.server.cfg.TLS != nil {
+			c.server.cfg.Logger.Debug("a TLS connection ended before its first request", "err", err)
+		}
 		if n == 0 || !conns.setBusy(c) {
 			return
 		}
@@ -120,7 +123,7 @@ func (c *conn) serve() {
 
 // answerAll answers the requests that have begun to arrive, and reports whether the connection stays open.
 func (c *conn) answerAll() bool {
-	for c.answer() {
+	for c.request.queued = false; c.answer(); c.request.queued = true {
 		if len(c.pending) == 0 && c.request.in == nil {
 			return true
 		}

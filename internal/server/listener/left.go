@@ -21,7 +21,8 @@ func (c *conn) clientLeft(now time.Time) bool {
 		return false
 	}
 	client := inspect(c.socket.TCPConn)
-	left := client.left(max(waited, client.silent))
+	// A queued request has waited for its own client's sake. If that has left, the answer before has brought a reset.
+	left := client.reset || !c.request.queued && client.left(max(waited, client.silent))
 	if left {
 		c.server.abandoned.Add(1)
 	}

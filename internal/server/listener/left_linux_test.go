@@ -42,6 +42,22 @@ func TestClientsThatLeftTheBacklogGetNoHandshakeAndNoHandler(t *testing.T) {
 	})
 }
 
+func TestAClientThatSentAllItsRequestsAndWaitsHasNotLeft(t *testing.T) {
+	t.Parallel()
+	var handled atomic.Int32
+	s := serve(t, port(t), Config{Handler: func(ctx *fasthttp.RequestCtx) {
+		if handled.Add(1) == 1 {
+			time.Sleep(2 * admission.Stale)
+		} else if ClientLeft(ctx) {
+			ctx.SetStatusCode(503)
+		}
+	}})
+	c := dial(t, s, nil).send(get + get)
+	rig.Check(t, c.Conn.(*net.TCPConn).CloseWrite())
+	c.expect(200)
+	c.expect(200)
+}
+
 func TestAHandlerLearnsThatItsClientHasLeft(t *testing.T) {
 	t.Parallel()
 	requests, done := make(chan *fasthttp.RequestCtx), make(chan struct{})

@@ -34,7 +34,14 @@ type request struct {
 	// in is nil while it would hold nothing.
 	in   *bufio.Reader
 	body body
+	// queued says that it was sent without waiting for the answer before it.
+	queued bool
+	// answered is from [AfterAnswer].
+	answered func()
 }
+
+// AfterAnswer has a function called when a request's answer has been sent, or has failed.
+func AfterAnswer(ctx *fasthttp.RequestCtx, do func()) { connOf(ctx).request.answered = do }
 
 func (r *request) releaseReader() {
 	if r.in != nil {
@@ -59,7 +66,7 @@ func (c *conn) answer() bool {
 
 	err := c.readHead(&ctx.Request)
 	if err == nil {
-		err = c.readBody(&ctx.Request, smallBody)
+		err = c.readBody(&ctx.Request, SmallBody)
 	}
 	switch {
 	case errors.Is(err, io.EOF): // it was only empty lines
@@ -75,7 +82,12 @@ func (c *conn) answer() bool {
 
 	whole := c.request.body.whole
 	keepAlive := whole && !ctx.Request.ConnectionClose() && !ctx.Response.ConnectionClose() && c.server.conns.keepsAlive()
-	if c.write(ctx, keepAlive) != nil {
+	err = c.write(ctx, keepAlive)
+	if answered := c.request.answered; answered != nil {
+		c.request.answered = nil
+		answered()
+	}
+	if err != nil {
 		return false
 	}
 	if !whole || !keepAlive && c.request.in != nil {

@@ -42,7 +42,7 @@ func TestEachRequestIsAnsweredOnceHoweverItIsCut(t *testing.T) {
 	var stream strings.Builder
 	var want []string
 	for i := range 60 {
-		body := strings.Repeat("x", i*i*i%(2*smallBody))
+		body := strings.Repeat("x", i*i*i%(2*SmallBody))
 		fmt.Fprintf(&stream, "GET /%d HTTP/1.1\r\nHost: short.test\r\nCookie: %s\r\n\r\n", i, strings.Repeat("c", 40*i))
 		fmt.Fprintf(&stream, "%sContent-Length: %d\r\n\r\n%s", post, len(body), body)
 		fmt.Fprintf(&stream, "%sTransfer-Encoding: chunked\r\n\r\n1\r\ny\r\n%x\r\nz%s\r\n0\r\n\r\n", post, len(body)+1, body)
@@ -84,10 +84,10 @@ func TestARequestThatArrivesDuringAnotherIsAnswered(t *testing.T) {
 
 func TestALargeBodyIsAskedForOnlyByItsHandler(t *testing.T) {
 	t.Parallel()
-	announce := fmt.Sprintf("%sExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", post, smallBody+1)
+	announce := fmt.Sprintf("%sExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", post, SmallBody+1)
 	c := dial(t, serve(t, port(t), Config{Handler: echo}), nil)
 	c.send(announce).expect(100)
-	c.send(strings.Repeat("x", smallBody+1)).expect(200)
+	c.send(strings.Repeat("x", SmallBody+1)).expect(200)
 
 	c = dial(t, serve(t, port(t), Config{}), nil)
 	if _, closes := c.send(announce).expect(200); !closes {

@@ -72,8 +72,8 @@ func New(port net.Listener, cfg Config) *Server {
 // Start serves until [Server.Shutdown].
 func (s *Server) Start() { s.running.Go(s.acceptAll) }
 
-// Shutdown stops accepting, and waits for the requests in flight. A new connection
-// has its time to send one, since a client does not try again when that fails.
+// Shutdown stops accepting, and waits for the requests in flight. An accepted connection has its time
+// to send its first, since a client does not try again when that fails. The kernel resets those that it still holds.
 func (s *Server) Shutdown(ctx context.Context) error {
 	_ = s.port.Close() // it may be closed already
 	s.conns.stop()

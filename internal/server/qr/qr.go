@@ -3,6 +3,7 @@ package qr
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"image"
 	"image/color"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/boombuler/barcode"
 	encoder "github.com/boombuler/barcode/qr"
+
+	"ringlet/internal/concurrency/admission"
 )
 
 // The width of a picture, in pixels. The upper bound keeps a PNG cheap to make; print wants SVG.
@@ -49,7 +52,7 @@ func (c Code) dark(x, y int) bool {
 // PNG returns a black and white picture, size pixels square. Each module is a
 // whole number of pixels, and what is left over widens the margin. It fails
 // only if size is too small for the code.
-func (c Code) PNG(size int) ([]byte, error) {
+func (c Code) PNG(ctx context.Context, size int) ([]byte, error) {
 	side := c.Columns()
 	scale := size / side
 	if scale < 1 {
@@ -65,8 +68,21 @@ func (c Code) PNG(size int) ([]byte, error) {
 		}
 	}
 	var out bytes.Buffer
-	err := png.Encode(&out, picture)
+	err := png.Encode(&out, yielding{picture, ctx})
 	return out.Bytes(), err
+}
+
+// yielding has the encoder, which takes up to 50 ms, offer the processor before each row.
+type yielding struct {
+	*image.Paletted
+	ctx context.Context
+}
+
+func (p yielding) ColorIndexAt(x, y int) uint8 {
+	if x == 0 {
+		admission.Yield(p.ctx)
+	}
+	return p.Paletted.ColorIndexAt(x, y)
 }
 
 // SVG returns a drawing that is shown size pixels square, and scales to any other.

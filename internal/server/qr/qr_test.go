@@ -21,7 +21,7 @@ func encode(t *testing.T, text string) qr.Code {
 
 func picture(t *testing.T, code qr.Code, size int) image.Image {
 	t.Helper()
-	file, err := code.PNG(size)
+	file, err := code.PNG(t.Context(), size)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func TestPNGHasWholeModulesAndAQuietZone(t *testing.T) {
 }
 
 func TestWhatDoesNotFitIsRefused(t *testing.T) {
-	if _, err := encode(t, strings.Repeat("a", 500)).PNG(qr.MinSize); err == nil || !strings.Contains(err.Error(), "needs 93") {
+	if _, err := encode(t, strings.Repeat("a", 500)).PNG(t.Context(), qr.MinSize); err == nil || !strings.Contains(err.Error(), "needs 93") {
 		t.Errorf("a small picture: %v", err)
 	}
 	if _, err := qr.Encode(strings.Repeat("a", 5000)); err == nil {

@@ -175,16 +175,15 @@ func (h *Handler) fail(ctx *fasthttp.RequestCtx, err error) {
 		limitedPage.write(ctx)
 		return
 	}
-	h.unavailable.Add(1)
 	unavailablePage.write(ctx)
-	switch {
-	case errors.Is(err, errClientLeft):
-	case errors.Is(err, admission.ErrOverloaded):
+	if errors.Is(err, errClientLeft) {
+		return
+	}
+	h.unavailable.Add(1)
+	h.cfg.Logger.Warn("answering 503 to visitors", "err", err)
+	if errors.Is(err, admission.ErrOverloaded) {
 		h.shed.Add(1)
 		// Its next visit must then be accepted first, where turning it away is cheaper.
 		ctx.SetConnectionClose()
-		fallthrough
-	default:
-		h.cfg.Logger.Warn("answering 503 to visitors", "err", err)
 	}
 }

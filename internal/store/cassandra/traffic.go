@@ -34,7 +34,7 @@ type traffic struct {
 }
 
 func newTraffic() *traffic {
-	return &traffic{queue: admission.NewQueue(maxInFlight), epoch: time.Now()}
+	return &traffic{queue: admission.NewQueue(maxInFlight, 0), epoch: time.Now()}
 }
 
 func (t *traffic) noteAnswer() { t.answered.Store(int64(time.Since(t.epoch))) }
