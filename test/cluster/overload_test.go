@@ -3,10 +3,13 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/gocql/gocql"
 
 	"ringlet/test/chaos/heavy"
 	"ringlet/test/rig"
@@ -56,5 +59,23 @@ func TestOneKeysListsFailNobodyElse(t *testing.T) {
 	t.Logf("the lists' statuses: %v; %d log lines", workspace.Statuses(), lines)
 	if reads() < len(uncached) || lines > mostLogLines {
 		t.Errorf("%d store reads and %d log lines, want at least %d and at most %d", reads(), lines, len(uncached), mostLogLines)
+	}
+}
+
+func TestFailingVisitsAreLoggedAtABoundedRate(t *testing.T) {
+	const visits, mostLogLines = 500, 20
+	r := newRegionAlone(t)
+	n := r.ring("a")[0]
+	config := gocql.NewCluster(strings.Split(r.hosts, ",")...)
+	config.Timeout = rig.Patience
+	session, err := config.CreateSession()
+	rig.Check(t, err)
+	defer session.Close()
+	rig.Check(t, session.Query("DROP TABLE "+r.keyspace+".links").Exec())
+
+	rig.Check(t, rig.Each(visits, 8, func(i int) error { return n.Answers(fmt.Sprint("code-", i), http.StatusServiceUnavailable) }))
+	rig.Check(t, n.Stop())
+	if lines := strings.Count(n.Stderr(), "answering 503 to visitors"); lines == 0 || lines > mostLogLines {
+		t.Errorf("%d failed visits made %d log lines, want 1 to %d", visits, lines, mostLogLines)
 	}
 }
