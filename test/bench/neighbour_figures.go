@@ -52,7 +52,7 @@ func (runs neighbourRuns) figures(calls string) []figure {
 	return []figure{
 		{
 			name: "Errors for others beside " + calls, value: whole(float64(failures)), target: "none", missed: failures > 0,
-			detail: "in the run with most: " + worst.probes.String(),
+			detail: "in the run with most: " + worst.String(),
 		},
 		latencyFigure("Cached redirect p99 beside "+calls, 20, each(runs, func(r neighbourRun) float64 { return r.cached.overall().p99 })),
 		latencyFigure("Uncached redirect median beside "+calls, 50, each(runs, func(r neighbourRun) float64 { return r.uncached.overall().p50 })),

@@ -53,7 +53,7 @@ func newTLSConnections(ctx context.Context, l *lab) ([]figure, error) {
 		return nil, err
 	}
 	reported := runs.figure("CPU per cached redirect on a new TLS connection", 0.68)
-	reported.note = "TLS is 1.3 with X25519 and a P-256 certificate. Its load is from a Go client in wrk's place, which never resumes a session."
+	reported.note = "TLS is 1.3 with X25519 and a P-256 certificate. A Go client in wrk's place never resumes a session."
 	return []figure{reported}, nil
 }
 
