@@ -65,8 +65,8 @@ func (l *lab) compareCrowded(ctx context.Context, name string, node *rig.Node, w
 	return figure{
 		name:  fmt.Sprintf("%s over %s connections", name, whole(crowdedConnections)),
 		value: fmt.Sprintf("%.2f× the rate over %d", middle.share(), connections),
-		detail: fmt.Sprintf("%s/s, with %s failed; over %d, %s/s; runs %.2f–%.2f×",
-			whole(middle.many.rightPerSecond()), whole(float64(middle.many.Failed)),
+		detail: fmt.Sprintf("%s/s, with %d failed (%d × 429, %d × 503); over %d, %s/s; runs %.2f–%.2f×",
+			whole(middle.many.rightPerSecond()), middle.many.Failed, middle.many.Limited, middle.many.Unavailable,
 			connections, whole(middle.few.rightPerSecond()), slices.Min(shares), slices.Max(shares)),
 	}, nil
 }
