@@ -94,7 +94,12 @@ func New(cfg Config) *Resolver {
 }
 
 func (r *Resolver) addCache(bytes int64) *cache {
-	c := otter.Must(&otter.Options[link.Key, *Entry]{MaximumWeight: uint64(bytes), Weigher: weigh})
+	c := otter.Must(&otter.Options[link.Key, *Entry]{
+		MaximumWeight: uint64(bytes),
+		Weigher:       weigh,
+		// The caller evicts. By default each insert starts a goroutine for that, which costs more than the eviction.
+		Executor: func(upkeep func()) { upkeep() },
+	})
 	r.caches = append(r.caches, c)
 	return c
 }
