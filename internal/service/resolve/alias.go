@@ -39,9 +39,7 @@ func (r *Resolver) Alias(key link.Key) (string, error) {
 	if known, ok := r.aliases.GetIfPresent(key); ok && !r.misses.fresh(lower, known.began, r.cfg.Now()) {
 		r.aliases.Invalidate(key)
 	}
-	ctx, cancel := context.WithTimeout(r.visits, loadTimeout)
-	defer cancel()
-	found, err := r.aliases.Get(ctx, key, otter.LoaderFunc[link.Key, foundAlias](r.findAlias))
+	found, err := r.aliases.Get(r.deadlines.next(), key, otter.LoaderFunc[link.Key, foundAlias](r.findAlias))
 	if err != nil {
 		return "", fmt.Errorf("look for an alias like %s: %w", key.Code, err)
 	}

@@ -3,15 +3,11 @@ package resolve
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/maypok86/otter/v2"
 
 	"ringlet/internal/link"
 )
-
-// loadTimeout bounds a visitor's wait for peers and the store together.
-const loadTimeout = 2500 * time.Millisecond
 
 // fill loads a link into a cache, once for all concurrent lookups of its key.
 func (r *Resolver) fill(key link.Key, owned bool) (*Entry, error) {
@@ -22,9 +18,7 @@ func (r *Resolver) fill(key link.Key, owned bool) (*Entry, error) {
 	if owned {
 		into = r.owned
 	}
-	ctx, cancel := context.WithTimeout(r.visits, loadTimeout)
-	defer cancel()
-	e, err := into.Get(ctx, key, otter.LoaderFunc[link.Key, *Entry](func(ctx context.Context, key link.Key) (*Entry, error) {
+	e, err := into.Get(r.deadlines.next(), key, otter.LoaderFunc[link.Key, *Entry](func(ctx context.Context, key link.Key) (*Entry, error) {
 		began := r.misses.begin(key, r.cfg.Now())
 		record, err := r.fetch(ctx, key, owned)
 		if errors.Is(err, link.ErrNotFound) || err == nil && record.Purged(r.cfg.Now()) {

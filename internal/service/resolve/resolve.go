@@ -60,9 +60,8 @@ type cache = otter.Cache[link.Key, *Entry]
 
 // Resolver answers lookups. It is safe for concurrent use.
 type Resolver struct {
-	cfg Config
-	// visits is the context of loads.
-	visits context.Context
+	cfg       Config
+	deadlines deadlines
 	// owned is filled from the store and hot from peers, each with its own loads
 	// in flight. So two nodes that each take the other for the owner cannot wait
 	// for each other. caches lists those in use.
@@ -82,7 +81,7 @@ type Resolver struct {
 // New returns a resolver.
 func New(cfg Config) *Resolver {
 	r := &Resolver{cfg: cfg, misses: newMisses(), floors: floors{seed: maphash.MakeSeed()}, stale: make(chan link.Key, refreshQueue)}
-	r.visits = admission.WithFlow(context.Background(), admission.Visits)
+	r.deadlines.parent = admission.WithFlow(context.Background(), admission.Visits)
 	r.aliases = otter.Must(&otter.Options[link.Key, foundAlias]{MaximumSize: maxMisses})
 	if cfg.Peers == nil {
 		r.owned = r.addCache(cfg.CacheBytes)
