@@ -99,6 +99,7 @@ func (s *Store) fold(ctx context.Context) error {
 	}
 	first := s.journal.folded.Load() + 1
 	f := &folding{store: s, last: last}
+	f.changed = map[byte]batch{spaceTotal: s.newBatch(), spaceDay: s.newBatch(), spaceQuarter: s.newBatch()}
 	ctx = s.cfg.CPU.Background(ctx)
 	for number := first; number <= last; number++ {
 		c := &cursor{number: number, from: journalKey(number, nil)}
@@ -185,7 +186,9 @@ type folding struct {
 	cursors []*cursor
 	folder  clicks.Folder
 	// rows has an iterator for each key space, so that each only moves forward.
-	rows       map[byte]*pebble.Iterator
+	rows map[byte]*pebble.Iterator
+	// changed has a chunk's new rows by key space, since the memtable takes keys faster in order.
+	changed    map[byte]batch
 	key, value []byte
 	// read holds the rows of one subject.
 	read []byte
@@ -203,8 +206,6 @@ func (f *folding) next() (lowest *cursor) {
 
 func (f *folding) chunk(ctx context.Context) (err error) {
 	f.rows = map[byte]*pebble.Iterator{}
-	b := f.store.newBatch()
-	defer b.b.Close()
 	for _, space := range []byte{spaceTotal, spaceRemoved, spaceDay, spaceQuarter} {
 		if err == nil {
 			f.rows[space], err = f.store.db.NewIter(&pebble.IterOptions{LowerBound: []byte{space}, UpperBound: []byte{space + 1}})
@@ -216,20 +217,38 @@ func (f *folding) chunk(ctx context.Context) (err error) {
 			break
 		}
 		admission.Yield(ctx)
-		err = f.subject(b, c.entry.Subject)
+		err = f.subject(c.entry.Subject)
 	}
 	for _, it := range f.rows {
 		if it != nil {
 			err = cmp.Or(err, it.Close()) // reports a failed read, too
 		}
 	}
-	if err = cmp.Or(err, f.store.disk.roomFor(spaceTotal, b.b.Len())); err != nil {
+	if err != nil {
+		return err
+	}
+	return f.commit()
+}
+
+func (f *folding) set(key, value []byte) { f.changed[key[0]].set(key, value) }
+
+// commit writes the changed rows, all or none.
+func (f *folding) commit() error {
+	b := f.store.newBatch()
+	defer b.b.Close()
+	for _, rows := range f.changed {
+		if err := b.b.Apply(rows.b, nil); err != nil {
+			return err
+		}
+		rows.b.Reset()
+	}
+	if err := f.store.disk.roomFor(spaceTotal, b.b.Len()); err != nil {
 		return err
 	}
 	return f.store.commit(b)
 }
 
-func (f *folding) subject(b batch, subject clicks.Subject) (err error) {
+func (f *folding) subject(subject clicks.Subject) (err error) {
 	// Never nil, so that an empty row differs from none.
 	f.read = slices.Grow(f.read[:0], 1)
 	get := func(key []byte) []byte {
@@ -262,15 +281,24 @@ func (f *folding) subject(b batch, subject clicks.Subject) (err error) {
 	if removed {
 		return err
 	}
-	damaged := f.folder.Fold(func(row clicks.Row) []byte { return get(key(row)) }, func(row clicks.Row, value []byte) {
+	// Most links are opened on one day only, so their rows need not be looked for.
+	lastDay := t.last
+	totalDamaged := stored != nil && lastDay == 0
+	storedRow := func(row clicks.Row) []byte {
+		if int64(row.Start.Day()) > lastDay && !totalDamaged {
+			return nil
+		}
+		return get(key(row))
+	}
+	damaged := f.folder.Fold(storedRow, func(row clicks.Row, value []byte) {
 		day := int64(row.Start.Day())
 		t.first = min(cmp.Or(t.first, day), day)
 		t.last = max(t.last, day)
-		b.set(key(row), value)
+		f.set(key(row), value)
 	})
 	f.store.noteDamage(subject, damaged)
 	t.folded = f.last
 	f.value = t.append(f.value[:0])
-	b.set(totalRow, f.value)
+	f.set(totalRow, f.value)
 	return err
 }

@@ -127,3 +127,30 @@ func TestDamagedRowsDoNotStallTheFold(t *testing.T) {
 		})
 	}
 }
+
+func TestAFoldAddsToTheRowsOfEarlierFolds(t *testing.T) {
+	t.Parallel()
+	s := openIdle(t, Config{})
+	var subject clicks.Subject
+	// A new day comes, and then late clicks of the day before. Last, the total is damaged.
+	quarters := []byte{1, 1, 100, 1, 100, 100}
+	for i, quarter := range quarters {
+		batch, subjects := oneClickEach(int64(i+1), 1)
+		subject = subjects[0]
+		batch.Entries[0].Detail[0] = quarter
+		if i == len(quarters)-1 {
+			storetest.Must(t, s.db.Set(totalKey(subject), []byte{0x80}, pebble.NoSync))
+		}
+		storetest.Must(t, s.AddClicks(t.Context(), batch))
+		foldNow(t, s)
+	}
+	for _, row := range []clicks.Row{{Start: 1}, {Start: 100}, {Day: true, Start: 0}, {Day: true, Start: 96}} {
+		stored, err := s.get(appendRowKey(nil, row, subject[:]))
+		storetest.Must(t, err)
+		var count clicks.Count
+		cutNumbers(stored, &count.People, &count.Bots)
+		if count.Bots != 3 {
+			t.Errorf("the row %+v has %d visits, not 3", row, count.Bots)
+		}
+	}
+}
