@@ -16,8 +16,15 @@ import (
 // Get implements [links.Links].
 func (s *Store) Get(ctx context.Context, key link.Key) (link.Record, error) {
 	admission.Yield(ctx)
-	stored, err := s.get(linkKey(key))
-	return link.DecodeRow(key, stored, err)
+	stored, closer, err := s.db.Get(linkKey(key))
+	if errors.Is(err, pebble.ErrNotFound) {
+		return link.Record{}, link.ErrNotFound
+	}
+	if err != nil {
+		return link.Record{}, err
+	}
+	defer closer.Close()
+	return link.Decode(key, stored)
 }
 
 // Probe implements [links.Links]. It reads nothing, since Swap checks the key under its lock.
