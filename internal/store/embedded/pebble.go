@@ -44,7 +44,14 @@ func (s *Store) options() *pebble.Options {
 	for i := range opts.Levels {
 		opts.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
 	}
+	opts.Experimental.SpanPolicyFunc = oneSpacePerTable
 	return opts
+}
+
+// oneSpacePerTable ends a table where its key space ends. A table of clicks would otherwise span the
+// links, so that each lookup would have to ask it, and its compaction would rewrite them all.
+func oneSpacePerTable(first []byte) (policy pebble.SpanPolicy, end []byte, err error) {
+	return policy, []byte{first[0] + 1}, nil
 }
 
 // pebbleLog passes Pebble's messages to the node's log.
