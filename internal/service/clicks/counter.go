@@ -153,7 +153,8 @@ func (c *Counter) Err() error { return c.err }
 
 func (c *Counter) seal() sealedBatch {
 	c.sequence++
-	return sealedBatch{batch: &Batch{Source: c.source, Sequence: c.sequence, Entries: c.window.seal(c.cfg.CPU.Background(context.Background()))}, since: c.since}
+	entries := c.window.seal(c.cfg.CPU.Background(context.Background()))
+	return sealedBatch{batch: &Batch{Source: c.source, Sequence: c.sequence, Entries: entries}, since: c.since}
 }
 
 // drain moves the visits from the inboxes to the window.
