@@ -10,7 +10,7 @@ import (
 	"ringlet/internal/link"
 )
 
-// maxCells bounds the links and quarters that wait for a flush, to about 45 MB.
+// maxCells bounds the links and quarters that wait for a flush, to about 50 MB.
 const maxCells = 1 << 18
 
 // window sums the visits since the last flush. It keeps its memory from one to the next.
@@ -27,8 +27,10 @@ type window struct {
 
 // cell is a subject's clicks in one quarter, under one set of tags.
 type cell struct {
-	// link is nil in a tag's cell.
-	link    *link.Label
+	// key is zero in a tag's cell.
+	key link.Key
+	// tagged is the link, if it has tags. Others are not held, or the window would keep what the cache has evicted.
+	tagged  *link.Label
 	subject Subject
 	// superseded says that the subject has a later cell.
 	superseded bool
@@ -38,6 +40,13 @@ type cell struct {
 	Count
 	referrers int32
 	shares    []cellShare
+}
+
+func (c *cell) tags() []string {
+	if c.tagged == nil {
+		return nil
+	}
+	return c.tagged.Tags
 }
 
 type cellShare struct {
@@ -51,7 +60,7 @@ func (w *window) cell(subject Subject, quarter Quarter, of *link.Label) *cell {
 	last, found := w.newest[subject]
 	if !found {
 		last = -1
-	} else if c := &w.cells[last]; c.quarter == quarter && (c.link == of || slices.Equal(c.link.Tags, of.Tags)) {
+	} else if c := &w.cells[last]; c.quarter == quarter && (c.tagged == of || slices.Equal(c.tags(), of.Tags)) {
 		return c
 	}
 	if of != nil && len(w.cells) >= maxCells {
@@ -71,7 +80,13 @@ func (w *window) cell(subject Subject, quarter Quarter, of *link.Label) *cell {
 		c.shares = w.spare[:0:room]
 		w.spare = w.spare[room:]
 	}
-	*c = cell{link: of, subject: subject, quarter: quarter, earlier: last, shares: c.shares[:0]}
+	*c = cell{subject: subject, quarter: quarter, earlier: last, shares: c.shares[:0]}
+	if of != nil {
+		c.key = of.Key
+		if len(of.Tags) > 0 {
+			c.tagged = of
+		}
+	}
 	return c
 }
 
@@ -114,8 +129,8 @@ func (w *window) addToTags() {
 	subjects := map[[2]string]Subject{}
 	for i := range len(w.cells) {
 		from := w.cells[i]
-		for _, tag := range from.link.Tags {
-			name := [2]string{from.link.Workspace, tag}
+		for _, tag := range from.tags() {
+			name := [2]string{from.tagged.Workspace, tag}
 			subject, known := subjects[name]
 			if !known {
 				subject = OfTag(name[0], name[1])
@@ -167,9 +182,7 @@ func (w *window) seal(ctx context.Context) []Entry {
 		}
 		entry := &entries[n]
 		entry.Subject = w.cells[key.cell].subject
-		if of := w.cells[key.cell].link; of != nil {
-			entry.Key = of.Key
-		}
+		entry.Key = w.cells[key.cell].key
 		start := len(details)
 		for i := key.cell; i >= 0; i = w.cells[i].earlier {
 			c := &w.cells[i]
@@ -180,7 +193,7 @@ func (w *window) seal(ctx context.Context) []Entry {
 			for _, s := range c.shares {
 				details = appendShare(details, w.labels.labels[s.label], int64(s.people))
 			}
-			c.link = nil
+			c.key, c.tagged = link.Key{}, nil
 		}
 		entry.Detail = details[start:len(details):len(details)]
 	}
