@@ -56,8 +56,8 @@ type line struct {
 
 type waiter struct {
 	cost int
-	// overdue is when a fresh waiter shows that its line is backed up.
-	overdue time.Time
+	// A fresh waiter joined at since. At overdue it has used half of its patience.
+	since, overdue time.Time
 	// answer gets nil for a grant.
 	answer chan error
 	// in and place are nil once it has left its line.
@@ -149,11 +149,12 @@ func (q *Queue) join(flow Flow, cost int, patience time.Duration) *waiter {
 	w := &waiter{cost: cost, answer: make(chan error, 1), in: &l.begun}
 	if patience > 0 {
 		w.in = &l.fresh
-		w.overdue = time.Now().Add(patience / 4)
+		w.since = time.Now()
+		w.overdue = w.since.Add(patience / 2)
 	}
 	w.place = w.in.PushBack(w)
 	if l.fresh.Len() > maxWaiting {
-		q.answer(l, l.fresh.Front().Value.(*waiter), ErrOverloaded)
+		q.answer(l, l.oldest(), ErrOverloaded)
 	}
 	q.dispatch() // it may be next in its line, and smaller than the one that was
 	if q.blocked != nil {
@@ -245,29 +246,28 @@ func (q *Queue) refill(free int) bool {
 	return len(q.active) > 0
 }
 
-// backedUp reports whether any line of a priority is.
+// backedUp reports whether any new work of a priority has waited longer than [Stale].
 func (q *Queue) backedUp(p priority) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	now := time.Now()
-	return slices.ContainsFunc(q.active, func(l *line) bool { return l.priority == p && l.backedUp(now) })
+	return slices.ContainsFunc(q.active, func(l *line) bool {
+		return l.priority == p && l.fresh.Len() > 0 && now.Sub(l.oldest().since) > Stale
+	})
 }
 
 func (l *line) len() int { return l.begun.Len() + l.fresh.Len() }
 
-func (l *line) backedUp(now time.Time) bool {
-	oldest := l.fresh.Front()
-	return oldest != nil && now.After(oldest.Value.(*waiter).overdue)
-}
+func (l *line) oldest() *waiter { return l.fresh.Front().Value.(*waiter) }
 
-// next returns whose turn it is in a line that is not empty. In one that is backed up, that is the
+// next returns whose turn it is in a line that is not empty. Once the oldest is overdue, that is the
 // newest: its client is still there, whereas in order of arrival every answer would come late.
 func (l *line) next(now time.Time) *waiter {
 	switch {
 	case l.begun.Len() > 0:
 		return l.begun.Front().Value.(*waiter)
-	case l.backedUp(now):
+	case now.After(l.oldest().overdue):
 		return l.fresh.Back().Value.(*waiter)
 	}
-	return l.fresh.Front().Value.(*waiter)
+	return l.oldest()
 }

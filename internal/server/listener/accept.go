@@ -18,7 +18,8 @@ const (
 	// acceptTurn is asked for at a time. The loop has one place in the queue, so it gets one turn in a round.
 	acceptTurn = 800 * time.Microsecond
 	// backedUpCost multiplies the cost while requests wait too long already. Most new ones would only be read and refused.
-	backedUpCost = 8
+	// mostCost leaves enough for those of other workspaces.
+	backedUpCost, mostCost = 32, 4 * time.Millisecond
 	// visitorsFor is how long after a visit new connections are taken for visitors'.
 	visitorsFor = 2 * time.Second
 )
@@ -89,7 +90,7 @@ func (p *pacer) wait() {
 		cost = handshakeCost
 	}
 	if p.cfg.CPU.BackedUp(flow) {
-		cost *= backedUpCost
+		cost = min(cost*backedUpCost, mostCost)
 	}
 	p.paid = int(acceptTurn / cost)
 	_ = p.cfg.CPU.Acquire(context.Background(), flow, cost*time.Duration(1+p.paid)) // only a context can fail it
