@@ -20,8 +20,10 @@ import (
 const (
 	// flushEvery leaves two of the promised five seconds for the write itself.
 	flushEvery = 3 * time.Second
-	drainEvery = 100 * time.Millisecond
-	retryAfter = 500 * time.Millisecond
+	// flushAtCells brings a flush forward when many different links are opened, since a batch's memory grows with them.
+	flushAtCells = 50_000
+	drainEvery   = 100 * time.Millisecond
+	retryAfter   = 500 * time.Millisecond
 	// A stopping node flushes for at most stopFor, and starts no retry after stopRetryingAfter.
 	stopFor           = 20 * time.Second
 	stopRetryingAfter = 5 * time.Second
@@ -118,7 +120,7 @@ func (c *Counter) Run(ctx context.Context) {
 		}
 		c.drain()
 		cells := len(c.window.cells)
-		due := time.Since(sealedAt) >= flushEvery || cells >= maxCells/2
+		due := time.Since(sealedAt) >= flushEvery || cells >= flushAtCells
 		if cells > 0 && len(idle) > 0 && due {
 			<-idle
 			next := c.seal()
