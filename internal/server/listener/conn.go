@@ -43,7 +43,9 @@ type conn struct {
 	idleFrom time.Time
 	// received is when the last of the request was taken from the socket.
 	received time.Time
-	request  request
+	// seen is when the kernel last said that the client is there.
+	seen    time.Time
+	request request
 }
 
 // secureConn lets fasthttp know of TLS.

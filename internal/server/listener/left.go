@@ -8,6 +8,9 @@ import (
 	"ringlet/internal/concurrency/admission"
 )
 
+// seenFor is how long a client that was found to be there is not looked for again.
+const seenFor = 10 * time.Millisecond
+
 // ClientLeft reports whether the client of a request has given up. A handler
 // asks after a wait, and then does no more for it. It costs nothing on a node that keeps up.
 func ClientLeft(ctx *fasthttp.RequestCtx) bool {
@@ -17,7 +20,7 @@ func ClientLeft(ctx *fasthttp.RequestCtx) bool {
 
 func (c *conn) clientLeft(now time.Time) bool {
 	waited := now.Sub(c.received)
-	if waited < admission.Stale && !c.server.cfg.CPU.Behind(now) {
+	if waited < admission.Stale && !c.server.cfg.CPU.Behind(now) || now.Sub(c.seen) < seenFor {
 		return false
 	}
 	client := inspect(c.socket.TCPConn)
@@ -25,6 +28,8 @@ func (c *conn) clientLeft(now time.Time) bool {
 	left := client.reset || !c.request.queued && client.left(max(waited, client.silent))
 	if left {
 		c.server.abandoned.Add(1)
+	} else {
+		c.seen = now
 	}
 	return left
 }
