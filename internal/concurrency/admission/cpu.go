@@ -98,8 +98,10 @@ func (c *CPU) Acquire(ctx context.Context, flow Flow, cost time.Duration) error 
 	return c.queue.Acquire(ctx, flow, units(cost))
 }
 
-// BackedUp reports whether more new work is arriving than can be done, for this flow or one of the same priority.
-func (c *CPU) BackedUp(flow Flow) bool { return c.queue.backedUp(flow.priority()) }
+// Ahead returns about how much new work is waiting, of all flows that have this one's priority.
+func (c *CPU) Ahead(flow Flow) time.Duration {
+	return time.Duration(c.queue.ahead(flow.priority())) * time.Microsecond
+}
 
 // Behind reports whether a request that is read now may have arrived more than [Stale] ago.
 func (c *CPU) Behind(now time.Time) bool {

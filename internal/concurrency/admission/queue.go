@@ -56,8 +56,8 @@ type line struct {
 
 type waiter struct {
 	cost int
-	// A fresh waiter joined at since. At overdue it has used half of its patience.
-	since, overdue time.Time
+	// overdue is when a fresh waiter has used half of its patience.
+	overdue time.Time
 	// answer gets nil for a grant.
 	answer chan error
 	// in and place are nil once it has left its line.
@@ -149,8 +149,7 @@ func (q *Queue) join(flow Flow, cost int, patience time.Duration) *waiter {
 	w := &waiter{cost: cost, answer: make(chan error, 1), in: &l.begun}
 	if patience > 0 {
 		w.in = &l.fresh
-		w.since = time.Now()
-		w.overdue = w.since.Add(patience / 2)
+		w.overdue = time.Now().Add(patience / 2)
 	}
 	w.place = w.in.PushBack(w)
 	if l.fresh.Len() > maxWaiting {
@@ -246,14 +245,16 @@ func (q *Queue) refill(free int) bool {
 	return len(q.active) > 0
 }
 
-// backedUp reports whether any new work of a priority has waited longer than [Stale].
-func (q *Queue) backedUp(p priority) bool {
+// ahead returns about how many units the new work of a priority waits for.
+func (q *Queue) ahead(p priority) (units int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	now := time.Now()
-	return slices.ContainsFunc(q.active, func(l *line) bool {
-		return l.priority == p && l.fresh.Len() > 0 && now.Sub(l.oldest().since) > Stale
-	})
+	for _, l := range q.active {
+		if l.priority == p && l.fresh.Len() > 0 {
+			units += l.fresh.Len() * l.oldest().cost
+		}
+	}
+	return units
 }
 
 func (l *line) len() int { return l.begun.Len() + l.fresh.Len() }

@@ -166,8 +166,6 @@ func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
 	flow := flowOf(caller, route.op)
 	release, err := a.admit(req, route.op, flow)
 	if err != nil {
-		// Its next call must then be accepted first, where turning it away is cheaper.
-		req.SetConnectionClose()
 		return err
 	}
 	if caller == nil {

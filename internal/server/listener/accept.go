@@ -17,9 +17,8 @@ const (
 	visitorCost, callerCost, handshakeCost = 30 * time.Microsecond, 100 * time.Microsecond, 500 * time.Microsecond
 	// acceptTurn is asked for at a time. The loop has one place in the queue, so it gets one turn in a round.
 	acceptTurn = 800 * time.Microsecond
-	// backedUpCost multiplies the cost while requests wait too long already. Most new ones would only be read and refused.
-	// mostCost leaves enough for those of other workspaces.
-	backedUpCost, mostCost = 32, 4 * time.Millisecond
+	// mostCost leaves a busy node a few hundred new connections a second, which may be another workspace's.
+	mostCost = 2 * time.Millisecond
 	// visitorsFor is how long after a visit new connections are taken for visitors'.
 	visitorsFor = 2 * time.Second
 )
@@ -57,6 +56,7 @@ func (s *Server) acceptAll() {
 		backlog.accepted(client.silent, now)
 		pace.wait()
 		c := newConn(s, socket)
+		c.doubtful = backlog.overflowing()
 		s.conns.add(c)
 		s.running.Go(c.serve)
 	}
@@ -89,9 +89,8 @@ func (p *pacer) wait() {
 	if p.cfg.TLS != nil {
 		cost = handshakeCost
 	}
-	if p.cfg.CPU.BackedUp(flow) {
-		cost = min(cost*backedUpCost, mostCost)
-	}
+	// While requests wait, another connection would only lengthen their line, so it is charged for them too.
+	cost = min(cost+p.cfg.CPU.Ahead(flow), mostCost)
 	p.paid = int(acceptTurn / cost)
 	_ = p.cfg.CPU.Acquire(context.Background(), flow, cost*time.Duration(1+p.paid)) // only a context can fail it
 }

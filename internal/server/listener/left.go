@@ -20,6 +20,9 @@ func ClientLeft(ctx *fasthttp.RequestCtx) bool {
 
 func (c *conn) clientLeft(now time.Time) bool {
 	waited := now.Sub(c.received)
+	if c.doubtful {
+		waited = max(waited, admission.Stale)
+	}
 	if waited < admission.Stale && !c.server.cfg.CPU.Behind(now) || now.Sub(c.seen) < seenFor {
 		return false
 	}

@@ -80,6 +80,7 @@ func (c *conn) answer() bool {
 		c.server.cfg.Handler(ctx)
 	}
 
+	c.doubtful = false
 	whole := c.request.body.whole
 	keepAlive := whole && !ctx.Request.ConnectionClose() && !ctx.Response.ConnectionClose() && c.server.conns.keepsAlive()
 	err = c.write(ctx, keepAlive)

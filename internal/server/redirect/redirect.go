@@ -183,7 +183,5 @@ func (h *Handler) fail(ctx *fasthttp.RequestCtx, err error) {
 	h.cfg.Logger.Warn("answering 503 to visitors", "err", err)
 	if errors.Is(err, admission.ErrOverloaded) {
 		h.shed.Add(1)
-		// Its next visit must then be accepted first, where turning it away is cheaper.
-		ctx.SetConnectionClose()
 	}
 }
