@@ -14,6 +14,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/valyala/fasthttp"
+
+	"ringlet/internal/concurrency/admission"
 )
 
 // router is huma's adapter for fasthttp. It matches the path as it was sent,
@@ -162,12 +164,18 @@ func (e *exchange) RemoteAddr() string         { return e.req.RemoteAddr().Strin
 func (e *exchange) Param(name string) string   { return e.route.param(e.path, name) }
 func (e *exchange) Query(name string) string   { return string(e.req.QueryArgs().Peek(name)) }
 func (e *exchange) BodyReader() io.Reader      { return bytes.NewReader(e.req.PostBody()) }
-func (e *exchange) BodyWriter() io.Writer      { return e.req }
+func (e *exchange) BodyWriter() io.Writer      { return e }
 func (e *exchange) SetStatus(code int)         { e.req.SetStatusCode(code) }
 func (e *exchange) Status() int                { return e.req.Response.StatusCode() }
 
 func (e *exchange) SetHeader(name, value string)    { e.req.Response.Header.Set(name, value) }
 func (e *exchange) AppendHeader(name, value string) { e.req.Response.Header.Add(name, value) }
+
+// Write gets a long answer in pieces as it is encoded, so that takes turns too.
+func (e *exchange) Write(b []byte) (int, error) {
+	admission.Yield(e.ctx)
+	return e.req.Write(b)
+}
 
 func (e *exchange) GetMultipartForm() (*multipart.Form, error) { return e.req.MultipartForm() }
 

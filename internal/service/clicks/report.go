@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ringlet/client/wire"
+	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
 )
 
@@ -64,7 +65,7 @@ func (r *Reporter) Report(ctx context.Context, subject Subject, q Query) (*wire.
 	report := &wire.Stats{}
 	s := sum{span: span, people: map[string]int64{}}
 	for _, h := range histories {
-		count := s.add(&h)
+		count := s.add(ctx, &h)
 		if q.From.IsZero() && q.To.IsZero() {
 			count = h.Total
 		}
@@ -81,7 +82,7 @@ func (r *Reporter) Report(ctx context.Context, subject Subject, q Query) (*wire.
 	report.Referrers = s.breakdown(byReferrer, report.Clicks)
 	report.Devices = s.breakdown(byDevice, report.Clicks)
 	report.Browsers = s.breakdown(byBrowser, report.Clicks)
-	return report, plot(report, s.quarters, span, q, now)
+	return report, plot(ctx, report, s.quarters, span, q, now)
 }
 
 // sum gathers what histories hold of a span.
@@ -104,7 +105,7 @@ func (s *sum) creditIf(wanted bool) func(string, int64) {
 }
 
 // add returns the history's count within the span.
-func (s *sum) add(h *History) (total Count) {
+func (s *sum) add(ctx context.Context, h *History) (total Count) {
 	note := func(q Quarter, count Count) {
 		if s.span.holds(q) {
 			total.Add(count)
@@ -112,6 +113,7 @@ func (s *sum) add(h *History) (total Count) {
 		}
 	}
 	for row, stored := range h.Rows {
+		admission.Yield(ctx)
 		d := decoder{rest: stored}
 		if row.Day {
 			d.day(s.creditIf(s.span.holdsDay(row.Start)), func(place Quarter, count Count) { note(row.Start+place, count) })
@@ -159,7 +161,7 @@ func largestShareFirst(a, b wire.Share) int {
 const maxPoints = 10_000
 
 // plot sets the report's range and series. An open end stops at the first click, or at now.
-func plot(r *wire.Stats, quarters []quarterCount, span Span, q Query, now time.Time) error {
+func plot(ctx context.Context, r *wire.Stats, quarters []quarterCount, span Span, q Query, now time.Time) error {
 	if q.To.IsZero() {
 		span.To = max(QuarterOf(now), span.From) + 1
 		for _, c := range quarters {
@@ -182,6 +184,7 @@ func plot(r *wire.Stats, quarters []quarterCount, span Span, q Query, now time.T
 		if len(starts) == maxPoints {
 			return link.Invalidf("from, to: the range has more than the limit of 10,000 points; narrow it, or use unit=day")
 		}
+		admission.Yield(ctx)
 		starts = append(starts, start)
 		r.Series = append(r.Series, wire.Point{Time: start.Time().In(q.Zone)})
 	}

@@ -48,6 +48,7 @@ func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
 				return err
 			}
 			for _, i := range inOrder(rows) {
+				admission.Yield(ctx) // only a write to one of these same codes waits for their locks
 				errs[i] = putIfFree(b, it, []byte(rows[i]), &records[i])
 			}
 			return it.Close()
