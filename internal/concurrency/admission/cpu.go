@@ -6,8 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"ringlet/internal/concurrency/wait"
 )
 
 const (
@@ -46,11 +44,18 @@ func NewCPU() (*CPU, error) {
 	}
 	c := &CPU{queue: NewQueue(units(round), 0), poller: poller, wake: make(chan struct{}, 1), started: time.Now()}
 	c.queue.renewable = true
-	c.queue.blocked = func() { wait.Offer(c.wake) }
+	c.queue.blocked = c.askForRound
 	var ctx context.Context
 	ctx, c.stop = context.WithCancel(context.Background())
 	c.running.Go(func() { c.run(ctx) })
 	return c, nil
+}
+
+func (c *CPU) askForRound() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
 }
 
 func units(cost time.Duration) int { return int(cost / time.Microsecond) }
@@ -75,7 +80,7 @@ func (c *CPU) run(ctx context.Context) {
 		}
 		previous = began
 		if c.queue.refill(units(round)) {
-			wait.Offer(c.wake)
+			c.askForRound()
 		}
 	}
 }

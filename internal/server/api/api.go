@@ -194,7 +194,8 @@ func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
 func bodyProblem(err error) *problem {
 	status, detail := listener.Explain(err)
 	if status == http.StatusRequestEntityTooLarge {
-		detail += fmt.Sprintf(" of %d KiB, or %d MiB for a batch, or %d KiB to sign in", maxBodyBytes>>10, maxBatchBytes>>20, listener.SmallBody>>10)
+		detail += fmt.Sprintf(" of %d KiB, or %d MiB for a batch, or %d KiB to sign in",
+			maxBodyBytes>>10, maxBatchBytes>>20, listener.SmallBody>>10)
 	}
 	return newProblem(status, detail)
 }

@@ -166,7 +166,7 @@ func FuzzFold(f *testing.F) {
 		history := History{Rows: maps.Clone(rows), Details: [][]byte{detail, valid}}
 		dropped := history.DropDamaged()
 		s := sum{span: Span{0, endOfTime}, people: map[string]int64{}}
-		s.breakdown(byReferrer, s.add(&history).People)
+		s.breakdown(byReferrer, s.add(t.Context(), &history).People)
 
 		if damaged := fold(rows, [][]byte{detail, valid}); damaged != dropped {
 			t.Errorf("a fold finds %d damaged, and a read %d", damaged, dropped)
