@@ -15,13 +15,13 @@ import (
 // nothing before each wait. With it, a cached redirect on a kept-alive connection costs 19% more.
 type calls struct {
 	raw syscall.RawConn
-	// run is bound once, so that no request allocates. It makes the call that the other fields describe.
-	run         func(fd uintptr)
-	trap, flags uintptr
-	message     unix.Msghdr
-	data        unix.Iovec
-	n           int
-	errno       syscall.Errno
+	// send and receive are bound once, so that no request allocates. The fields below are their arguments and results.
+	send, receive func(fd uintptr)
+	flags         uintptr
+	message       unix.Msghdr
+	data          unix.Iovec
+	n             uintptr
+	errno         syscall.Errno
 	// unread is where the kernel says what a read has left in the socket. The end of the stream counts as a byte.
 	unread struct {
 		header unix.Cmsghdr
@@ -40,31 +40,31 @@ func (s *socket) bind() {
 	s.message.Iov = &s.data
 	s.message.SetIovlen(1)
 	s.message.Control = (*byte)(unsafe.Pointer(&s.unread))
-	s.run = func(fd uintptr) {
-		n, _, errno := syscall.RawSyscall(s.trap, fd, uintptr(unsafe.Pointer(&s.message)), s.flags)
-		s.n, s.errno = max(int(n), 0), errno
+	s.send = func(fd uintptr) {
+		s.n, _, s.errno = syscall.RawSyscall6(unix.SYS_SENDTO, fd, uintptr(unsafe.Pointer(s.data.Base)), uintptr(s.data.Len), s.flags, 0, 0)
+	}
+	s.receive = func(fd uintptr) {
+		s.n, _, s.errno = syscall.RawSyscall(unix.SYS_RECVMSG, fd, uintptr(unsafe.Pointer(&s.message)), 0)
 	}
 }
 
-func (s *socket) call(trap uintptr, b []byte, flags uintptr) (int, syscall.Errno) {
-	s.trap, s.flags = trap, flags
+func (s *socket) call(run func(fd uintptr), b []byte) (int, syscall.Errno) {
 	s.data.Base = unsafe.SliceData(b)
 	s.data.SetLen(len(b))
 	s.n, s.errno = 0, syscall.EBADF
-	_ = s.raw.Control(s.run) // fails only once the socket is closed
+	_ = s.raw.Control(run) // fails only once the socket is closed
 	s.data.Base = nil
-	return s.n, s.errno
+	return max(int(s.n), 0), s.errno
 }
 
 // sendAtOnce returns how much was sent without waiting. Errors are left for a full write to find.
 func (s *socket) sendAtOnce(b []byte) int {
-	flags := uintptr(unix.MSG_NOSIGNAL)
+	s.flags = unix.MSG_NOSIGNAL
 	if s.last {
 		// The answer then leaves in one packet with the close. Without this, a new connection costs 30% more.
-		flags |= unix.MSG_MORE
+		s.flags |= unix.MSG_MORE
 	}
-	s.message.SetControllen(0)
-	n, _ := s.call(unix.SYS_SENDMSG, b, flags)
+	n, _ := s.call(s.send, b)
 	return n
 }
 
@@ -77,7 +77,7 @@ func (s *socket) Read(b []byte) (int, error) {
 		}
 		s.unread.bytes = 1 // in case the kernel does not say
 		s.message.SetControllen(int(unsafe.Sizeof(s.unread)))
-		n, errno := s.call(unix.SYS_RECVMSG, b, 0)
+		n, errno := s.call(s.receive, b)
 		s.drained = errno == syscall.EAGAIN || n > 0 && s.unread.bytes == 0
 		switch {
 		case errno == syscall.EAGAIN:
