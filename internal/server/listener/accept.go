@@ -44,11 +44,11 @@ func (s *Server) acceptAll() {
 		socket := accepted.(*net.TCPConn)
 		now := time.Now()
 		client := clientState{silent: now.Sub(arrivedAfter)}
-		if client.silent >= admission.Stale/2 || backlog.overflowing() {
+		if client.silent >= admission.Stale/2 || backlog.overflowed(now) {
 			client = inspect(socket)
 			arrivedAfter = now.Add(-client.silent)
 		}
-		if client.left(client.silent) || client.closed && backlog.overflowing() {
+		if client.left(client.silent) || client.closed && backlog.overflowed(now) {
 			s.abandoned.Add(1)
 			_ = socket.Close()
 			continue
@@ -56,7 +56,7 @@ func (s *Server) acceptAll() {
 		backlog.accepted(client.silent, now)
 		pace.wait()
 		c := newConn(s, socket)
-		c.doubtful = backlog.overflowing()
+		c.doubtful = backlog.overflowed(now)
 		s.conns.add(c)
 		s.running.Go(c.serve)
 	}

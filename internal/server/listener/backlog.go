@@ -11,6 +11,8 @@ const (
 	backlogWait = 200 * time.Millisecond
 	// The kernel lowers mostBacklog to its own limit.
 	leastBacklog, mostBacklog = 16, math.MaxUint16
+	// resendsLast is how long a client's kernel may go on sending a request that found no room, even after the client has left.
+	resendsLast = 2 * time.Minute
 )
 
 // backlog keeps the kernel's queue of new connections short enough for their clients to be still
@@ -24,6 +26,8 @@ type backlog struct {
 	began, last time.Time
 	count       int
 	standing    bool
+	// cut is when the queue was last found standing.
+	cut time.Time
 }
 
 func newBacklog(port net.Listener) *backlog {
@@ -44,6 +48,7 @@ func (b *backlog) accepted(waited time.Duration, now time.Time) {
 	size := float64(b.size) * (1 + elapsed.Seconds())
 	if b.standing {
 		size = float64(b.count) * backlogWait.Seconds() / elapsed.Seconds()
+		b.cut = now
 	}
 	if size := int(min(max(size, leastBacklog), mostBacklog)); size != b.size {
 		b.size = size
@@ -54,5 +59,5 @@ func (b *backlog) accepted(waited time.Duration, now time.Time) {
 	b.standing = true
 }
 
-// overflowing reports whether there have lately been more connections than could be served.
-func (b *backlog) overflowing() bool { return b.size < mostBacklog }
+// overflowed reports whether a connection that comes now may have been turned away before.
+func (b *backlog) overflowed(now time.Time) bool { return now.Sub(b.cut) < resendsLast }

@@ -25,15 +25,18 @@ func TestOnlyAStandingQueueShortensTheBacklog(t *testing.T) {
 		t.Errorf("lone visitors who met pauses left room for %d", size)
 	}
 	accept(2000, func(i int) time.Duration { return time.Duration(i%100) * 10 * time.Millisecond })
-	if size != mostBacklog || b.overflowing() {
+	if size != mostBacklog || b.overflowed(now) {
 		t.Errorf("bursts that drain left room for %d", size)
 	}
 	accept(1000, func(int) time.Duration { return time.Second })
-	if size != 200 || !b.overflowing() {
+	if size != 200 || !b.overflowed(now) {
 		t.Errorf("a standing queue left room for %d, want what is accepted in %s", size, backlogWait)
 	}
 	accept(10_000, func(int) time.Duration { return 0 })
-	if size != mostBacklog || b.overflowing() {
+	if size != mostBacklog {
 		t.Errorf("after the overload there is room for %d", size)
+	}
+	if !b.overflowed(now) || b.overflowed(now.Add(resendsLast)) {
+		t.Error("connections should be doubted for as long as requests are sent again, and no longer")
 	}
 }

@@ -43,7 +43,7 @@ type conn struct {
 	idleFrom time.Time
 	// received is when the last of the request was taken from the socket.
 	received time.Time
-	// doubtful says that the connection came during a flood, so its first request may have been sent again and again for long.
+	// doubtful says that the connection came in or after a flood, so its first request may have been sent again and again for long.
 	doubtful bool
 	// seen is when the kernel last said that the client is there.
 	seen    time.Time
