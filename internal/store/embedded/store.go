@@ -114,6 +114,7 @@ func (s *Store) open() (err error) {
 		return err
 	}
 	s.log.sync = func() error { return s.db.LogData(nil, pebble.Sync) }
+	s.log.cpu = s.cfg.CPU
 	if err := s.loadMeta(); err != nil {
 		return err
 	}
