@@ -62,7 +62,7 @@ func (s *syncer) wait() error {
 }
 
 // gather lets in the writers that are ready to run, and then those that wait for the processor, as long as
-// more come. Admission lets only ten creates go at a time, and a sync for each ten would cost them a third more.
+// more come. Admission lets only ten creates go at a time, and a sync for each ten would cost them 30% more.
 func (s *syncer) gather(g *group) {
 	runtime.Gosched()
 	ctx, cancel := context.WithTimeout(context.Background(), longestGather)
