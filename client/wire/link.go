@@ -42,6 +42,9 @@ type Link struct {
 	Clicks         *int64 `json:"clicks,omitzero" doc:"Visits by people, of all time. Absent from the answer to a create."`
 	ImportedClicks int64  `json:"importedClicks,omitzero" doc:"What another shortener had counted."`
 
+	FirstClickAt *time.Time `json:"firstClickAt,omitzero" doc:"By a person, to the quarter of an hour or better, as is lastClickAt."`
+	LastClickAt  *time.Time `json:"lastClickAt,omitzero"`
+
 	FallbackBlocked bool `json:"fallbackBlocked,omitzero" doc:"The fallbackUrl is on a blocked host, so visitors are not sent there."`
 
 	Workspace string     `json:"workspace"`
@@ -107,6 +110,7 @@ type LinkPage struct {
 	Next  *string `json:"next" doc:"Null on the last page. A page may be short although more follows."`
 
 	Incomplete bool `json:"incomplete,omitzero" doc:"With partial: a region did not answer, so links may be missing."`
+	GaveUp     bool `json:"gaveUp,omitzero" doc:"The page is short because so few links matched that the search stopped. It goes on from next."`
 
 	Unlisted []UnlistedLink `json:"unlisted,omitzero" doc:"On the first page: links that q names, but that no list of this workspace has."`
 }

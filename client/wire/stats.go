@@ -2,7 +2,7 @@ package wire
 
 import "time"
 
-// Stats are the clicks of a link or a tag. Each breakdown adds up to clicks, and so does
+// Stats are the clicks of a link, a tag or a workspace. Each breakdown adds up to clicks, and so does
 // the series unless some clicks are older than the retention.
 type Stats struct {
 	Clicks      int64     `json:"clicks" doc:"Visits by people in the range. Without from and to, those of all time."`
@@ -22,7 +22,22 @@ type Stats struct {
 	Regions   []Share `json:"regions" nullable:"false"`
 
 	Links          *int64 `json:"links,omitzero" doc:"For a tag: how many links have it."`
-	ImportedClicks *int64 `json:"importedClicks,omitzero" doc:"For a link: what another shortener had counted. It is in no other figure."`
+	ClickedLinks   *int64 `json:"clickedLinks,omitzero" doc:"For a tag: how many of its links a person has opened, at any time."`
+	ImportedClicks *int64 `json:"importedClicks,omitzero" doc:"What another shortener had counted. It is in no other figure."`
+
+	TopLinks    []TopLink `json:"topLinks,omitzero" doc:"For a workspace: the most clicked in the range."`
+	TopTags     []Share   `json:"topTags,omitzero" doc:"For a workspace."`
+	Approximate bool      `json:"approximate,omitzero" doc:"The rankings may lack an entry, or have too low a count."`
+}
+
+// TopLink is a link in a ranking.
+type TopLink struct {
+	Code     string `json:"code"`
+	Domain   string `json:"domain"`
+	ShortURL string `json:"shortUrl"`
+	LongURL  string `json:"longUrl"`
+	Title    string `json:"title"`
+	Clicks   int64  `json:"clicks" doc:"In the range."`
 }
 
 // Point is an hour or a day.

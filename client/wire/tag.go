@@ -1,6 +1,14 @@
 package wire
 
-// TagEdit changes one page of a tag's links. Sending it again changes nothing more.
+// TagChange is a change to the links that have a tag.
+type TagChange struct {
+	LongURL       *string        `json:"longUrl,omitzero"`
+	ReplacePrefix *Prefix        `json:"replacePrefix,omitzero" doc:"Instead of longUrl."`
+	Disabled      *bool          `json:"disabled,omitzero"`
+	ExpiresAt     Optional[Time] `json:"expiresAt,omitzero" format:"date-time" doc:"Null means never."`
+}
+
+// TagEdit changes one page of a tag's links, or as a job all of them. Sending it again changes nothing more.
 type TagEdit struct {
 	LongURL       *string        `json:"longUrl,omitzero"`
 	ReplacePrefix *Prefix        `json:"replacePrefix,omitzero" doc:"Instead of longUrl."`
@@ -26,6 +34,9 @@ type TagEdited struct {
 	Failed    []EditFailure `json:"failed" nullable:"false"`
 	Samples   []EditSample  `json:"samples" nullable:"false" doc:"Up to 10 of the changed links."`
 	Next      *string       `json:"next" doc:"Null on the last page."`
+
+	Fields       []string `json:"fields,omitzero" doc:"The names of the fields that change in any link."`
+	Destinations int      `json:"destinations" doc:"How many different destinations the examined links had."`
 
 	Incomplete bool `json:"incomplete,omitzero" doc:"With partial: a region did not answer, so links may have been missed."`
 }

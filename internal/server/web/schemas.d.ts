@@ -136,8 +136,10 @@ export interface components {
       expiresAt: string | null;
       fallbackBlocked?: boolean;
       fallbackUrl?: string;
+      firstClickAt?: string | null;
       forwardQuery?: boolean;
       importedClicks?: number;
+      lastClickAt?: string | null;
       longUrl: string;
       redirect: 301 | 302 | 307 | 308;
       ref: string;
@@ -164,6 +166,7 @@ export interface components {
       ttl?: string | null;
     };
     LinkPage: {
+      gaveUp?: boolean;
       incomplete?: boolean;
       links: components["schemas"]["Link"][];
       next: string | null;
@@ -299,8 +302,10 @@ export interface components {
       name: string;
     };
     Stats: {
+      approximate?: boolean;
       bots: number;
       browsers: components["schemas"]["Share"][];
+      clickedLinks?: number | null;
       clicks: number;
       countries: components["schemas"]["Share"][];
       devices: components["schemas"]["Share"][];
@@ -311,6 +316,8 @@ export interface components {
       regions: components["schemas"]["Share"][];
       series: components["schemas"]["Point"][];
       to: string;
+      topLinks?: components["schemas"]["TopLink"][] | null;
+      topTags?: components["schemas"]["Share"][] | null;
       totalBots: number;
       totalClicks: number;
       tz: string;
@@ -318,8 +325,10 @@ export interface components {
     };
     TagEdited: {
       changed: number;
+      destinations: number;
       examined: number;
       failed: components["schemas"]["EditFailure"][];
+      fields?: string[] | null;
       incomplete?: boolean;
       next: string | null;
       samples: components["schemas"]["EditSample"][];
@@ -330,6 +339,14 @@ export interface components {
       dryRun?: boolean;
       limit?: number;
       workspace: string;
+    };
+    TopLink: {
+      clicks: number;
+      code: string;
+      domain: string;
+      longUrl: string;
+      shortUrl: string;
+      title: string;
     };
     UnlistedLink: {
       code: string;

@@ -1,0 +1,37 @@
+package wire
+
+// Upload is what a job has found in a recipient file, and done with it.
+type Upload struct {
+	Columns   []Column `json:"columns" nullable:"false"`
+	URLColumn string   `json:"urlColumn" doc:"Empty if a dry run could not tell; it then checks no rows."`
+	RefColumn string   `json:"refColumn"`
+	Workbook  bool     `json:"workbook" doc:"The file is a workbook, and so is the result unless CSV is asked for."`
+
+	Created  int `json:"created" doc:"Rows that get a new link."`
+	Existing int `json:"existing" doc:"Rows that have a link already, which stays as it is."`
+	Updated  int `json:"updated" doc:"Rows whose link gets another destination or ref."`
+	Repeated int `json:"repeated" doc:"Changed rows whose ref has a link in the campaign. Without existing, any such row stops the upload."`
+
+	Samples  []RowChange   `json:"samples" nullable:"false" doc:"Up to 10 of the updated and repeated rows."`
+	Warnings []LineMessage `json:"warnings" nullable:"false" doc:"The first 100."`
+
+	Domain    string `json:"domain" doc:"That of the new links, as given or as the campaign has it. So are style and expiresAt."`
+	Style     string `json:"style"`
+	ExpiresAt *Time  `json:"expiresAt" format:"date-time"`
+}
+
+// Column is a column of a recipient file.
+type Column struct {
+	Name    string `json:"name"`
+	Field   string `json:"field,omitzero" doc:"The field of a link that it can fill, if any, such as longUrl, ref, title or tags."`
+	Used    bool   `json:"used" doc:"If not, nothing of it is stored in the links."`
+	Example string `json:"example,omitzero" doc:"Its first value."`
+}
+
+// RowChange is a link before and after a row's change.
+type RowChange struct {
+	Line int `json:"line"`
+	EditSample
+	FromRef string `json:"fromRef"`
+	ToRef   string `json:"toRef"`
+}
