@@ -23,7 +23,15 @@ type Query struct {
 	Limit int
 	// Partial accepts what this region has, if another does not answer. Otherwise that is an error.
 	Partial bool
+
+	// Within, unless nil, is a list that has every match. It lets another service narrow a listing.
+	Within List
+	// Keep, unless nil, reports for each candidate whether it may be listed. It is asked before their records are read.
+	Keep func(ctx context.Context, candidates []link.Posting) ([]bool, error)
 }
+
+// A List returns its postings below an ID, as [Index.Postings] does for a term.
+type List func(ctx context.Context, below link.ID, limit int) ([]link.Posting, error)
 
 // Page is part of a listing, newest first. It may be short although more follows.
 type Page struct {
@@ -113,8 +121,14 @@ func (s *Service) listFrom(ctx context.Context, from Source, f *filter) (Page, e
 		if err != nil {
 			return Page{}, err
 		}
+		kept := slices.Repeat([]bool{true}, len(postings))
+		if f.Keep != nil {
+			if kept, err = f.Keep(ctx, postings); err != nil {
+				return Page{}, err
+			}
+		}
 		for i, p := range postings {
-			if r := &records[i]; r.ID == p.ID && !r.Purged(s.cfg.Now()) && f.matches(r) {
+			if r := &records[i]; kept[i] && r.ID == p.ID && !r.Purged(s.cfg.Now()) && f.matches(r) {
 				if len(page.Links) == f.Limit {
 					return page, nil
 				}
@@ -152,6 +166,9 @@ func (s *Service) named(ctx context.Context, from Source, f *filter) (matching [
 
 // candidates merges the filter's lists and the named links into their newest limit postings below an ID.
 func candidates(ctx context.Context, from Source, f *filter, named []link.Posting, below link.ID, limit int) ([]link.Posting, error) {
+	if f.Within != nil {
+		return f.Within(ctx, below, limit)
+	}
 	terms := f.terms()
 	lists := make([][]link.Posting, len(terms))
 	err := fanout.Each(len(terms), parallelism, func(i int) (err error) {
