@@ -38,6 +38,8 @@ type request struct {
 	queued bool
 	// answered is from [AfterAnswer].
 	answered func()
+	// streamed says that [Stream] has begun the answer, and streamEnded that it has sent all of it.
+	streamed, streamEnded bool
 }
 
 // AfterAnswer has a function called when a request's answer has been sent, or has failed.
@@ -82,7 +84,7 @@ func (c *conn) answer() bool {
 
 	c.doubtful = false
 	whole := c.request.body.whole
-	keepAlive := whole && !ctx.Request.ConnectionClose() && !ctx.Response.ConnectionClose() && c.server.conns.keepsAlive()
+	keepAlive := whole && !c.request.streamed && !ctx.Request.ConnectionClose() && !ctx.Response.ConnectionClose() && c.server.conns.keepsAlive()
 	err = c.write(ctx, keepAlive)
 	if answered := c.request.answered; answered != nil {
 		c.request.answered = nil
@@ -118,6 +120,9 @@ func (c *conn) readHead(req *fasthttp.Request) error {
 }
 
 func (c *conn) write(ctx *fasthttp.RequestCtx, keepAlive bool) error {
+	if c.request.streamed {
+		return c.endStream()
+	}
 	res := &ctx.Response
 	res.SkipBody = ctx.IsHead()
 	if !keepAlive {

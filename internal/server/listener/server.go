@@ -49,6 +49,9 @@ type Server struct {
 	// running has the accept loop and a goroutine for each connection.
 	running             sync.WaitGroup
 	accepted, abandoned atomic.Uint64
+	// streams ends when streamed answers must.
+	streams    context.Context
+	endStreams context.CancelFunc
 }
 
 // Listen binds a TCP port, without what Go would do to each connection and Ringlet has no use for.
@@ -66,7 +69,9 @@ func New(port net.Listener, cfg Config) *Server {
 		limit = min(limit, cfg.MaxConnections)
 	}
 	deferAccept(port)
-	return &Server{cfg: cfg, port: port, conns: newConnSet(limit)}
+	s := &Server{cfg: cfg, port: port, conns: newConnSet(limit)}
+	s.streams, s.endStreams = context.WithCancel(context.Background())
+	return s
 }
 
 // Start serves until [Server.Shutdown].
@@ -77,6 +82,7 @@ func (s *Server) Start() { s.running.Go(s.acceptAll) }
 func (s *Server) Shutdown(ctx context.Context) error {
 	_ = s.port.Close() // it may be closed already
 	s.conns.stop()
+	defer time.AfterFunc(streamGrace, s.endStreams).Stop()
 	ended := make(chan struct{})
 	go func() {
 		s.running.Wait()
