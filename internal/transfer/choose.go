@@ -100,21 +100,27 @@ func (l *layout) chooseURL(t *table.Table) error {
 	if l.format != formatLinks && l.at[longURL] != absent {
 		return nil
 	}
-	var named, filled, likely []int
+	var named, filled, linked, likely []int
 	for i, word := range l.words {
+		hasLinks := slices.ContainsFunc(t.Sample, func(row table.Row) bool { return strings.HasPrefix(row.Hyperlink(i).Target, "http") })
 		if isURLName(word) && i != l.at[code] {
 			named = append(named, i)
+			if hasLinks {
+				linked = append(linked, i)
+			}
 			if l.anyIn(t.Sample, i, func(text string) bool { return strings.ContainsAny(text, ".:") }) {
 				filled = append(filled, i)
 			}
 		}
-		if l.anyIn(t.Sample, i, func(text string) bool { return strings.Contains(text, "://") }) {
+		if hasLinks || l.anyIn(t.Sample, i, func(text string) bool { return strings.Contains(text, "://") }) {
 			likely = append(likely, i)
 		}
 	}
 	// A column named Destination may hold cities, so prefer those that hold something like a URL.
 	if len(filled) > 0 {
 		named = filled
+	} else if len(linked) > 0 {
+		named = linked
 	}
 	var cause error
 	const unnamed = "no column is named URL, Long URL or the like; name the one to shorten"

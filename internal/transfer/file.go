@@ -41,9 +41,10 @@ type Options struct {
 	TTL       *string
 	ExpiresAt wire.Optional[wire.Time]
 
-	// Upload marks a recipient file that was sent to a server. It gets no
-	// temporary files, and a column that may or may not hold codes is taken not to.
+	// Upload marks a recipient file that was sent to a server. A column that may or may not hold codes is taken not to.
 	Upload bool
+	// InMemory keeps a workbook out of temporary files, and takes only one that is small enough for that.
+	InMemory bool
 }
 
 // File is a file whose format is known. It is not safe for concurrent use.
@@ -63,7 +64,7 @@ type File struct {
 func Open(ctx context.Context, src *table.Source, opts Options) (*File, error) {
 	opts.Zone = cmp.Or(opts.Zone, time.UTC)
 	streaming := src.Streaming()
-	t, err := table.Open(ctx, src, table.Options{Score: opts.headerScore, Encoding: opts.Encoding, Sheet: opts.Sheet, InMemory: opts.Upload})
+	t, err := table.Open(ctx, src, table.Options{Score: opts.headerScore, Encoding: opts.Encoding, Sheet: opts.Sheet, InMemory: opts.InMemory})
 	if err != nil {
 		return nil, err
 	}

@@ -173,7 +173,7 @@ func (l *layout) isData(row table.Row) bool {
 	if row.Fault != "" {
 		return true
 	}
-	destination := cell.Trim(cellAt(row.Cells, l.at[longURL]))
+	destination := cell.Trim(row.Destination(l.at[longURL]))
 	if strings.ContainsAny(destination, ".:") {
 		return true
 	}

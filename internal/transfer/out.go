@@ -13,6 +13,7 @@ import (
 // rowWriter writes a file's rows back with their short URLs.
 type rowWriter struct {
 	*table.Writer
+	file  *File
 	width int
 	// column is where the short URL goes: one past the header, unless the file is the output of an import.
 	column int
@@ -29,12 +30,13 @@ func (f *File) newRowWriter(ctx context.Context, job *Job, d *domains) (*rowWrit
 	s := cmp.Or(f.survey, &survey{nonASCII: true})
 	bom := f.table.HasBOM && f.table.Kind == table.CSV || s.recoded || f.table.Converted && s.nonASCII
 	l := f.layout
-	w := &rowWriter{Writer: table.NewWriter(job.Out, f.table.Delimiter, bom && job.Skip == 0), width: len(l.header), column: len(l.header)}
+	w := &rowWriter{file: f, width: len(l.header), column: len(l.header)}
+	w.Writer = table.NewWriter(job.Out, f.table.Delimiter, bom && job.Skip == 0)
 
 	name := "shortUrl"
 	if i := l.find("shorturl"); i != absent {
 		foreign := l.anyIn(f.table.Sample, i, func(text string) bool { return text != "" && d.find(shorturl.ParseHost(text).Name) == nil })
-		if foreign || l.at[code] != absent {
+		if foreign || l.at[code] != absent || !f.table.CanFill(i) {
 			name = "newShortUrl"
 		} else {
 			name = l.header[i]

@@ -146,7 +146,8 @@ func (p *planner) identify(l *planned, row table.Row) {
 // may change: the order of columns, spelling of names, spacing and empty cells.
 func (p *planner) content(l *planned, row table.Row) hash {
 	layout := p.file.layout
-	p.buffer = appendTexts(p.buffer[:0], "row", l.Domain, l.LongURL, strings.Join(slices.Sorted(slices.Values(p.file.opts.Tags)), "\n"))
+	url := p.file.identifyingURL(row, l.LongURL)
+	p.buffer = appendTexts(p.buffer[:0], "row", l.Domain, url, strings.Join(slices.Sorted(slices.Values(p.file.opts.Tags)), "\n"))
 	for _, i := range layout.content {
 		text := cell.Text(cell.Unguard(cellAt(row.Cells, i)))
 		if strings.ContainsAny(text, "\r\n\t") || strings.Contains(text, "  ") {

@@ -77,5 +77,5 @@ func (m *importer) report(e entry) error {
 	if m.out == nil {
 		return nil
 	}
-	return m.out.row(e.Cells, short)
+	return m.out.row(m.out.file.outCells(e.Row), short)
 }

@@ -134,12 +134,12 @@ func (r *rowReader) settingText(ctx context.Context, f field) string {
 
 // link returns all of the row's link but its domain, code and key.
 func (r *rowReader) link(ctx context.Context) (l wire.ImportRow) {
-	l.LongURL = r.exact(longURL)
-	if cell.Blank(l.LongURL) {
+	l.LongURL = r.destination()
+	if cell.Blank(l.LongURL) && r.row.Hyperlink(r.layout.at[longURL]).Fault == "" {
 		r.problem = fmt.Errorf("%.60s: the destination is missing", cmp.Or(r.layout.name(longURL), "URL"))
 	}
 	l.Title = r.title()
-	l.Ref = r.text(ref)
+	l.Ref = r.shownRef()
 	l.Tags = r.tags()
 	if status := r.count(ctx, redirect); status != 0 {
 		l.Redirect = new(int(status))

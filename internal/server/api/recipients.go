@@ -115,7 +115,7 @@ func (a *API) importRecipients(ctx context.Context, caller *access.Principal, in
 
 func (in *recipientsInput) options() (opts transfer.Options, err error) {
 	opts = transfer.Options{
-		URLColumn: in.URLColumn, RefColumn: in.RefColumn, CodeColumn: in.CodeColumn, Sheet: in.Sheet, Upload: true,
+		URLColumn: in.URLColumn, RefColumn: in.RefColumn, CodeColumn: in.CodeColumn, Sheet: in.Sheet, Upload: true, InMemory: true,
 		DateOrder: cell.Order(in.DateOrder), Decimal: cell.Mark(in.Decimal), Domain: in.Domain, Style: in.Style,
 	}
 	if in.TTL == "never" {

@@ -1,9 +1,12 @@
 package table
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"ringlet/internal/transfer/xlsx"
 )
 
 // readAll checks that whatever opens gives rows in order, in UTF-8.
@@ -20,6 +23,16 @@ func readAll(t *testing.T, content []byte) {
 			t.Fatalf("after line %d: %+v", line, row)
 		}
 		line = row.Line
+		table.Shown(row)
+	}
+	if table.Kind != Workbook {
+		return
+	}
+	entries := func(yield func(xlsx.Entry, error) bool) { yield(xlsx.Entry{Line: line, Text: "a"}, nil) }
+	var out bytes.Buffer
+	if table.WriteWorkbook(t.Context(), &out, len(table.Header), "b", entries) == nil {
+		_, err := Open(t.Context(), FromBytes(out.Bytes()), Options{Score: hasURLColumn, InMemory: true})
+		must(t, err)
 	}
 }
 
@@ -48,6 +61,7 @@ func FuzzWorkbook(f *testing.F) {
 	const texts = "<si><t>url</t></si><si><t>_xD800_</t></si>"
 	f.Add(`<row r="1"><c t="s"><v>0</v></c></row><row r="3"><c r="B3" s="1"><v>45322.5</v></c><c t="s"><v>1</v></c></row>`, texts, "d/m/yy")
 	f.Add(`<row><c t="inlineStr"><is><t>url</t></is></c></row><row><c s="1"><v>1234567890123456789</v></c></row>`, texts, "00000")
+	f.Add(`<row><c t="s"><v>0</v></c></row><row><c><f t="shared" si="0">HYPERLINK("a"&amp;TEXT(B$1,"0"),UPPER(C2))</f></c></row>`, texts, "@")
 	f.Fuzz(func(t *testing.T, rows, texts, format string) {
 		const space = ` xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">`
 		readAll(t, withParts(t, map[string]string{

@@ -15,11 +15,13 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"ringlet/internal/transfer/xlsx"
 )
 
 const (
 	bufferBytes = 64 << 10
-	maxRowBytes = 256 << 10
+	maxRowBytes = xlsx.MaxRowBytes
 	tooLong     = "the row is longer than the limit of 256 KiB"
 	// sampleRows is how far the header is looked for, and how many rows are shown with it.
 	sampleRows = 50
@@ -42,7 +44,7 @@ type Options struct {
 	// Encoding applies to a file without a byte-order mark.
 	Encoding encoding.Encoding
 	Sheet    string
-	// InMemory is for a server: a workbook gets no temporary files, and must be small enough for that.
+	// InMemory keeps a workbook out of temporary files. It must be small enough for that.
 	InMemory bool
 }
 
@@ -57,6 +59,10 @@ type Row struct {
 	Recoded bool
 	// Unterminated marks the last row of a CSV file if no line break follows it, which may mean that the file is cut off.
 	Unterminated bool
+
+	// stored and links are set for a workbook.
+	stored []xlsx.Cell
+	links  map[int]xlsx.Hyperlink
 }
 
 // Table is an open file. It is not safe for concurrent use.
@@ -79,14 +85,16 @@ type Table struct {
 	Total, Held int
 	HasNextPage bool
 
-	all     reader
+	all reader
+	// sheet is nil unless the file is a workbook.
+	sheet   *xlsx.Sheet
 	release func() error
 }
 
 // A reader yields every row of a file, empty ones too, each time from the first.
 type reader = iter.Seq2[Row, error]
 
-// Open finds a file's format and its header.
+// Open finds a file's format and its header. Ending ctx also ends any later reading of a workbook.
 func Open(ctx context.Context, src *Source, opts Options) (*Table, error) {
 	head, err := io.ReadAll(io.LimitReader(src.open(), 1024))
 	if err := cmp.Or(err, refuseBinary(head)); err != nil {
@@ -174,6 +182,11 @@ func firstRows(all reader, after int) (rows []Row, _ error) {
 func (r Row) empty() bool {
 	if len(r.Cells) == 1 && strings.HasPrefix(r.Cells[0], "```") {
 		return true
+	}
+	for _, link := range r.links {
+		if link.Label != "" || link.Fault != "" {
+			return false // a formula whose result was not saved
+		}
 	}
 	return r.Fault == "" && !slices.ContainsFunc(r.Cells, filled)
 }

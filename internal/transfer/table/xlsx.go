@@ -3,18 +3,18 @@ package table
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
-	"slices"
+	"iter"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"ringlet/internal/transfer/option"
+	"ringlet/internal/transfer/xlsx"
 )
 
-func (t *Table) openWorkbook(ctx context.Context, src *Source, opts Options) (err error) {
+// ErrTooLarge marks a workbook that would take too much memory or disk.
+var ErrTooLarge = xlsx.ErrTooLarge
+
+func (t *Table) openWorkbook(ctx context.Context, src *Source, opts Options) error {
 	t.Kind = Workbook
 	t.Converted = true
 	if src.Streaming() {
@@ -22,29 +22,15 @@ func (t *Table) openWorkbook(ctx context.Context, src *Source, opts Options) (er
 			return err
 		}
 	}
-	limits := limitsFor(opts.InMemory, src.size)
-	if err := inspect(ctx, src, limits); err != nil {
+	book, err := xlsx.Open(ctx, src.data, src.size, opts.InMemory)
+	if err != nil {
 		return err
 	}
-	var book *excelize.File
-	settings := excelize.Options{UnzipSizeLimit: limits.unpacked, UnzipXMLSizeLimit: limits.spillAt}
-	if src.path != "" {
-		book, err = excelize.OpenFile(src.path, settings)
-	} else {
-		book, err = excelize.OpenReader(src.open(), settings)
+	t.release = book.Close
+	if err := t.findSheet(ctx, book, opts); err != nil {
+		return err
 	}
-	if book != nil {
-		t.release = book.Close
-	}
-	if err != nil {
-		return damaged(err)
-	}
-	plainFormats(book)
-	return t.findSheet(book, opts)
-}
-
-func damaged(cause error) error {
-	return fmt.Errorf("this is not a readable .xlsx workbook (%w); save it again as .xlsx or CSV", cause)
+	return t.sheet.Inspect(ctx, t.HeaderLine, t.Header)
 }
 
 func (t *Table) noSuchSheet(name string, all []string) error {
@@ -53,97 +39,102 @@ func (t *Table) noSuchSheet(name string, all []string) error {
 }
 
 // findSheet takes the sheet that was named, or else the first visible one with a header that scores.
-func (t *Table) findSheet(book *excelize.File, opts Options) error {
+func (t *Table) findSheet(ctx context.Context, book *xlsx.Book, opts Options) error {
 	var best candidate
-	sheets := book.GetSheetList()
-	for _, sheet := range sheets[:min(len(sheets), 256)] {
-		visible, _ := book.GetSheetVisible(sheet)
-		wanted := strings.EqualFold(sheet, opts.Sheet) || opts.Sheet == "" && visible
+	var names []string
+	for _, sheet := range book.Sheets {
+		names = append(names, sheet.Name)
+		wanted := strings.EqualFold(sheet.Name, opts.Sheet) || opts.Sheet == "" && sheet.Visible
 		if !wanted {
 			continue
 		}
-		all := sheetRows(book, sheet)
-		rows, err := firstRows(all, 0)
+		rows, err := firstRows(sheetRows(ctx, sheet), 0)
 		if err != nil {
 			return err
 		}
 		header := findHeader(rows, opts.Score)
 		switch {
 		case best.score > 0 && header.score > 0:
-			t.OtherSheets = append(t.OtherSheets, sheet)
-		case best.score == 0 && header.beats(best), t.all == nil && len(rows) > 0:
+			t.OtherSheets = append(t.OtherSheets, sheet.Name)
+		case best.score == 0 && header.beats(best), t.sheet == nil && len(rows) > 0:
 			best = header
-			t.Sheet = sheet
-			t.all = all
+			t.sheet = sheet
 		}
 	}
 	switch {
-	case t.all == nil && opts.Sheet != "":
-		return t.noSuchSheet(opts.Sheet, sheets)
-	case t.all == nil:
+	case t.sheet == nil && opts.Sheet != "":
+		return t.noSuchSheet(opts.Sheet, names)
+	case t.sheet == nil:
 		return errors.New("the workbook is empty")
 	}
+	t.Sheet = t.sheet.Name
+	t.all = sheetRows(ctx, t.sheet)
 	t.setHeader(best)
 	return nil
 }
 
-// sheetRows gives numbers in full and dates as 2006-01-02 15:04:05, however the sheet shows them.
-func sheetRows(book *excelize.File, sheet string) reader {
+func sheetRows(ctx context.Context, sheet *xlsx.Sheet) reader {
 	return func(yield func(Row, error) bool) {
-		if err := readSheet(book, sheet, yield); err != nil {
-			yield(Row{}, damaged(err))
-		}
-	}
-}
-
-func readSheet(book *excelize.File, sheet string, yield func(Row, error) bool) error {
-	rows, err := book.Rows(sheet)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	// excelize rounds numbers to 15 digits. raw reads the sheet as it is stored, and catches up only with a row that needs it.
-	raw, err := book.Rows(sheet)
-	if err != nil {
-		return err
-	}
-	defer raw.Close()
-	rawLine := 0
-	for line := 1; rows.Next(); line++ {
-		cells, err := rows.Columns()
-		var stored []string
-		if err == nil && slices.ContainsFunc(cells, isRounded) {
-			for ; rawLine < line; rawLine++ {
-				raw.Next()
+		for stored, err := range sheet.Rows(ctx) {
+			row := Row{Line: stored.Line, stored: stored.Cells, links: stored.Links}
+			if stored.TooLong {
+				row.Fault = tooLong
 			}
-			stored, err = raw.Columns(excelize.Options{RawCellValue: true})
-		}
-		if err != nil || !yield(sheetRow(line, cells, stored), nil) {
-			return err
+			row.Cells = make([]string, 0, len(stored.Cells))
+			for _, c := range stored.Cells {
+				row.Cells = put(row.Cells, c.Column, c.Text)
+			}
+			if !yield(row, err) {
+				return
+			}
 		}
 	}
-	return rows.Error()
 }
 
-var (
-	rounded = regexp.MustCompile(`^-?\d(\.\d+)?E\+\d\d$`)
-	integer = regexp.MustCompile(`^-?\d+$`)
-)
+// put sets a cell, and adds empty ones before it as needed.
+func put(cells []string, column int, text string) []string {
+	if column >= len(cells) {
+		cells = append(cells, make([]string, column+1-len(cells))...)
+	}
+	cells[column] = text
+	return cells
+}
 
-func isRounded(text string) bool { return strings.Contains(text, "E+") && rounded.MatchString(text) }
-
-func sheetRow(line int, cells, stored []string) Row {
-	size := 0
-	for i, text := range cells {
-		size += len(text)
-		if date, ok := strings.CutSuffix(text, dateMark); ok {
-			cells[i] = strings.TrimSuffix(date, " 00:00:00")
-		} else if i < len(stored) && isRounded(text) && integer.MatchString(stored[i]) {
-			cells[i] = stored[i]
+// Shown returns a row's cells as a spreadsheet shows them. Only those of a workbook differ from the row's own.
+func (t *Table) Shown(row Row) []string {
+	if t.sheet == nil {
+		return row.Cells
+	}
+	cells := make([]string, len(row.Cells))
+	for i := range row.stored {
+		c := &row.stored[i]
+		cells[c.Column] = t.sheet.Shown(c)
+		if c.Text == "" {
+			cells[c.Column] = row.links[c.Column].Label
 		}
 	}
-	if size > maxRowBytes {
-		return Row{Line: line, Fault: tooLong}
-	}
-	return Row{Line: line, Cells: cells}
+	return cells
 }
+
+// Hyperlink returns the hyperlink of a cell. It is zero for a cell without one.
+func (r Row) Hyperlink(column int) xlsx.Hyperlink { return r.links[column] }
+
+// Destination returns the target of a cell's hyperlink, or else the cell. One that is not there is empty.
+func (r Row) Destination(column int) string {
+	if target := r.links[column].Target; target != "" || column < 0 || column >= len(r.Cells) {
+		return target
+	}
+	return r.Cells[column]
+}
+
+// WriteWorkbook writes a workbook again, with texts in a column of its sheet. A column that is past
+// the header is added, under the name. The entries must be in the order of their rows.
+func (t *Table) WriteWorkbook(ctx context.Context, w io.Writer, column int, name string, entries iter.Seq2[xlsx.Entry, error]) error {
+	if column < len(t.Header) {
+		return t.sheet.Fill(ctx, w, column, entries)
+	}
+	return t.sheet.Append(ctx, w, name, entries)
+}
+
+// CanFill reports whether [Table.WriteWorkbook] can put texts in one of the file's own columns.
+func (t *Table) CanFill(column int) bool { return t.sheet == nil || t.sheet.CanFill(column) }

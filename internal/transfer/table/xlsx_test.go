@@ -4,7 +4,9 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -87,62 +89,75 @@ func withParts(t *testing.T, parts map[string]string) []byte {
 	return out.Bytes()
 }
 
+const sheetPart, textsPart = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
+
+func sheetOf(rows string) string { return "<worksheet><sheetData>" + rows + "</sheetData></worksheet>" }
+
 func TestWorkbookThatWouldCostTooMuchIsRefused(t *testing.T) {
 	t.Parallel()
-	const sheet, texts = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
-	rows := func(xml string) string { return "<worksheet><sheetData>" + xml + "</sheetData></worksheet>" }
-	long := "<sst><si><t>" + strings.Repeat("x", 500_000) + "</t></si></sst>"
-	const shared = `<c t="s"><v>0</v></c>`
-	for name, parts := range map[string]map[string]string{
-		"unpacked size":     {"xl/media/image1.png": strings.Repeat("0", 33<<20)},
-		"many texts":        {texts: "<sst>" + strings.Repeat("<si/>", 500_001) + "</sst>"},
-		"one long row":      {sheet: rows("<row>" + strings.Repeat("<c/>", 300_000) + "</row>")},
-		"one text repeated": {texts: long, sheet: rows("<row>" + strings.Repeat(shared, 100) + "</row>")},
-		"one row in pieces": {texts: long, sheet: rows(strings.Repeat(`<row r="1">`+shared+"</row>", 100))},
-	} {
-		_, err := Open(t.Context(), FromBytes(withParts(t, parts)), Options{Score: hasURLColumn, InMemory: true})
-		if !errors.Is(err, ErrTooLarge) {
-			t.Errorf("%s: got %v", name, err)
-		}
-	}
-	cut := withParts(t, map[string]string{sheet: `<worksheet><sheetData><row><c t="str"><v>url</v></c></row><row><c`})
-	if _, err := Open(t.Context(), FromBytes(cut), Options{Score: hasURLColumn}); err == nil {
-		t.Error("a sheet that is cut off passed for a whole one")
-	}
-}
-
-func TestNoPartOfAWorkbookIsLoadedWithoutABound(t *testing.T) {
-	t.Parallel()
 	many := func(open, element string, n int, end string) string { return open + strings.Repeat(element, n) + end }
-	for name, content := range map[string]string{
-		"xl/styles.xml":              many("<styleSheet><cellXfs>", "<xf/>", maxParsedElements, "</cellXfs></styleSheet>"),
-		"xl/workbook.xml":            many("<workbook><definedNames>", "<definedName/>", maxParsedElements, "</definedNames></workbook>"),
-		"xl/_rels/workbook.xml.rels": many("<Relationships>", "<Relationship/>", maxParsedElements, "</Relationships>"),
-		"xl/calcChain.xml":           many("<calcChain>", "<c/>", spareEntries+1, "</calcChain>"),
-		"xl/sharedStrings.xml":       many("<sst>", "<si><t>unused</t></si>", spareEntries+1, "</sst>"),
-		"xl/media/image1.png":        "<>" + strings.Repeat("0", 40<<20),
+	const wideRow = `<worksheet><sheetData><row><c t="str"><v>url</v></c><c r="XFD1"><v>1</v></c></row></sheetData><hyperlinks>`
+	for name, parts := range map[string]map[string]string{
+		"styles":       {"xl/styles.xml": many("<styleSheet><cellXfs>", "<xf/>", 7<<20, "</cellXfs></styleSheet>")},
+		"many texts":   {textsPart: many("<sst>", "<si/>", 200_000, "</sst>")},
+		"long texts":   {textsPart: many("<sst>", "<si><t>"+strings.Repeat("x", 500_000)+"</t></si>", 100, "</sst>")},
+		"one long row": {sheetPart: sheetOf(many("<row>", `<c r="A1"/>`, 300_000, "</row>"))},
+		"deep nesting": {sheetPart: many("<worksheet>", "<a>", 100, "")},
+		"hyperlinks": {
+			sheetPart:                             many(wideRow, `<hyperlink ref="A:XFD" id="a"/>`, 100, "</hyperlinks></worksheet>"),
+			"xl/worksheets/_rels/sheet1.xml.rels": `<Relationships><Relationship Id="a" Type="hyperlink" Target="a.test"/></Relationships>`,
+		},
 	} {
-		_, err := Open(t.Context(), FromBytes(withParts(t, map[string]string{name: content})), Options{Score: hasURLColumn})
+		_, err := Open(t.Context(), FromBytes(withParts(t, parts)), Options{Score: hasURLColumn})
 		if !errors.Is(err, ErrTooLarge) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	picture := withParts(t, map[string]string{"xl/media/image1.png": strings.Repeat("0", 33<<20)})
+	if _, err := Open(t.Context(), FromBytes(picture), Options{Score: hasURLColumn, InMemory: true}); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("a large picture in memory: got %v", err)
+	}
+}
+
+func TestDamagedWorkbookIsRefusedWhole(t *testing.T) {
+	good := strings.Repeat(`<row><c t="str"><v>url</v></c></row>`, 2*sampleRows)
+	for name, sheet := range map[string]string{
+		"cut off in a cell":    "<worksheet><sheetData>" + good + "<row><c",
+		"cut off between rows": "<worksheet><sheetData>" + good,
+		"rows out of order":    sheetOf(good + `<row r="7"/>`),
+		"a stray end":          sheetOf(good + "<row></c></row>"),
+	} {
+		_, err := Open(t.Context(), FromBytes(withParts(t, map[string]string{sheetPart: sheet})), Options{Score: hasURLColumn})
+		if err == nil || !strings.Contains(err.Error(), "not a readable .xlsx workbook") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }
 
-func TestListsOfAWorkbookMayGrowWithItsSheets(t *testing.T) {
+func TestTextsOfALargeWorkbookComeBackFromItsTemporaryFile(t *testing.T) {
 	t.Parallel()
-	const n = spareEntries + 1000
-	const space = ` xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">`
-	row := `<row><c t="s"><v>0</v></c></row>`
-	data := withParts(t, map[string]string{
-		"xl/worksheets/sheet1.xml":             "<worksheet><sheetData>" + strings.Repeat(row, 2000) + "</sheetData></worksheet>",
-		"xl/sharedStrings.xml":                 "<sst" + space + strings.Repeat("<si><t>url</t></si>", n) + "</sst>",
-		"xl/calcChain.xml":                     "<calcChain" + space + strings.Repeat("<c/>", n) + "</calcChain>",
-		"xl/pivotCache/pivotCacheRecords1.xml": "<pivotCacheRecords>" + strings.Repeat("<r/>", maxParsedElements) + "</pivotCacheRecords>",
-	})
-	if got := dump(t, FromBytes(data), Options{}); !strings.HasSuffix(got, " 2000:url") {
-		t.Errorf("the rows end with %q", got[max(0, len(got)-40):])
+	var texts, rows strings.Builder
+	want := []string{"url"}
+	for i := range 300 {
+		want = append(want, strconv.Itoa(i)+strings.Repeat("x", 30_000))
 	}
+	for i, text := range want {
+		fmt.Fprintf(&texts, "<si><t>%s</t></si>", text)
+		fmt.Fprintf(&rows, `<row><c t="s"><v>%d</v></c></row>`, i)
+		if i > 0 {
+			want[i] = fmt.Sprintf("%d:%s", i+1, text)
+		}
+	}
+	tooLong := "<row>" + strings.Repeat(`<c t="s"><v>1</v></c>`, 1000) + "</row>"
+	data := withParts(t, map[string]string{sheetPart: sheetOf(rows.String() + tooLong), textsPart: "<sst>" + texts.String() + "</sst>"})
+	expect(t, string(data), strings.Join(want, " ")+" 302:!")
+}
+
+func TestRichTextIsReadWithoutItsPhoneticReading(t *testing.T) {
+	const rich = `<r><t>山</t></r><r><rPr><b/></rPr><t>田_x000A__x005F_x0041_</t></r><rPh><t>ヤマダ</t></rPh>`
+	rows := `<row><c t="str"><v>url</v></c></row><row><c t="s"><v>0</v></c><c t="inlineStr"><is>` + rich + `</is></c></row>`
+	data := withParts(t, map[string]string{sheetPart: sheetOf(rows), textsPart: "<sst><si>" + rich + "</si></sst>"})
+	expect(t, string(data), "url 2:山田\n_x0041_¦山田\n_x0041_")
 }
 
 func TestWorkbookThatLacksASharedTextIsRefused(t *testing.T) {
