@@ -101,7 +101,7 @@ func WithUserAgent(name string) Option { return func(c *Client) { c.userAgent = 
 func WithWorkspace(name string) Option { return func(c *Client) { c.workspace = name } }
 
 // WithRetries repeats, as [Retry] does, the calls that are safe to repeat: reads, creates with an idempotency
-// key, PutMember, and DeleteLink without [IfMatch]. Until the API has answered once, a failure more likely means
+// key, PutMember, CancelJob, and DeleteLink without [IfMatch]. Until the API has answered once, a failure more likely means
 // a wrong address, and is returned at once. Unless it is nil, notify is told of each failure that may pass.
 func WithRetries(notify func(error)) Option {
 	if notify == nil {

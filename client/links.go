@@ -106,6 +106,8 @@ func (c *Client) TagStats(ctx context.Context, tag string, p Period) (*wire.Stat
 // Query picks links. Zero fields are left to the server.
 type Query struct {
 	Tag, Ref, Search string
+	// Clicked, unless it is nil, picks the links of Tag that a person has opened, or the others.
+	Clicked *bool
 	// Limit is the most links on one page.
 	Limit int
 	// Total, unless it is zero, ends [Client.Pages] and [Client.Links] after so many links.
@@ -118,6 +120,7 @@ type Query struct {
 
 func (q Query) request() request {
 	query := params{"tag": q.Tag, "ref": q.Ref, "q": q.Search, "limit": ifPositive(q.Limit), "cursor": q.Cursor, "partial": ifTrue(q.Partial)}
+	query["clicked"] = ifSet(q.Clicked)
 	return request{method: http.MethodGet, path: linksPath, query: query}
 }
 

@@ -31,6 +31,7 @@ type request struct {
 	body           any
 	idempotencyKey string
 	ifMatch        string
+	prefer         string
 	// accept is the media type of an answer that is not JSON.
 	accept string
 	// repeatable marks a write that does no more, and answers the same, when it is sent again.
@@ -69,6 +70,10 @@ func fetch[T any](ctx context.Context, c *Client, r request) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decode[T](c, response)
+}
+
+func decode[T any](c *Client, response Response) (*T, error) {
 	value := new(T)
 	if json.Unmarshal(response.Body, value) != nil || !plausible(value) {
 		return nil, c.notAPI(response.Status)
@@ -87,6 +92,10 @@ func plausible(answer any) bool {
 		return a.Results != nil
 	case *wire.TagEdited:
 		return a.Failed != nil
+	case *wire.Job:
+		return a.ID != "" && a.State != ""
+	case *wire.Jobs:
+		return isList(a.Jobs)
 	case *wire.Stats:
 		return a.Unit != ""
 	case *wire.Key:
@@ -132,13 +141,22 @@ func (c *Client) send(ctx context.Context, r request) error {
 
 // do makes a request, with retries if they apply, and returns an error unless the answer is a 2xx.
 func (c *Client) do(ctx context.Context, r request) (response Response, err error) {
+	err = c.withRetries(ctx, r, func() (err error) {
+		response, err = c.doOnce(ctx, r)
+		return err
+	})
+	return response, err
+}
+
+// withRetries makes one attempt at a request, or more if retries apply.
+func (c *Client) withRetries(ctx context.Context, r request, attempt func() error) error {
 	safe := r.method == http.MethodGet || r.repeatable || r.idempotencyKey != ""
 	if c.onRetry == nil || !safe {
-		return c.doOnce(ctx, r)
+		return attempt()
 	}
 	var last *Error
-	err = Retry(ctx, c.onRetry, func() error {
-		response, err = c.doOnce(ctx, r)
+	err := Retry(ctx, c.onRetry, func() error {
+		err := attempt()
 		if failure, ok := errors.AsType[*Error](err); ok {
 			failure.permanent = failure.permanent || !c.contact.answered.Load()
 			failure.MaybeApplied = failure.MaybeApplied || last != nil && last.MaybeApplied
@@ -150,7 +168,7 @@ func (c *Client) do(ctx context.Context, r request) (response Response, err erro
 		// The context ended between two attempts.
 		err = &Error{MaybeApplied: last.MaybeApplied, message: err.Error(), wrapped: err, permanent: true}
 	}
-	return response, err
+	return err
 }
 
 func (c *Client) doOnce(ctx context.Context, r request) (Response, error) {
@@ -205,7 +223,8 @@ func (c *Client) newRequest(ctx context.Context, r request) (*http.Request, erro
 	if r.body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}
-	for name, value := range (params{"Idempotency-Key": r.idempotencyKey, "If-Match": r.ifMatch, wire.HeaderWorkspace: c.workspace}) {
+	optional := params{"Idempotency-Key": r.idempotencyKey, "If-Match": r.ifMatch, wire.HeaderPrefer: r.prefer, wire.HeaderWorkspace: c.workspace}
+	for name, value := range optional {
 		if value != "" {
 			req.Header.Set(name, value)
 		}

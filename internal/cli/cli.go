@@ -36,7 +36,11 @@ const (
 
 // OSEnv returns the Env of this process.
 func OSEnv() console.Env {
-	return console.Env{Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, IsTerminal: isTerminal, Now: time.Now}
+	env := console.Env{Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, IsTerminal: isTerminal, Now: time.Now}
+	if isTerminal(os.Stdin) {
+		env.Keyboard = os.Stdin
+	}
+	return env
 }
 
 func isTerminal(w io.Writer) bool {

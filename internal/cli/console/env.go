@@ -17,6 +17,8 @@ import (
 type Env struct {
 	// Stdout gets results, and Stderr everything else.
 	Stdout, Stderr io.Writer
+	// Keyboard is standard input if a person types at it, and otherwise nil.
+	Keyboard io.Reader
 	// Getenv reads RINGLET_* variables and those that locate the user's folders.
 	Getenv func(string) string
 	// IsTerminal reports whether a person sees what is written to Stdout or Stderr.
