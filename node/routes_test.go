@@ -52,6 +52,8 @@ var routes = map[string]route{
 	"GET /api/v1/links/{code}/history":  {needs: read, theirs: true},
 	"POST /api/v1/links/{code}/restore": {needs: write, theirs: true, path: "/api/v1/links/deleted{N}/restore", body: `{}`},
 	"POST /api/v1/links/{code}/move":    {needs: operator, body: `{"workspace": "third"}`},
+	"GET /api/v1/stats":                 {needs: read},
+	"GET /api/v1/tags/{tag}/clicks.csv": {needs: read},
 	"GET /api/v1/tags/{tag}/stats":      {needs: read},
 	"POST /api/v1/tags/{tag}/edit":      {needs: readWrite, body: `{"disabled": true}`},
 	"POST /api/v1/tags/{tag}/move":      {needs: operator, body: `{"workspace": "third"}`},

@@ -35,7 +35,7 @@ func (n *Node) buildServers(base *url.URL) error {
 	reporter := &clicks.Reporter{Store: n.store, Region: n.cfg.Region, Retention: n.cfg.StatsRetention, Now: n.cfg.Now}
 	n.api = api.New(api.Config{
 		Links: n.links, Domains: n.domains, Blocklist: n.blocklist, Guard: n.guard, Sessions: n.sessions, Meter: n.meter,
-		Stats:    &stats.Service{Links: n.links, Clicks: reporter},
+		Stats:    &stats.Service{Links: n.links, Clicks: reporter, Index: n.store, Domains: n.domains},
 		Topology: &topology.Service{Ring: n.cluster, Store: n.store, Domains: n.domains, Audit: n.audit, Region: n.cfg.Region, Now: n.cfg.Now},
 		History:  &history.Service{Log: n.audit, Guard: n.guard},
 		Ready:    n.ready, RegionHealth: n.store.Health,

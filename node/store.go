@@ -34,6 +34,7 @@ type backend interface {
 	audit.Store
 	clicks.Writer
 	clicks.Reader
+	clicks.Backfiller
 	Region() store.Region
 	Minted(code string) (id idgen.ID, region string, ok bool)
 	Health(ctx context.Context) error

@@ -25,9 +25,11 @@ type Stats struct {
 	ClickedLinks   *int64 `json:"clickedLinks,omitzero" doc:"For a tag: how many of its links a person has opened, at any time."`
 	ImportedClicks *int64 `json:"importedClicks,omitzero" doc:"What another shortener had counted. It is in no other figure."`
 
-	TopLinks    []TopLink `json:"topLinks,omitzero" doc:"For a workspace: the most clicked in the range."`
+	TopLinks    []TopLink `json:"topLinks,omitzero" doc:"For a workspace: the ten most clicked in the range."`
 	TopTags     []Share   `json:"topTags,omitzero" doc:"For a workspace."`
-	Approximate bool      `json:"approximate,omitzero" doc:"The rankings may lack an entry, or have too low a count."`
+	Approximate bool      `json:"approximate,omitzero" doc:"The rankings may lack an entry, although each count is exact."`
+
+	CountedSince *time.Time `json:"countedSince,omitzero" doc:"For a workspace: its figures lack an earlier release's clicks, up to then."`
 }
 
 // TopLink is a link in a ranking.

@@ -131,6 +131,8 @@ type Label struct {
 	Key            Key
 	Workspace, Ref string
 	Tags           []string
+	// Revision and PurgeAt, which is in Unix milliseconds or zero, are the record's.
+	Revision, PurgeAt int64
 }
 
 // Expired reports whether the link's expiry has come.

@@ -59,6 +59,7 @@ type listInput struct {
 	Tag string `query:"tag"`
 	Ref string `query:"ref"`
 	Q   string `query:"q" doc:"A code, short URL, ref, tag, destination, destination host, or words of a title."`
+	ClickedFilter
 	Paging
 
 	Partial bool `query:"partial" doc:"While a region does not answer, list the links that this one has instead of answering 503."`
@@ -77,7 +78,7 @@ func (a *API) registerLinks() {
 
 // listRows counts a search as a full page, since it may read many links to find a few.
 func listRows(query *fasthttp.Args) int {
-	if len(query.Peek("q")) > 0 {
+	if len(query.Peek("q")) > 0 || query.Has("clicked") {
 		return maxBatchLinks
 	}
 	return min(cmp.Or(query.GetUintOrZero("limit"), defaultLimit), maxBatchLinks)
@@ -89,7 +90,7 @@ func (a *API) get(ctx context.Context, caller *access.Principal, in *LinkPath) (
 		return nil, err
 	}
 	shown, err := a.showCounted(ctx, caller, record)
-	return &linkOutput{ETag: shown[0].ETag, Body: shown[0]}, err
+	return &linkOutput{ETag: shown.ETag, Body: shown}, err
 }
 
 func (a *API) edit(ctx context.Context, caller *access.Principal, in *changeInput[wire.LinkEdit]) (*linkOutput, error) {
@@ -110,7 +111,7 @@ func (a *API) showChanged(ctx context.Context, caller *access.Principal, result 
 		return nil, result.Err
 	}
 	shown, _ := a.showCounted(ctx, caller, result.Link) // the change is made, with or without a count to show
-	out := &linkOutput{Body: shown[0]}
+	out := &linkOutput{Body: shown}
 	out.Body.Only = result.Only
 	if result.Only == nil {
 		out.ETag = out.Body.ETag
@@ -129,11 +130,15 @@ func (a *API) list(ctx context.Context, caller *access.Principal, in *listInput)
 		return nil, err
 	}
 	query := links.Query{Tag: in.Tag, Ref: in.Ref, Text: in.Q, Below: below, Limit: in.Limit, Partial: in.Partial}
-	found, err := a.cfg.Links.List(ctx, caller, query)
+	found, err := a.cfg.Stats.List(ctx, caller, query, in.Clicked)
 	if err != nil {
 		return nil, err
 	}
-	shown, err := a.showCounted(ctx, caller, found.Links...)
+	shown := make([]*wire.Link, len(found.Links))
+	for i := range found.Links {
+		shown[i] = a.show(&found.Links[i])
+		showClicks(shown[i], &found.Links[i], found.Totals[i])
+	}
 	page := &wire.LinkPage{Links: shown, Next: showCursor(found.Next), Incomplete: found.Incomplete}
 	for _, r := range found.Unlisted {
 		page.Unlisted = append(page.Unlisted, wire.UnlistedLink{
@@ -141,7 +146,7 @@ func (a *API) list(ctx context.Context, caller *access.Principal, in *listInput)
 			Workspace: r.Workspace, Deleted: r.Deleted,
 		})
 	}
-	return page, err
+	return page, nil
 }
 
 var errBadCursor = link.Invalidf("cursor: is not one that this API gave out; pass a page's next unchanged")
@@ -187,15 +192,12 @@ func (a *API) showResult(result *links.Result) *wire.Link {
 	return shown
 }
 
-// showCounted shows links with their clicks, or without if it fails.
-func (a *API) showCounted(ctx context.Context, caller *access.Principal, records ...link.Record) ([]*wire.Link, error) {
-	totals, err := a.cfg.Stats.Totals(ctx, caller, records)
-	shown := make([]*wire.Link, len(records))
-	for i := range records {
-		shown[i] = a.show(&records[i])
-		if err == nil {
-			shown[i].Clicks = &totals[i].People
-		}
+// showCounted shows a link with its clicks, or without if it fails.
+func (a *API) showCounted(ctx context.Context, caller *access.Principal, r link.Record) (*wire.Link, error) {
+	shown := a.show(&r)
+	total, err := a.cfg.Stats.Total(ctx, caller, &r)
+	if err == nil {
+		showClicks(shown, &r, total)
 	}
 	return shown, err
 }

@@ -31,6 +31,13 @@ func (a *API) registerStats() {
 	year := always(365)
 	handle(a, withRows(read("getLinkStats", "GET /api/v1/links/{code}/stats", "Read a link's clicks", 404, 410, 422), year), a.linkStats)
 	handle(a, withRows(read("getTagStats", "GET /api/v1/tags/{tag}/stats", "Read a tag's clicks", 422), year), a.tagStats)
+	handle(a, withRows(read("getStats", "GET /api/v1/stats", "Read the workspace's clicks", 422), always(maxBatchLinks)), a.workspaceStats)
+	export := read("exportTagClicks", "GET /api/v1/tags/{tag}/clicks.csv", "Download a tag's links with their clicks", 422)
+	handleRaw(a, withRows(withDownload(export, "A row for each link, newest first", "text/csv"), always(maxBatchLinks)), a.exportClicks)
+}
+
+func (a *API) workspaceStats(ctx context.Context, caller *access.Principal, in *StatsRange) (*wire.Stats, error) {
+	return a.cfg.Stats.OfWorkspace(ctx, caller, stats.Period(*in))
 }
 
 func (a *API) linkStats(ctx context.Context, caller *access.Principal, in *linkStatsInput) (*wire.Stats, error) {

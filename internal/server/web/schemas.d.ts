@@ -307,6 +307,7 @@ export interface components {
       browsers: components["schemas"]["Share"][];
       clickedLinks?: number | null;
       clicks: number;
+      countedSince?: string | null;
       countries: components["schemas"]["Share"][];
       devices: components["schemas"]["Share"][];
       from: string;

@@ -26,12 +26,15 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&links.Service{}: {
 			"Create": {reader}, "CreateOne": {reader}, "Import": {reader}, "Update": {reader}, "Delete": {reader}, "EditTag": {reader, writer},
 			"Get": {writer}, "List": {writer}, "ShortURL": {{}}, "History": {writer}, "Restore": {reader}, "Move": {admin}, "MoveTag": {admin},
+			"Lookup": {writer},
 		},
-		&stats.Service{Links: &links.Service{}}: {"OfLink": {writer}, "OfTag": {writer}, "Totals": {writer}},
-		&topology.Service{}:                     {"Overview": {reader, writer}, "Locate": {admin}, "SetDrained": {admin}},
-		&domains.Set{}:                          {"Add": {admin}, "Update": {admin}, "Remove": {admin}},
-		&blocklist.List{}:                       {"List": {admin}, "Add": {admin}, "Remove": {admin}},
-		&history.Service{}:                      {"Events": {reader, writer}},
+		&stats.Service{Links: &links.Service{}}: {
+			"OfLink": {writer}, "OfTag": {writer}, "OfWorkspace": {writer}, "Total": {writer}, "List": {writer}, "WalkTag": {writer},
+		},
+		&topology.Service{}: {"Overview": {reader, writer}, "Locate": {admin}, "SetDrained": {admin}},
+		&domains.Set{}:      {"Add": {admin}, "Update": {admin}, "Remove": {admin}},
+		&blocklist.List{}:   {"List": {admin}, "Add": {admin}, "Remove": {admin}},
+		&history.Service{}:  {"Events": {reader, writer}},
 		&access.Guard{}: {
 			"Create": {reader, writer}, "List": {reader, writer}, "Edit": {reader, writer}, "Revoke": {reader, writer},
 			"Members": {reader, admin}, "SetMember": {writer, admin}, "RemoveMember": {writer, admin},

@@ -70,7 +70,7 @@ type Counter struct {
 func NewCounter(cfg Config) *Counter {
 	return &Counter{
 		cfg: cfg, source: rand.Int64(), inboxes: make([]inbox, min(runtime.GOMAXPROCS(0), 8)), wake: make(chan struct{}, 1),
-		window: window{labels: newLabeller(cfg.Places), newest: map[Subject]int32{}},
+		window: window{labels: newLabeller(cfg.Places), newest: map[Subject]int32{}, numbers: map[string]int32{}},
 	}
 }
 

@@ -82,22 +82,24 @@ func TestABatchHasOneEntryForEachSubjectInOrder(t *testing.T) {
 		return nil
 	})
 	// Each link is retagged between its clicks, and so has several cells.
-	for _, tag := range []string{"a", "b", "a"} {
+	for revision, tag := range []string{"a", "b", "a"} {
 		for n := range uint64(100) {
-			c.Count(&Visit{Link: newLabel(n*0x9e3779b97f4a7c15, tag), Automatic: true}, 0)
+			label := newLabel(n*0x9e3779b97f4a7c15, tag)
+			label.Revision = int64(revision)
+			c.Count(&Visit{Link: label, Automatic: true}, 0)
 		}
 	}
 	runFor(0, c.Run)
 
-	if len(entries) != 102 || !slices.IsSortedFunc(entries, func(a, b Entry) int { return slices.Compare(a.Subject[:], b.Subject[:]) }) {
+	if len(entries) != 103 || !slices.IsSortedFunc(entries, func(a, b Entry) int { return slices.Compare(a.Subject[:], b.Subject[:]) }) {
 		t.Fatalf("%d entries, or out of order", len(entries))
 	}
 	for _, e := range entries {
-		want, isTag := map[Subject]int64{OfTag("w", "a"): 200, OfTag("w", "b"): 100}[e.Subject]
-		if !isTag {
+		want, isGroup := map[Subject]int64{OfTag("w", "a"): 200, OfTag("w", "b"): 100, OfWorkspace("w"): 300}[e.Subject]
+		if !isGroup {
 			want = 3
 		}
-		if e.Count != (Count{Bots: want}) || isTag != (e.Key == link.Key{}) {
+		if e.Count != (Count{Bots: want}) || isGroup != (e.Key == link.Key{}) {
 			t.Errorf("the entry %+v should have %d bots", e, want)
 		}
 	}

@@ -64,7 +64,7 @@ func wantTotals(t *testing.T, store *embedded.Store, of *link.Label, count click
 	t.Helper()
 	totals, err := store.ClickTotals(t.Context(), []clicks.Subject{clicks.OfLink(of.ID), clicks.OfTag(of.Workspace, "sale")})
 	storetest.Must(t, err)
-	want(t, "the totals of the link and its tag", totals, []clicks.Count{count, count})
+	want(t, "the totals of the link and its tag", []clicks.Count{totals[0].Count, totals[1].Count}, []clicks.Count{count, count})
 }
 
 func TestVisitsReachTheReportAndTheStream(t *testing.T) {

@@ -74,8 +74,8 @@ func (c *Counter) logDropped() {
 
 // spool saves batches that the store refused. Its error says what is lost.
 func (c *Counter) spool(batches []*Batch, refusal error) error {
-	ofLinks, ofTags := unstored(batches...)
-	if ofLinks+ofTags == 0 {
+	ofLinks, ofGroups := unstored(batches...)
+	if ofLinks+ofGroups == 0 {
 		return nil // the store failed only after it had them all
 	}
 	var file string
@@ -91,14 +91,14 @@ func (c *Counter) spool(batches []*Batch, refusal error) error {
 	c.dropped.Add(ofLinks)
 	lost := fmt.Sprintf("%d clicks were lost", ofLinks)
 	if ofLinks == 0 {
-		lost = fmt.Sprintf("%d clicks were lost to the statistics of tags", ofTags)
+		lost = fmt.Sprintf("%d clicks were lost to the statistics of tags and workspaces", ofGroups)
 	}
 	return fmt.Errorf("%s: the store did not take them (%w), and they cannot be kept on disk (%w); "+
 		"give --data-dir a folder that can be written", lost, refusal, err)
 }
 
-// unstored returns the visits to links, and to tags, that the store is not known to have.
-func unstored(batches ...*Batch) (ofLinks, ofTags uint64) {
+// unstored returns the visits to links, and to tags and workspaces, that the store is not known to have.
+func unstored(batches ...*Batch) (ofLinks, ofGroups uint64) {
 	for _, batch := range batches {
 		for i := range batch.Entries {
 			e := &batch.Entries[i]
@@ -107,11 +107,11 @@ func unstored(batches ...*Batch) (ofLinks, ofTags uint64) {
 			case e.Subject[0] == kindLink:
 				ofLinks += uint64(e.Count.People + e.Count.Bots)
 			default:
-				ofTags += uint64(e.Count.People + e.Count.Bots)
+				ofGroups += uint64(e.Count.People + e.Count.Bots)
 			}
 		}
 	}
-	return ofLinks, ofTags
+	return ofLinks, ofGroups
 }
 
 // spoolPollEvery is how soon a node finds a file that another has left in a folder that they share.

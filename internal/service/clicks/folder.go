@@ -33,6 +33,7 @@ func (f *Folder) Add(detail []byte) {
 	for d.more() {
 		t := f.tallyOf(Quarter(d.number()))
 		t.Add(d.tally(t.credit))
+		t.capRankings()
 	}
 }
 
@@ -106,6 +107,7 @@ func (f *Folder) foldDay(start Quarter, quarters []quarterTally, stored func(Row
 		for _, s := range t.shares {
 			f.day.credit(s.label, s.people)
 		}
+		f.day.capRankings()
 		counts[t.quarter-start].Add(t.Count)
 		if row := f.read(Row{Start: t.quarter}, stored); row != nil {
 			d := decoder{rest: row}

@@ -30,18 +30,17 @@ type Reporter struct {
 	Now       func() time.Time
 }
 
-// Totals returns how many people have clicked each link.
-func (r *Reporter) Totals(ctx context.Context, links []link.Record) ([]Count, error) {
+// Totals returns each link's clicks of all time.
+func (r *Reporter) Totals(ctx context.Context, links []link.Record) ([]Total, error) {
+	return r.Store.ClickTotals(ctx, subjectsOf(links))
+}
+
+func subjectsOf(links []link.Record) []Subject {
 	subjects := make([]Subject, len(links))
 	for i := range links {
 		subjects[i] = OfLink(links[i].ID)
 	}
-	return r.Store.ClickTotals(ctx, subjects)
-}
-
-// Tagged returns how many links have a tag.
-func (r *Reporter) Tagged(ctx context.Context, workspace, tag string) (int64, error) {
-	return r.Store.CountTagged(ctx, link.NewTerm(workspace, link.ByTag, tag))
+	return subjects
 }
 
 // endOfTime is a day's start far beyond any click.
@@ -50,7 +49,32 @@ const endOfTime = math.MaxInt32 / 2 / QuartersPerDay * QuartersPerDay
 // Report returns a subject's statistics. With both ends open the count is that of
 // the subject's life, and clicks whose detail has gone are under "other".
 func (r *Reporter) Report(ctx context.Context, subject Subject, q Query) (*wire.Stats, error) {
-	now := r.Now()
+	report, _, err := r.report(ctx, subject, q)
+	return report, err
+}
+
+// People returns the clicks that [Reporter.Report] would.
+func (r *Reporter) People(ctx context.Context, subject Subject, q Query) (int64, error) {
+	if q.allTime() {
+		totals, err := r.Store.ClickTotals(ctx, []Subject{subject})
+		if err != nil {
+			return 0, err
+		}
+		return totals[0].People, nil
+	}
+	span, histories, err := r.read(ctx, subject, q, r.Now())
+	s := sum{span: span}
+	var total Count
+	for _, h := range histories {
+		total.Add(s.add(ctx, &h))
+	}
+	return total.People, err
+}
+
+func (q *Query) allTime() bool { return q.From.IsZero() && q.To.IsZero() }
+
+// read returns the part of a query's range that is within the retention, and a subject's history in it.
+func (r *Reporter) read(ctx context.Context, subject Subject, q Query, now time.Time) (Span, []History, error) {
 	span := Span{QuarterOf(q.From), endOfTime}
 	if !q.To.IsZero() {
 		span.To = QuarterOf(q.To.Add(quarterSeconds*time.Second - 1))
@@ -59,14 +83,20 @@ func (r *Reporter) Report(ctx context.Context, subject Subject, q Query) (*wire.
 		span.From = max(span.From, QuarterOf(now.Add(-r.Retention)))
 	}
 	histories, err := r.Store.ClickHistory(ctx, subject, Span{span.From, max(span.From, span.To)})
+	return span, histories, err
+}
+
+func (r *Reporter) report(ctx context.Context, subject Subject, q Query) (*wire.Stats, *sum, error) {
+	now := r.Now()
+	span, histories, err := r.read(ctx, subject, q, now)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	report := &wire.Stats{}
-	s := sum{span: span, people: map[string]int64{}}
+	s := &sum{span: span, people: map[string]int64{}}
 	for _, h := range histories {
 		count := s.add(ctx, &h)
-		if q.From.IsZero() && q.To.IsZero() {
+		if q.allTime() {
 			count = h.Total
 		}
 		report.Clicks += count.People
@@ -82,13 +112,13 @@ func (r *Reporter) Report(ctx context.Context, subject Subject, q Query) (*wire.
 	report.Referrers = s.breakdown(byReferrer, report.Clicks)
 	report.Devices = s.breakdown(byDevice, report.Clicks)
 	report.Browsers = s.breakdown(byBrowser, report.Clicks)
-	return report, plot(ctx, report, s.quarters, span, q, now)
+	return report, s, plot(ctx, report, s.quarters, span, q, now)
 }
 
 // sum gathers what histories hold of a span.
 type sum struct {
 	span     Span
-	people   map[string]int64 // by label
+	people   map[string]int64 // by label, unless nil
 	quarters []quarterCount
 }
 
@@ -98,7 +128,7 @@ type quarterCount struct {
 }
 
 func (s *sum) creditIf(wanted bool) func(string, int64) {
-	if wanted {
+	if wanted && s.people != nil {
 		return func(label string, people int64) { s.people[label] += people }
 	}
 	return ignoreShare

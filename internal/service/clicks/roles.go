@@ -9,12 +9,14 @@ import (
 	"ringlet/internal/link"
 )
 
-// Subject is what clicks are counted for: a link, or a workspace's tag.
+// Subject is what clicks are counted for: a link, a workspace, or one of its tags.
 type Subject [17]byte
 
 const (
-	kindLink = 'l'
-	kindTag  = 't'
+	kindLink      = 'l'
+	kindTag       = 't'
+	kindWorkspace = 'w'
+	kindUncounted = 'u'
 )
 
 // OfLink returns a link's subject. It goes by ID, so a code that passes to a new link starts at zero.
@@ -25,7 +27,15 @@ func OfTag(workspace, tag string) Subject {
 	return newSubject(kindTag, link.NewTerm(workspace, link.ByTag, tag))
 }
 
-// Link returns the ID of the link that the subject stands for, unless it is a tag's.
+// OfWorkspace returns a workspace's subject.
+func OfWorkspace(workspace string) Subject {
+	return newSubject(kindWorkspace, link.NewTerm(workspace, link.All, ""))
+}
+
+// IsTag reports whether the subject is a tag's.
+func (s Subject) IsTag() bool { return s[0] == kindTag }
+
+// Link returns the ID of the link that the subject stands for, if it is a link's.
 func (s Subject) Link() (id link.ID, isLink bool) { return link.ID(s[1:]), s[0] == kindLink }
 
 func newSubject(kind byte, name [16]byte) (s Subject) {
@@ -98,13 +108,32 @@ type Batch struct {
 // Entry is a subject's clicks in a batch.
 type Entry struct {
 	Subject Subject
-	// Key is where a link was when it was clicked, and zero for a tag.
+	// Key is where a link was when it was clicked, and zero for any other subject.
 	Key   link.Key
 	Count Count
 	// Detail is for a [Folder], and is passed back in [History.Details].
 	Detail []byte
 	// Stored may be set by a store that fails part of the way, to skip the entry next time.
 	Stored bool
+
+	// tagged is the link at its last click, if it had tags. A spool does not keep it.
+	tagged *link.Label
+}
+
+// Record returns what is known of a link's record at its last click: its ID and key, and if it had tags what its postings are made of.
+func (e *Entry) Record() link.Record {
+	r := link.Record{Key: e.Key}
+	r.ID, _ = e.Subject.Link()
+	if e.tagged == nil {
+		return r
+	}
+	r.Workspace = e.tagged.Workspace
+	r.Tags = e.tagged.Tags
+	r.Revision = e.tagged.Revision
+	if e.tagged.PurgeAt != 0 {
+		r.PurgeAt = time.UnixMilli(e.tagged.PurgeAt)
+	}
+	return r
 }
 
 // Row names a roll-up of a subject's details: a quarter's, or a day's.
@@ -132,17 +161,22 @@ type History struct {
 // Writer is the store's role in counting.
 type Writer interface {
 	// AddClicks stores a batch, which counts once however often, and however late, it is offered.
+	// Soon after, the links that people opened are posted under their [link.Record.ClickedTerms], and stay so through every change.
 	AddClicks(ctx context.Context, batch *Batch) error
 }
 
-// Reader is the store's role in reporting. No call gets slower with the number of clicks or links.
+// Reader is the store's role in reporting. No call gets slower with the number of clicks.
 type Reader interface {
 	// ClickTotals returns each subject's count in all regions, for its whole life.
-	ClickTotals(ctx context.Context, subjects []Subject) ([]Count, error)
+	ClickTotals(ctx context.Context, subjects []Subject) ([]Total, error)
 	// ClickHistory returns a subject's history in each region, without what is damaged.
 	ClickHistory(ctx context.Context, subject Subject, span Span) ([]History, error)
-	// CountTagged returns how many links have a tag, given its term.
+	// CountTagged returns how many links have a tag, or have it and were opened, given the term of that list.
 	CountTagged(ctx context.Context, term link.Term) (int64, error)
+	// CountPosted is CountTagged without reading any link, so it may count a stale posting.
+	CountPosted(ctx context.Context, term link.Term) (int64, error)
+	// SumImported returns the imported clicks of the links that have a tag, given its term.
+	SumImported(ctx context.Context, term link.Term) (int64, error)
 	// DamagedClickRows returns how often a read or a fold has skipped a damaged row.
 	DamagedClickRows() uint64
 }

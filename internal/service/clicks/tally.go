@@ -48,6 +48,7 @@ func appendShare(b []byte, label string, people int64) []byte {
 }
 
 func (t *tally) append(b []byte) []byte {
+	t.capRankings()
 	t.capReferrers()
 	b = binary.AppendUvarint(appendCount(b, t.Count), uint64(len(t.shares)))
 	for _, s := range t.shares {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/link"
@@ -21,14 +22,19 @@ type window struct {
 	spare []cellShare
 	// newest has each subject's last cell.
 	newest map[Subject]int32
+	// workspaces has the names that cells refer to, and numbers their places.
+	workspaces []string
+	numbers    map[string]int32
 	// detailBytes is the size of the last batch, and a guess at the next.
 	detailBytes int
 }
 
-// cell is a subject's clicks in one quarter, under one set of tags.
+// cell is a subject's clicks in one quarter, at one revision of a link.
 type cell struct {
-	// key is zero in a tag's cell.
-	key link.Key
+	// key, revision and workspace are only in a link's cell.
+	key       link.Key
+	revision  int64
+	workspace int32
 	// tagged is the link, if it has tags. Others are not held, or the window would keep what the cache has evicted.
 	tagged  *link.Label
 	subject Subject
@@ -55,12 +61,12 @@ type cellShare struct {
 }
 
 // cell returns where a subject's clicks go, or nil if there is no room. It is valid until the next call.
-// of is nil for every cell of a tag, and for none of a link.
+// of is nil for every cell of a tag or workspace, and for none of a link.
 func (w *window) cell(subject Subject, quarter Quarter, of *link.Label) *cell {
 	last, found := w.newest[subject]
 	if !found {
 		last = -1
-	} else if c := &w.cells[last]; c.quarter == quarter && (c.tagged == of || slices.Equal(c.tags(), of.Tags)) {
+	} else if c := &w.cells[last]; c.quarter == quarter && (of == nil || c.revision == of.Revision) {
 		return c
 	}
 	if of != nil && len(w.cells) >= maxCells {
@@ -83,11 +89,26 @@ func (w *window) cell(subject Subject, quarter Quarter, of *link.Label) *cell {
 	*c = cell{subject: subject, quarter: quarter, earlier: last, shares: c.shares[:0]}
 	if of != nil {
 		c.key = of.Key
+		c.revision = of.Revision
+		c.workspace = w.number(of.Workspace)
 		if len(of.Tags) > 0 {
 			c.tagged = of
 		}
 	}
 	return c
+}
+
+// number returns a workspace's place among the window's.
+func (w *window) number(workspace string) int32 {
+	n, known := w.numbers[workspace]
+	if !known {
+		// The name may be part of a cached link's text, which must not be held.
+		workspace = strings.Clone(workspace)
+		n = int32(len(w.workspaces))
+		w.numbers[workspace] = n
+		w.workspaces = append(w.workspaces, workspace)
+	}
+	return n
 }
 
 // add counts a visit, and reports whether there was room.
@@ -136,12 +157,52 @@ func (w *window) addToTags() {
 				subject = OfTag(name[0], name[1])
 				subjects[name] = subject
 			}
-			into := w.cell(subject, from.quarter, nil)
-			into.Add(from.Count)
-			for _, s := range from.shares {
-				w.credit(into, s.label, s.people)
-			}
+			w.addCell(subject, &from)
 		}
+	}
+}
+
+// addToWorkspaces counts each link's clicks for its workspace. It returns the workspaces' rankings, as details.
+func (w *window) addToWorkspaces(ctx context.Context, linkCells int) map[Subject][]byte {
+	subjects := make([]Subject, len(w.workspaces))
+	for i, name := range w.workspaces {
+		subjects[i] = OfWorkspace(name)
+	}
+	type place struct {
+		workspace int32
+		quarter   Quarter
+	}
+	contests := map[place]*contest{}
+	for i := range linkCells {
+		if i%256 == 0 {
+			admission.Yield(ctx)
+		}
+		from := w.cells[i]
+		w.addCell(subjects[from.workspace], &from)
+		if from.People == 0 {
+			continue
+		}
+		at := place{from.workspace, from.quarter}
+		if contests[at] == nil {
+			contests[at] = &contest{tags: map[string]int64{}}
+		}
+		contests[at].add(&from)
+	}
+	rankings := map[Subject][]byte{}
+	for at, c := range contests {
+		admission.Yield(ctx)
+		subject := subjects[at.workspace]
+		rankings[subject] = c.append(rankings[subject], at.quarter)
+	}
+	return rankings
+}
+
+// addCell counts a link's clicks for a tag or workspace.
+func (w *window) addCell(subject Subject, from *cell) {
+	into := w.cell(subject, from.quarter, nil)
+	into.Add(from.Count)
+	for _, s := range from.shares {
+		w.credit(into, s.label, s.people)
 	}
 }
 
@@ -171,7 +232,9 @@ func (w *window) sortedSubjects() []sortKey {
 
 // seal empties the window, and returns what it held.
 func (w *window) seal(ctx context.Context) []Entry {
+	linkCells := len(w.cells)
 	w.addToTags()
+	rankings := w.addToWorkspaces(ctx, linkCells)
 	admission.Yield(ctx)
 	subjects := w.sortedSubjects()
 	entries := make([]Entry, len(subjects))
@@ -183,7 +246,11 @@ func (w *window) seal(ctx context.Context) []Entry {
 		entry := &entries[n]
 		entry.Subject = w.cells[key.cell].subject
 		entry.Key = w.cells[key.cell].key
+		entry.tagged = w.cells[key.cell].tagged
 		start := len(details)
+		if entry.Subject[0] == kindWorkspace {
+			details = append(details, rankings[entry.Subject]...)
+		}
 		for i := key.cell; i >= 0; i = w.cells[i].earlier {
 			c := &w.cells[i]
 			entry.Count.Add(c.Count)
@@ -200,6 +267,8 @@ func (w *window) seal(ctx context.Context) []Entry {
 	w.detailBytes = len(details)
 
 	clear(w.newest)
+	clear(w.numbers)
+	w.workspaces = nil
 	if len(w.cells) < cap(w.cells)/8 {
 		// A burst is over, so its memory is given back.
 		w.cells = nil

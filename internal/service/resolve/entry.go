@@ -18,16 +18,18 @@ type Entry struct {
 	// verdict is a generation of the blocklist, doubled, plus one if that blocks the long URL.
 	verdict atomic.Uint32
 
-	revision int64
-	Label    link.Label
+	Label link.Label
 	// stored is the record's whole stored form, for peers. It is empty on a node that cannot have any.
 	stored string
 }
 
 func (r *Resolver) newEntry(record *link.Record) *Entry {
 	e := &Entry{
-		Target: record.Target(), purgeAt: link.Millis(record.PurgeAt), revision: record.Revision,
-		Label: link.Label{ID: record.ID, Key: record.Key, Workspace: record.Workspace, Ref: record.Ref, Tags: record.Tags},
+		Target: record.Target(), purgeAt: link.Millis(record.PurgeAt),
+		Label: link.Label{
+			ID: record.ID, Key: record.Key, Workspace: record.Workspace, Ref: record.Ref, Tags: record.Tags,
+			Revision: record.Revision, PurgeAt: link.Millis(record.PurgeAt),
+		},
 	}
 	e.readAt.Store(r.ticks.Load())
 	if r.cfg.Peers != nil {

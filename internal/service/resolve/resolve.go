@@ -184,7 +184,7 @@ func (r *Resolver) Changed(record *link.Record) {
 			case !found:
 				// This voids a load in flight, which may have read the old record.
 				return nil, otter.InvalidateOp
-			case cached.revision > record.Revision:
+			case cached.Label.Revision > record.Revision:
 				return nil, otter.CancelOp
 			}
 			return r.newEntry(record), otter.WriteOp

@@ -1,4 +1,4 @@
-// Package stats shows a workspace the clicks of its links and tags.
+// Package stats shows a workspace the clicks of its links and tags, and who clicked.
 package stats
 
 import (
@@ -9,21 +9,28 @@ import (
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/clicks"
+	"ringlet/internal/service/domains"
 	"ringlet/internal/service/links"
 )
 
 // Service is safe for concurrent use.
 type Service struct {
-	Links  *links.Service
-	Clicks *clicks.Reporter
+	Links   *links.Service
+	Clicks  *clicks.Reporter
+	Index   Index
+	Domains *domains.Set
 }
 
-// Totals returns the clicks of all time for links that the caller has been given.
-func (s *Service) Totals(ctx context.Context, caller *access.Principal, records []link.Record) ([]clicks.Count, error) {
+// Total returns the clicks of all time for a link that the caller has been given.
+func (s *Service) Total(ctx context.Context, caller *access.Principal, r *link.Record) (clicks.Total, error) {
 	if err := caller.Require(access.Read); err != nil {
-		return nil, err
+		return clicks.Total{}, err
 	}
-	return s.Clicks.Totals(ctx, records)
+	totals, err := s.Clicks.Totals(ctx, []link.Record{*r})
+	if err != nil {
+		return clicks.Total{}, err
+	}
+	return totals[0], nil
 }
 
 // OfLink returns the clicks of one link.
@@ -50,8 +57,10 @@ func (s *Service) OfTag(ctx context.Context, caller *access.Principal, tag strin
 	if err != nil {
 		return nil, err
 	}
-	tagged, err := s.Clicks.Tagged(ctx, caller.Workspace, tag)
-	stats.Links = &tagged
+	tagged, err := s.Clicks.TagLinks(ctx, caller.Workspace, tag)
+	stats.Links = &tagged.Links
+	stats.ClickedLinks = &tagged.Clicked
+	stats.ImportedClicks = &tagged.ImportedClicks
 	return stats, err
 }
 

@@ -41,6 +41,10 @@ const (
 
 // AddClicks implements [clicks.Writer].
 func (s *Store) AddClicks(ctx context.Context, batch *clicks.Batch) error {
+	// This comes first, since a batch whose entries are all stored is not offered again.
+	if err := s.listOpened(ctx, batch); err != nil {
+		return err
+	}
 	width := min(max(len(batch.Entries)/entriesPerWrite, minWrites), maxWrites)
 	err := fanout.Each(len(batch.Entries), width, func(i int) error {
 		e := &batch.Entries[i]
@@ -110,11 +114,11 @@ func (s *Store) fold(ctx context.Context, subject clicks.Subject) error {
 	if err != nil {
 		return err
 	}
-	next := clickHead{Count: old.Count, mark: s.now().Add(-s.waits.seal()).UnixMicro(), sources: old.sources}
+	next := clickHead{Count: old.Count, mark: s.now().Add(-s.waits.seal()).UnixMicro(), sources: old.sources, opened: old.opened}
 	if next.mark-old.mark < s.waits.foldGap().Microseconds() {
 		return nil
 	}
-	deltas, cutAt, err := p.unfolded(ctx, &old, selectDeltas, maxFoldDeltas)
+	deltas, cutAt, err := p.unfolded(ctx, &old, maxFoldDeltas)
 	if err != nil {
 		return err
 	}
@@ -135,6 +139,11 @@ func (s *Store) fold(ctx context.Context, subject clicks.Subject) error {
 	if err != nil {
 		return err
 	}
+	undated, err := p.undated(ctx, &old)
+	if err != nil {
+		return err
+	}
+	next.opened.Add(undated)
 	var folder clicks.Folder
 	var displaced []sourceMark
 	for i := range deltas {
@@ -169,6 +178,7 @@ func (s *Store) fold(ctx context.Context, subject clicks.Subject) error {
 // include adds a delta to the head, and returns the sources that had to make room for its own.
 func (h *clickHead) include(d *delta) (displaced []sourceMark) {
 	h.Add(d.Count)
+	h.opened.Add(d.opened())
 	mark := d.sourceMark
 	if i := slices.IndexFunc(h.sources, func(m sourceMark) bool { return m.source == d.source }); i >= 0 {
 		mark.sequence = max(mark.sequence, h.sources[i].sequence)
@@ -189,7 +199,7 @@ func (p clickPartition) moveHead(old, next *clickHead) []statement {
 	}
 	return []statement{
 		cql("UPDATE clicks SET sequence = ?, people = ?, bots = ?, detail = ?"+where+" AND at = 0 AND source = 0 IF sequence = ?",
-			next.mark, next.People, next.Bots, encodeSources(next.sources), p.subject, p.region, oldMark),
+			next.mark, next.People, next.Bots, next.encode(), p.subject, p.region, oldMark),
 		cql("DELETE FROM clicks"+where+" AND at > 0 AND at < ?", p.subject, p.region, next.mark),
 	}
 }
@@ -197,19 +207,24 @@ func (p clickPartition) moveHead(old, next *clickHead) []statement {
 // sourceMark names a batch of clicks: its source, and its number within that source.
 type sourceMark struct{ source, sequence int64 }
 
-func encodeSources(marks []sourceMark) (stored []byte) {
-	for _, m := range marks {
+// encode returns a head's detail: 16 bytes for each source, and then 8 for when it was opened. Earlier releases skip and drop those.
+func (h *clickHead) encode() (stored []byte) {
+	for _, m := range h.sources {
 		stored = binary.BigEndian.AppendUint64(stored, uint64(m.source))
 		stored = binary.BigEndian.AppendUint64(stored, uint64(m.sequence))
 	}
-	return stored
+	stored = binary.BigEndian.AppendUint32(stored, uint32(h.opened.First))
+	return binary.BigEndian.AppendUint32(stored, uint32(h.opened.Last))
 }
 
-func decodeSources(stored []byte) (marks []sourceMark) {
+func (h *clickHead) decode(stored []byte) {
 	for ; len(stored) >= 16; stored = stored[16:] {
-		marks = append(marks, sourceMark{int64(binary.BigEndian.Uint64(stored)), int64(binary.BigEndian.Uint64(stored[8:]))})
+		h.sources = append(h.sources, sourceMark{int64(binary.BigEndian.Uint64(stored)), int64(binary.BigEndian.Uint64(stored[8:]))})
 	}
-	return marks
+	if len(stored) == 8 {
+		h.opened.First = clicks.Quarter(binary.BigEndian.Uint32(stored))
+		h.opened.Last = clicks.Quarter(binary.BigEndian.Uint32(stored[4:]))
+	}
 }
 
 // rememberSources gives a permanent row to each source that leaves the head, since

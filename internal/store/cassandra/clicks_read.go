@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/service/clicks"
@@ -24,6 +25,8 @@ type clickHead struct {
 	mark int64
 	// sources has the last batch folded of each source, the most recent source last.
 	sources []sourceMark
+	// opened is zero if an earlier release wrote the head.
+	opened clicks.Opened
 }
 
 type delta struct {
@@ -37,26 +40,32 @@ func (d *delta) fields() []any {
 	return []any{&d.at, &d.source, &d.sequence, &d.People, &d.Bots, &d.detail}
 }
 
-const (
-	selectDeltas = "SELECT at, source, sequence, people, bots, detail FROM clicks WHERE subject = ? AND region = ? AND level = 0"
-	// selectCounts gives the same columns, with a stand-in for the detail.
-	selectCounts = "SELECT at, source, sequence, people, bots, subject FROM clicks WHERE subject = ? AND region = ? AND level = 0"
-)
+// opened returns when the delta's people clicked. Once its detail has gone, that is taken to be when it was stored.
+func (d *delta) opened() clicks.Opened {
+	if d.People > 0 && len(d.detail) == 0 {
+		stored := clicks.QuarterOf(time.UnixMicro(d.at))
+		return clicks.Opened{First: stored, Last: stored}
+	}
+	return clicks.OpenedInDetail(d.detail)
+}
+
+const selectDeltas = "SELECT at, source, sequence, people, bots, detail FROM clicks WHERE subject = ? AND region = ? AND level = 0"
 
 // head reads the head, and reports whether the partition has any clicks.
 func (p clickPartition) head(ctx context.Context) (h clickHead, clicked bool, err error) {
 	var first delta
 	clicked, err = p.session.one(ctx, cql(selectDeltas+" LIMIT 1", p.subject, p.region), first.fields()...)
 	if clicked && first.at == 0 {
-		h = clickHead{Count: first.Count, mark: first.sequence, sources: decodeSources(first.detail)}
+		h = clickHead{Count: first.Count, mark: first.sequence}
+		h.decode(first.detail)
 	}
 	return h, clicked, err
 }
 
 // unfolded returns the deltas that a head lacks, oldest first and without copies.
 // If it reached the limit, cutAt is the time of the last one read.
-func (p clickPartition) unfolded(ctx context.Context, h *clickHead, query string, limit int) (deltas []delta, cutAt int64, err error) {
-	deltas, err = all(ctx, p.session, cql(query+" AND at >= ? LIMIT ?", p.subject, p.region, max(h.mark, 1), limit), (*delta).fields)
+func (p clickPartition) unfolded(ctx context.Context, h *clickHead, limit int) (deltas []delta, cutAt int64, err error) {
+	deltas, err = all(ctx, p.session, cql(selectDeltas+" AND at >= ? LIMIT ?", p.subject, p.region, max(h.mark, 1), limit), (*delta).fields)
 	if len(deltas) == limit {
 		cutAt = deltas[limit-1].at
 	}
@@ -101,20 +110,40 @@ func (s *Store) total(r *region, subject clicks.Subject, h *clickHead, deltas []
 }
 
 // ClickTotals implements [clicks.Reader].
-func (s *Store) ClickTotals(ctx context.Context, subjects []clicks.Subject) ([]clicks.Count, error) {
-	counts := make([]clicks.Count, len(subjects))
+func (s *Store) ClickTotals(ctx context.Context, subjects []clicks.Subject) ([]clicks.Total, error) {
+	totals := make([]clicks.Total, len(subjects))
 	var mu sync.Mutex
-	return counts, fanout.Each(len(subjects), parallelism, func(i int) error {
+	return totals, fanout.Each(len(subjects), parallelism, func(i int) error {
 		return s.eachRegion(subjects[i], func(r *region, p clickPartition) error {
-			h, deltas, err := p.read(ctx, selectCounts, nil)
-			if err == nil {
-				mu.Lock()
-				defer mu.Unlock()
-				counts[i].Add(s.total(r, subjects[i], &h, deltas))
+			var opened clicks.Opened
+			h, deltas, err := p.read(ctx, func(h *clickHead) (err error) {
+				opened, err = p.undated(ctx, h)
+				return err
+			})
+			if err != nil {
+				return err
 			}
-			return err
+			opened.Add(h.opened)
+			for _, d := range deltas {
+				opened.Add(d.opened())
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			totals[i].Add(s.total(r, subjects[i], &h, deltas))
+			totals[i].Opened.Add(opened)
+			return nil
 		})
 	})
+}
+
+// undated returns when the people of a head clicked, if it does not say so itself.
+func (p clickPartition) undated(ctx context.Context, h *clickHead) (clicks.Opened, error) {
+	if h.People == 0 || h.opened != (clicks.Opened{}) || clicks.Subject(p.subject).IsTag() {
+		return clicks.Opened{}, nil
+	}
+	days := map[clicks.Row][]byte{}
+	err := p.selectRows(ctx, true, days, "at > 0")
+	return clicks.OpenedInDays(days, h.People), err
 }
 
 // ClickHistory implements [clicks.Reader].
@@ -122,7 +151,7 @@ func (s *Store) ClickHistory(ctx context.Context, subject clicks.Subject, span c
 	var mu sync.Mutex
 	err = s.eachRegion(subject, func(r *region, p clickPartition) error {
 		history := clicks.History{Region: r.Name}
-		h, deltas, err := p.read(ctx, selectDeltas, func() error {
+		h, deltas, err := p.read(ctx, func(*clickHead) error {
 			history.Rows = map[clicks.Row][]byte{}
 			return p.readSpan(ctx, span, history.Rows)
 		})
@@ -144,18 +173,18 @@ func (s *Store) ClickHistory(ctx context.Context, subject clicks.Subject, span c
 
 // read returns the head and the deltas that it lacks. If there is a head, it also calls rows,
 // unless that is nil. It starts over if a fold has moved the head meanwhile.
-func (p clickPartition) read(ctx context.Context, query string, rows func() error) (clickHead, []delta, error) {
+func (p clickPartition) read(ctx context.Context, rows func(*clickHead) error) (clickHead, []delta, error) {
 	h, clicked, err := p.head(ctx)
 	if !clicked {
 		return h, nil, err
 	}
 	for range casAttempts {
-		deltas, _, err := p.unfolded(ctx, &h, query, noLimit)
+		deltas, _, err := p.unfolded(ctx, &h, noLimit)
 		if err == nil {
 			deltas, err = p.withoutOldRepeats(ctx, &h, deltas)
 		}
 		if err == nil && h.mark != 0 && rows != nil {
-			err = rows()
+			err = rows(&h)
 		}
 		if err != nil {
 			return h, nil, err

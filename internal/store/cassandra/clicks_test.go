@@ -15,7 +15,7 @@ func (s *Store) Fold(t *testing.T, subjects ...clicks.Subject) {
 	for _, subject := range subjects {
 		storetest.Eventually(t, "the deltas are folded", func() bool {
 			p := clickPartition{s.session(), subject[:], s.local.number}
-			_, deltas, err := p.read(t.Context(), selectCounts, nil)
+			_, deltas, err := p.read(t.Context(), nil)
 			if err != nil || len(deltas) == 0 {
 				return err == nil
 			}

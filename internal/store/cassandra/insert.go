@@ -39,7 +39,13 @@ func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
 		}
 		return err
 	})
-	indexErr := indexing.Wait()
+	var imported []link.Record
+	for i := range records {
+		if stored[i] && records[i].ImportedClicks > 0 {
+			imported = append(imported, records[i])
+		}
+	}
+	indexErr := cmp.Or(s.ListImported(ctx, imported), indexing.Wait())
 	for i := range errs {
 		if stored[i] {
 			errs[i] = indexErr

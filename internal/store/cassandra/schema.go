@@ -51,6 +51,7 @@ func additions() []table {
 			"CLUSTERING ORDER BY (number DESC) AND speculative_retry = '200ms' AND bloom_filter_fp_chance = 0.01 AND " + leveled},
 		{"audit", "workspace text, part bigint, list blob, id blob, event blob, PRIMARY KEY ((workspace, part), list, id)",
 			"CLUSTERING ORDER BY (list ASC, id DESC) AND bloom_filter_fp_chance = 0.01 AND " + leveled},
+		{"imported", "term blob, shard int, id blob, clicks bigint, PRIMARY KEY ((term, shard), id)", "gc_grace_seconds = 10800 AND " + leveled},
 	}
 }
 

@@ -66,6 +66,11 @@ type Store struct {
 	recounts  taskQueue[link.Term]
 	tagChecks taskQueue[link.Term]
 	reindexes taskQueue[edit]
+	// listed has the links that this node has lately posted as clicked.
+	listed        *store.Recent[listedLink]
+	clickedMoves  delayedQueue[*clickedMove]
+	clickedCounts delayedQueue[link.Term]
+	importedSums  taskQueue[link.Term]
 	// sweeper is set while this node is the one that removes totals.
 	sweeper atomic.Bool
 	damage  clicks.Damage
@@ -100,6 +105,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	s := &Store{
 		access: cfg.Access, logger: cfg.Logger, writeLevel: level, retention: cfg.StatsRetention, waits: cfg.Waits.withDefaults(),
 		shuffleKey: c.shuffleKey, index: newIndexCache(), watchers: map[string]func([]registry.Entry){}, slot: rand.IntN(stampSlots),
+		listed:         store.NewRecent[listedLink](),
 		auditRetention: cfg.AuditRetention, auditHeads: otter.Must(&otter.Options[partition, struct{}]{MaximumSize: 1 << 13}),
 	}
 	if s.codec, err = idgen.NewCodec(c.shuffleKey); err != nil {
@@ -126,6 +132,13 @@ func (s *Store) startBackground() {
 	s.running.Go(func() { s.recounts.run(s.ctx, s.logger, "count a tag's links", s.recount) })
 	s.running.Go(func() { s.tagChecks.run(s.ctx, s.logger, "check a tag's links", s.checkTag) })
 	s.running.Go(func() { s.reindexes.run(s.ctx, s.logger, "index an edited link", reindex) })
+	s.running.Go(func() {
+		s.clickedMoves.run(s.ctx, s.logger, "list an edited link as clicked", s.waits.PurgeGrace, s.moveClickedAgain)
+	})
+	s.running.Go(func() {
+		s.clickedCounts.run(s.ctx, s.logger, "count a tag's clicked links", recountAfter, s.recountClicked)
+	})
+	s.running.Go(func() { s.importedSums.run(s.ctx, s.logger, "add up a tag's imported clicks", s.resumImported) })
 	s.running.Go(func() { s.electSweeper(asControl(s.ctx)) })
 	s.running.Go(func() {
 		s.asSweeper(s.ctx, "remove the totals and history of purged links", s.waits.Sweep, s.sweepPurges)
@@ -157,6 +170,7 @@ func (s *Store) Follow(changed func(*link.Record)) {
 
 // Close stops the background work and disconnects. It logs the links whose edits failed, and are still not indexed.
 func (s *Store) Close() error {
+	s.finishClickedCounts()
 	s.stop()
 	s.running.Wait()
 	var codes []string

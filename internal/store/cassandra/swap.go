@@ -52,7 +52,7 @@ func (s *Store) reindex(ctx context.Context, old, next *link.Record) error {
 		purges = append(purges, purge{link.Posting{ID: old.ID, Key: old.Key}, s.now()})
 	}
 	purges = appendPurge(purges, next)
-	return cmp.Or(s.repost(ctx, old, next), s.schedule(ctx, purges))
+	return cmp.Or(s.repost(ctx, old, next), s.followClicked(ctx, old, next), s.followImported(ctx, old, next), s.schedule(ctx, purges))
 }
 
 // edit is a change that was stored, but not indexed. Its caller cannot repair

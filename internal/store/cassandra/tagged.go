@@ -147,7 +147,7 @@ func (s *Store) checkPostings(ctx context.Context, term link.Term, hints []link.
 		unverifiable := errors.Is(err, link.ErrUnavailable) || errors.Is(err, link.ErrUnreadable)
 		// The clock may be wrong, so a purged link's posting is left to its own TTL.
 		purged := r.Purged(s.now())
-		tagged := unverifiable || r.ID == p.ID && !purged && slices.Contains(r.Terms(), term)
+		tagged := unverifiable || r.ID == p.ID && !purged && (slices.Contains(r.Terms(), term) || slices.Contains(r.ClickedTerms(), term))
 		otherGenerated := err == nil && r.ID != p.ID && r.Revision == link.FirstRevision
 		linkless := purged || otherGenerated || errors.Is(err, link.ErrNotFound)
 		switch {

@@ -23,21 +23,51 @@ type total struct {
 	folded int64
 	// first and last are the days of its oldest and newest row, or zero.
 	first, last int64
+	opened      clicks.Opened
+	// undated is how many people opened lacks, in a total that an earlier release stored.
+	undated int64
 }
 
 func totalKey(subject clicks.Subject) []byte { return append([]byte{spaceTotal}, subject[:]...) }
 
 func (t *total) append(b []byte) []byte {
-	return appendNumbers(b, t.People, t.Bots, t.folded, t.first, t.last)
+	return appendNumbers(b, t.People, t.Bots, t.folded, t.first, t.last, int64(t.opened.First), int64(t.opened.Last))
 }
 
 // decodeTotal returns a zero total if there is none, or it is damaged.
 func (s *Store) decodeTotal(subject clicks.Subject, stored []byte) (t total) {
-	if stored != nil && cutNumbers(stored, &t.People, &t.Bots, &t.folded, &t.first, &t.last) == nil {
+	rest := cutNumbers(stored, &t.People, &t.Bots, &t.folded, &t.first, &t.last)
+	if stored != nil && rest == nil {
 		s.noteDamage(subject, 1)
 		return total{}
 	}
+	var first, last int64
+	if cutNumbers(rest, &first, &last) != nil {
+		t.opened = clicks.Opened{First: clicks.Quarter(first), Last: clicks.Quarter(last)}
+	} else if !subject.IsTag() {
+		t.undated = t.People
+	}
 	return t
+}
+
+// date adds the undated people to opened, from the subject's rows.
+func (t *total) date(from pebble.Reader, subject clicks.Subject) error {
+	if t.undated == 0 {
+		return nil
+	}
+	days := map[clicks.Row][]byte{}
+	for day := t.first; day <= t.last; day += clicks.QuartersPerDay {
+		row := clicks.Row{Day: true, Start: clicks.Quarter(day)}
+		stored, err := get(from, appendRowKey(nil, row, subject[:]))
+		if err != nil {
+			return err
+		}
+		if stored != nil {
+			days[row] = stored
+		}
+	}
+	t.opened.Add(clicks.OpenedInDays(days, t.undated))
+	return nil
 }
 
 // appendRowKey puts the time first, so that a day's detail goes in one range delete.
@@ -88,6 +118,7 @@ func (v *clickView) total(subject clicks.Subject, unfolded func(detail []byte)) 
 		}
 		if entry, found := findEntry(v.journal.Value(), subject); found {
 			t.Add(entry.Count)
+			t.opened.Add(clicks.OpenedInDetail(entry.Detail))
 			unfolded(entry.Detail)
 		}
 	}
@@ -95,16 +126,16 @@ func (v *clickView) total(subject clicks.Subject, unfolded func(detail []byte)) 
 }
 
 // ClickTotals implements [clicks.Reader].
-func (s *Store) ClickTotals(ctx context.Context, subjects []clicks.Subject) ([]clicks.Count, error) {
-	counts := make([]clicks.Count, len(subjects))
-	return counts, s.viewClicks(func(v *clickView) error {
+func (s *Store) ClickTotals(ctx context.Context, subjects []clicks.Subject) ([]clicks.Total, error) {
+	totals := make([]clicks.Total, len(subjects))
+	return totals, s.viewClicks(func(v *clickView) error {
 		for i, subject := range subjects {
 			admission.Yield(ctx)
 			t, err := v.total(subject, func([]byte) {})
-			if err != nil {
+			if err := cmp.Or(err, t.date(v.snapshot, subject)); err != nil {
 				return err
 			}
-			counts[i] = t.Count
+			totals[i] = clicks.Total{Count: t.Count, Opened: t.opened}
 		}
 		return nil
 	})

@@ -284,6 +284,8 @@ func (f *folding) subject(subject clicks.Subject) (err error) {
 	if removed {
 		return err
 	}
+	err = cmp.Or(err, t.date(f.store.db, subject))
+	t.opened.Add(f.folder.Opened())
 	// Most links are opened on one day only, so their rows need not be looked for.
 	lastDay := t.last
 	totalDamaged := stored != nil && lastDay == 0

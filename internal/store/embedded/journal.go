@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/service/clicks"
 )
 
@@ -73,6 +74,7 @@ func (s *Store) AddClicks(ctx context.Context, clicked *clicks.Batch) error {
 	if clicked.Late {
 		entries = s.withoutRemovedLinks(ctx, entries)
 	}
+	opened := s.unlisted(entries)
 	number := j.last.Load() + 1
 	err = s.write(spaceJournal, func(b batch) error {
 		var chunk []byte
@@ -83,6 +85,7 @@ func (s *Store) AddClicks(ctx context.Context, clicked *clicks.Batch) error {
 				chunk = chunk[:0]
 			}
 		}
+		b.queueOpened(number, opened)
 		b.set(sourceKey(clicked.Source), appendNumbers(nil, clicked.Sequence))
 		b.set(metaKey(metaJournal), appendInt(nil, number))
 		return nil
@@ -96,6 +99,10 @@ func (s *Store) AddClicks(ctx context.Context, clicked *clicks.Batch) error {
 	j.mostEntries = max(j.mostEntries, len(entries))
 	j.latest.Store(new(time.Now()))
 	j.last.Store(number)
+	for _, p := range opened {
+		s.listed.Add(p.ID)
+	}
+	wait.Offer(s.queued)
 	return nil
 }
 

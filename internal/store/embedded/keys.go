@@ -11,23 +11,25 @@ import (
 
 // The first byte of a key, a lower-case letter, says what the row is. Numbers are big-endian.
 const (
-	spaceAudit   = 'a' // day, list, ID with its bits inverted → an event, or nothing if the list is a filter
-	spaceClaim   = 'c' // name → expiry in Unix milliseconds, value
-	spaceDay     = 'd' // quarter, subject → a day's clicks
-	spaceEntry   = 'e' // table, 0, name → version, until in Unix milliseconds, value
-	spaceLease   = 'g' // name → ceiling, holder
-	spaceJournal = 'j' // number, first subject → entries of a batch of clicks
-	spaceLink    = 'l' // domain, code → record
-	spaceMeta    = 'm' // name → value
-	spaceTagged  = 'n' // term → number of links
-	spacePosting = 'p' // term, ID with its bits inverted → domain, code
-	spaceQuarter = 'q' // quarter, subject → a quarter's clicks
-	spaceRemoved = 'r' // subject of a link that has just gone → the last batch that may have its clicks, once known
-	spaceSource  = 's' // source → the last of its batches that is stored
-	spaceTotal   = 't' // subject → total
-	spaceUsage   = 'u' // month in Unix seconds, key's ID, 0, source → version, row
-	spaceVersion = 'v' // link's ID, the highest number less that of its change → an earlier record
-	spaceDue     = 'x' // Unix milliseconds, key of a link, claim or removed subject → nothing
+	spaceAudit    = 'a' // day, list, ID with its bits inverted → an event, or nothing if the list is a filter
+	spaceClaim    = 'c' // name → expiry in Unix milliseconds, value
+	spaceDay      = 'd' // quarter, subject → a day's clicks
+	spaceEntry    = 'e' // table, 0, name → version, until in Unix milliseconds, value
+	spaceLease    = 'g' // name → ceiling, holder
+	spaceImported = 'i' // term of a tag, link's ID → its imported clicks
+	spaceJournal  = 'j' // number, first subject → entries of a batch of clicks
+	spaceOpened   = 'k' // number of a batch, first ID → links that wait to be listed as clicked
+	spaceLink     = 'l' // domain, code → record
+	spaceMeta     = 'm' // name → value
+	spaceTagged   = 'n' // term → number of links
+	spacePosting  = 'p' // term, ID with its bits inverted → domain, code
+	spaceQuarter  = 'q' // quarter, subject → a quarter's clicks
+	spaceRemoved  = 'r' // subject of a link that has just gone → the last batch that may have its clicks, once known
+	spaceSource   = 's' // source → the last of its batches that is stored
+	spaceTotal    = 't' // subject → total
+	spaceUsage    = 'u' // month in Unix seconds, key's ID, 0, source → version, row
+	spaceVersion  = 'v' // link's ID, the highest number less that of its change → an earlier record
+	spaceDue      = 'x' // Unix milliseconds, key of a link, claim or removed subject → nothing
 )
 
 const postingPrefixLen = 1 + len(link.Term{})

@@ -98,6 +98,9 @@ func (s *Store) Swap(ctx context.Context, old, next *link.Record) error {
 				return link.ErrConflict
 			}
 			b.dropEntries(row, &current, link.DroppedTerms(&current, next))
+			if err := s.moveClicked(b, &current, next); err != nil {
+				return err
+			}
 			if next.Supersedes(&current) {
 				b.keepVersion(&current)
 			}
@@ -121,6 +124,7 @@ func (b batch) putLink(row []byte, r *link.Record) {
 		b.set(postingKey(term, r.ID), row[1:])
 	}
 	b.countTags(r, 1)
+	b.putImported(r)
 	if !r.PurgeAt.IsZero() {
 		b.set(dueKey(r.PurgeAt, row), nil)
 	}
@@ -133,6 +137,7 @@ func (b batch) dropEntries(row []byte, r *link.Record, terms []link.Term) {
 		b.delete(postingKey(term, r.ID))
 	}
 	b.countTags(r, -1)
+	b.dropImported(r)
 	if !r.PurgeAt.IsZero() {
 		b.delete(dueKey(r.PurgeAt, row))
 	}

@@ -19,6 +19,7 @@ import (
 
 	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/concurrency/keylock"
+	"ringlet/internal/link"
 	"ringlet/internal/store"
 )
 
@@ -57,6 +58,9 @@ type Store struct {
 	// counting is held from reading tags' counts until their new values are applied.
 	counting sync.Mutex
 	journal  journal
+	// listed has links that were queued to be listed as clicked, and queued says that the queue has grown.
+	listed *store.Recent[link.ID]
+	queued chan struct{}
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -70,7 +74,7 @@ func Open(cfg Config) (*Store, error) {
 	if cfg.Now == nil {
 		cfg.Now = time.Now
 	}
-	s := &Store{cfg: cfg}
+	s := &Store{cfg: cfg, listed: store.NewRecent[link.ID](), queued: make(chan struct{}, 1)}
 	if err := s.open(); err != nil {
 		_ = s.release()
 		return nil, explain(cfg.Dir, err)
@@ -79,6 +83,7 @@ func Open(cfg Config) (*Store, error) {
 	s.stop = stop
 	s.background.Go(func() { s.runSweeps(ctx) })
 	s.background.Go(func() { s.runFolds(ctx) })
+	s.background.Go(func() { s.runListing(ctx) })
 	s.background.Go(func() { s.watchDisk(ctx) })
 	return s, nil
 }

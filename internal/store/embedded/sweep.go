@@ -107,6 +107,9 @@ func (s *Store) removeRow(b batch, row, stored []byte) (bool, error) {
 		return false, nil //nolint:nilerr // a record that cannot be read stays
 	}
 	b.dropEntries(row, &r, r.Terms())
+	if err := s.dropClicked(b, r.ID, r.ClickedTerms()); err != nil {
+		return false, err
+	}
 	s.removeTotal(b, &r)
 	return true, s.removeVersions(b, &r)
 }

@@ -141,7 +141,7 @@ func checkReport(t *testing.T, s Store, stage string, subject clicks.Subject, q 
 	}
 	for name, count := range map[string]clicks.Count{
 		"": {People: got.Clicks, Bots: got.Bots}, "total ": {People: got.TotalClicks, Bots: got.TotalBots},
-		"listed ": totals[0], "unclicked ": totals[1],
+		"listed ": totals[0].Count, "unclicked ": totals[1].Count,
 	} {
 		note(name+"people", count.People)
 		note(name+"bots", count.Bots)

@@ -32,6 +32,7 @@ type Store interface {
 	audit.Store
 	clicks.Writer
 	clicks.Reader
+	clicks.Backfiller
 	// Fold returns once the clicks that the subjects have now are rolled up.
 	Fold(t *testing.T, subjects ...clicks.Subject)
 }
