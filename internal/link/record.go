@@ -135,6 +135,11 @@ type Label struct {
 	Revision, PurgeAt int64
 }
 
+// Label returns what the record's clicks are filed under.
+func (r *Record) Label() Label {
+	return Label{ID: r.ID, Key: r.Key, Workspace: r.Workspace, Ref: r.Ref, Tags: r.Tags, Revision: r.Revision, PurgeAt: Millis(r.PurgeAt)}
+}
+
 // Expired reports whether the link's expiry has come.
 func (r *Record) Expired(now time.Time) bool { return reached(r.ExpiresAt, now) }
 

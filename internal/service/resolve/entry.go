@@ -26,10 +26,7 @@ type Entry struct {
 func (r *Resolver) newEntry(record *link.Record) *Entry {
 	e := &Entry{
 		Target: record.Target(), purgeAt: link.Millis(record.PurgeAt),
-		Label: link.Label{
-			ID: record.ID, Key: record.Key, Workspace: record.Workspace, Ref: record.Ref, Tags: record.Tags,
-			Revision: record.Revision, PurgeAt: link.Millis(record.PurgeAt),
-		},
+		Label: record.Label(),
 	}
 	e.readAt.Store(r.ticks.Load())
 	if r.cfg.Peers != nil {

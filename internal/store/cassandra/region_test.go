@@ -24,6 +24,7 @@ func unwatched(t *testing.T, s *Store) *Store {
 	t.Cleanup(r.watch) // its context has ended by then, so it only closes the sessions
 
 	other := &Store{access: s.access, logger: quiet, writeLevel: s.writeLevel, codec: s.codec, index: newIndexCache(), local: r}
+	other.listed = s.listed
 	other.others.Store(&[]*region{})
 	return other
 }

@@ -35,6 +35,8 @@ type Store interface {
 	clicks.Backfiller
 	// Fold returns once the clicks that the subjects have now are rolled up.
 	Fold(t *testing.T, subjects ...clicks.Subject)
+	// Undate rewrites a subject's folded total as an earlier release stored it, without the times of its first and last click.
+	Undate(t *testing.T, subject clicks.Subject)
 }
 
 // Run checks a store that has no admin key yet, and that frees what is purged
@@ -56,6 +58,12 @@ func Run(t *testing.T, s Store) {
 		"SwapKeepsEachVersionOnce":       swapKeepsEachVersionOnce,
 		"VersionsGoWithTheirLink":        versionsGoWithTheirLink,
 		"EventsAreListedExactly":         eventsAreListedExactly,
+		"ClickedLinksFollowChanges":      clickedLinksFollowChanges,
+		"ClicksOnTheirWayFollowAnEdit":   clicksOnTheirWayFollowAnEdit,
+		"ALateBatchListsItsLinks":        aLateBatchListsItsLinks,
+		"ManyClickedLinksAreCounted":     manyClickedLinksAreCounted,
+		"ImportedClicksAddUp":            importedClicksAddUp,
+		"TotalsKnowWhenTheyWereOpened":   totalsKnowWhenTheyWereOpened,
 		"ClicksAreExact":                 clicksAreExact,
 		"TotalsGoWithTheirLink":          totalsGoWithTheirLink,
 		"ARepeatCountsOnceAfterManyRuns": aRepeatCountsOnceAfterManyRuns,
