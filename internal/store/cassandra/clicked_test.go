@@ -33,7 +33,9 @@ func statements(t *testing.T, s *Store, tables ...string) (reads, writes int64) 
 func TestWhatListingWhoClickedCosts(t *testing.T) {
 	t.Parallel()
 	const links = 300
+	// This store does no background work.
 	s := unwatched(t, open(t, newConfig(t)))
+	s.waits = Waits{}.withDefaults()
 	records := storetest.Campaign(t, s, links, nil)
 	if reads, writes := statements(t, s, "clicks", "imported"); reads+writes != 0 {
 		t.Errorf("the creates cost %d reads and %d writes of clicks", reads, writes)

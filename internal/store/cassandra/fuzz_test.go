@@ -54,10 +54,16 @@ func FuzzProgress(f *testing.F) {
 }
 
 func FuzzSources(f *testing.F) {
-	f.Add(encodeSources([]sourceMark{{1, 2}, {-3, 4}}))
+	f.Add((&clickHead{sources: []sourceMark{{1, 2}, {-3, 4}}}).encode())
 	f.Add([]byte{1})
 	f.Fuzz(func(t *testing.T, stored []byte) {
-		if again := encodeSources(decodeSources(stored)); !bytes.Equal(again, stored[:len(stored)/16*16]) {
+		var head clickHead
+		head.decode(stored)
+		known := stored
+		if len(stored)%16 != 8 {
+			known = stored[:len(stored)/16*16]
+		}
+		if again := head.encode(); !bytes.HasPrefix(again, known) {
 			t.Errorf("%x came back as %x", stored, again)
 		}
 	})
