@@ -119,8 +119,8 @@ func Unguard(text string) string {
 	return text
 }
 
-// harmless matches phone numbers, negative numbers and a lone dash, none of which can name a function or a cell.
-var harmless = regexp.MustCompile(`^(\+[\d(][\d ()./-]*|[+-]\d[\d.,]*%?|-)$`)
+// harmless matches phone numbers, negative numbers and amounts, and a dash for zero, none of which can name a function or a cell.
+var harmless = regexp.MustCompile(`^(\+[\d(][\d ()./-]*|[+-]\p{Sc}?\d[\d.,]*( ?[%\p{Sc}])?|-( *\p{Sc})?)$`)
 
 // GuardData is [Guard] for cells that go on to another program, which would take the apostrophe for part of a number.
 func GuardData(text string) string {

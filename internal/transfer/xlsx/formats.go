@@ -161,8 +161,10 @@ func (f *formats) shown(c *Cell) string {
 		return c.Text
 	}
 	switch s := f.styles[c.style]; {
-	case s.shown == format{}, strings.Contains(s.shown.code, dateMark):
+	case s.shown == format{}, strings.HasSuffix(s.shown.code, dateMark+`"`):
 		return c.Text
+	case c.kind == numberCell && integer.MatchString(c.stored) && len(strings.Trim(c.stored, "-0")) > 15:
+		// A format would round it to 15 digits, and so give two recipients one ref.
 	case c.kind == numberCell:
 		// The spaces at the ends only line up a column.
 		return strings.TrimSpace(f.apply(s.shown.forNumber(c.stored), c.stored, true))

@@ -8,13 +8,35 @@ import (
 
 var (
 	// section matches one of a number format's parts, with the semicolon that ends it.
-	section   = regexp.MustCompile(`(?:"[^"]*"|[\\_*].|[^;])*(?:;|$)`)
-	condition = regexp.MustCompile(`^((?:\[[^\]<=>]*\])*)\[([<=>]+)(-?[\d.]+)\]`)
+	section        = regexp.MustCompile(`(?:"[^"]*"|[\\_*].|[^;])*(?:;|$)`)
+	literalOrPlace = regexp.MustCompile(literals.String() + `|\?`)
+	condition      = regexp.MustCompile(`^((?:\[[^\]<=>]*\])*)\[([<=>]+)(-?[\d.]+)\]`)
 )
 
-// forNumber returns the part of a format that applies to a number, where excelize would pick the wrong one:
-// it knows no section for zero, and no conditions, which Excel's own formats for phone numbers and postcodes have.
+// forNumber returns a format in which excelize shows a number as Excel does in this one.
 func (f format) forNumber(number string) format {
+	f = f.section(number)
+	// excelize drops the text around General, and prints a zero for a place that is to stay blank.
+	if !strings.Contains(f.code, "General") && (number != "0" || !strings.Contains(f.code, "?")) {
+		return f
+	}
+	f.code = literalOrPlace.ReplaceAllStringFunc(f.code, func(token string) string {
+		switch {
+		case token == "General" && integer.MatchString(number):
+			return "0"
+		case token == "General":
+			return "0.#########"
+		case token == "?" && number == "0":
+			return ""
+		}
+		return token
+	})
+	return f
+}
+
+// section returns the part of a format that applies to a number, where excelize would pick the wrong one:
+// it knows no section for zero, and no conditions, which Excel's own formats for phone numbers and postcodes have.
+func (f format) section(number string) format {
 	value, err := strconv.ParseFloat(number, 64)
 	if err != nil || !strings.Contains(f.code, ";") || value != 0 && !strings.ContainsAny(f.code, "<=>") {
 		return f
