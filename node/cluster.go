@@ -78,7 +78,7 @@ func (n *Node) clusterLabel() string {
 func (n *Node) report() wire.NodeStatus {
 	cache := n.resolver.Stats()
 	return wire.NodeStatus{
-		Region: n.cfg.Region, RegionURL: n.cfg.RegionURL, Version: n.cfg.Version, Worker: n.codes.Worker(),
+		Region: n.cfg.Region, RegionURL: n.cfg.RegionURL, Version: n.cfg.Version, Worker: n.codes.Worker(), Level: cluster.Level,
 		CacheLinks: cache.Links, CacheBytes: int64(cache.Bytes), CacheLimitBytes: n.cfg.CacheSize,
 		HitRate: float64(cache.Hits) / float64(max(cache.Hits+cache.Misses, 1)),
 	}

@@ -28,6 +28,7 @@ import (
 	"ringlet/internal/service/changes"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
+	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/resolve"
 	"ringlet/internal/store/cassandra"
@@ -56,6 +57,7 @@ type Node struct {
 	resolver *resolve.Resolver
 	changes  *changes.Publisher
 	links    *links.Service
+	jobs     *jobs.Service
 	visits   *redirect.Handler
 	api      *api.API
 	// purger is nil if there is no CDN to purge.
@@ -129,6 +131,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
 	})
+	if err := n.openJobs(ctx); err != nil {
+		return err
+	}
 	n.visits = redirect.New(redirect.Config{
 		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter,
 		Trust:            visitor.Trust{Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders},
@@ -175,6 +180,7 @@ func (n *Node) GossipAddress() string { return n.cluster.GossipAddress() }
 // its clicks, and closes.
 func (n *Node) Run(ctx context.Context) error {
 	n.cluster.Join()
+	n.background(n.jobs.Run)
 	var servers sync.WaitGroup
 	ended := make(chan error, 1)
 	n.public.Start()

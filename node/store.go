@@ -14,6 +14,7 @@ import (
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
+	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/registry"
 	"ringlet/internal/store"
@@ -32,6 +33,8 @@ type backend interface {
 	access.Ledger
 	registry.Store
 	audit.Store
+	jobs.Rows
+	jobs.Files
 	clicks.Writer
 	clicks.Reader
 	clicks.Backfiller

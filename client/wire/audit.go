@@ -9,6 +9,11 @@ const (
 	BatchImported    Action = "batch.imported"
 	TagUpdated       Action = "tag.updated"
 	TagMoved         Action = "tag.moved"
+	TagDeleted       Action = "tag.deleted"
+	LinksErased      Action = "links.erased"
+	JobUndone        Action = "job.undone"
+	JobStopped       Action = "job.cancelled"
+	JobFilesRemoved  Action = "job.files-removed"
 	KeyCreated       Action = "key.created"
 	KeyUpdated       Action = "key.updated"
 	KeyRevoked       Action = "key.revoked"
@@ -32,7 +37,7 @@ const (
 func Actions() []Action {
 	return []Action{
 		LinkCreated, LinkUpdated, LinkDeleted, LinkRestored, LinkReverted, LinkMoved, LinkFound,
-		BatchCreated, BatchImported, TagUpdated, TagMoved,
+		BatchCreated, BatchImported, TagUpdated, TagMoved, TagDeleted, LinksErased, JobUndone, JobStopped, JobFilesRemoved,
 		KeyCreated, KeyUpdated, KeyRevoked, MemberAdded, MemberUpdated, MemberRemoved,
 		DomainAdded, DomainUpdated, DomainRemoved, BlockAdded, BlockRemoved, RegionDrained, RegionResumed,
 		SignedIn, SignedOut, WorkspaceEntered, WorkspacesListed,
@@ -52,6 +57,7 @@ type Event struct {
 	ShortURL string   `json:"shortUrl,omitzero" doc:"For a link."`
 	Change   string   `json:"change,omitzero" doc:"For a link: the id in its history."`
 	Key      string   `json:"key,omitzero" doc:"For a key: its id."`
+	Job      string   `json:"job,omitzero" doc:"For a job: its id."`
 	Fields   []string `json:"fields,omitzero" doc:"The names of the fields that were changed."`
 	Count    int      `json:"count,omitzero" doc:"How many links or hosts."`
 	Detail   string   `json:"detail,omitzero" doc:"The rest, in words."`

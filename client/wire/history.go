@@ -47,6 +47,7 @@ type Change struct {
 	At     time.Time `json:"at"`
 	Actor  *Actor    `json:"actor,omitzero" doc:"Absent if it was not recorded."`
 	Action Action    `json:"action" enum:"link.created,link.updated,link.deleted,link.restored,link.reverted,link.moved"`
+	Job    string    `json:"job,omitzero" doc:"The id of the job that made it, if one did."`
 	Fields []string  `json:"fields" nullable:"false" doc:"The names of the fields in which before and after differ, if there are both."`
 	Before *Content  `json:"before,omitzero" doc:"Absent if the link did not exist, was deleted, or was not recorded."`
 	After  *Content  `json:"after,omitzero" doc:"Absent after a delete, or if it was not recorded."`

@@ -28,6 +28,8 @@ type NodeStatus struct {
 	HitRate         float64 `json:"hitRate" doc:"The fraction of visits since the start that its own cache answered."`
 	Version         string  `json:"version"`
 	RegionURL       string  `json:"regionUrl"`
+	// Level lets newer nodes tell what this one can do.
+	Level int `json:"level" doc:"Grows with what a release can do. 0 for one that knows no jobs."`
 }
 
 // Overview is the cluster as one node sees it.

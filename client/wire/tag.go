@@ -8,6 +8,31 @@ type TagChange struct {
 	ExpiresAt     Optional[Time] `json:"expiresAt,omitzero" format:"date-time" doc:"Null means never."`
 }
 
+// Fields returns the names of the fields that the change sets.
+func (c *TagChange) Fields() (names []string) {
+	if c.Destinations() != nil {
+		names = append(names, "longUrl")
+	}
+	if c.ExpiresAt.Given {
+		names = append(names, "expiresAt")
+	}
+	if c.Disabled != nil {
+		names = append(names, "disabled")
+	}
+	return names
+}
+
+// Destinations returns the URLs, or starts of URLs, that the change names.
+func (c *TagChange) Destinations() []string {
+	switch {
+	case c.LongURL != nil:
+		return []string{*c.LongURL}
+	case c.ReplacePrefix != nil:
+		return []string{c.ReplacePrefix.From, c.ReplacePrefix.To}
+	}
+	return nil
+}
+
 // TagEdit changes one page of a tag's links, or as a job all of them. Sending it again changes nothing more.
 type TagEdit struct {
 	LongURL       *string        `json:"longUrl,omitzero"`

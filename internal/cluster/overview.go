@@ -43,6 +43,26 @@ func (c *Cluster) Overview(ctx context.Context, allRegions bool) wire.Overview {
 	return o
 }
 
+// Level is what this release gives as [wire.NodeStatus.Level]. From level 1, nodes follow mends and index words by their starts.
+const Level = 1
+
+// Outdated returns the running nodes, in all regions that answer, whose level is below this one's.
+func (c *Cluster) Outdated(ctx context.Context) (names []string) {
+	if c.cfg.Directory == nil {
+		return nil
+	}
+	for _, entries := range c.cfg.Directory.Nodes(ctx, true) {
+		for _, entry := range entries {
+			var s wire.NodeStatus
+			if json.Unmarshal(entry, &s) == nil && s.Level < Level {
+				names = append(names, s.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // addEntries adds the directory's entries to an overview of one region's ring. Their order does not matter.
 func addEntries(o *wire.Overview, byRegion map[string][][]byte) {
 	var others []wire.NodeStatus

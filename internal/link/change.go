@@ -20,6 +20,8 @@ type Change struct {
 	Action wire.Action
 	// By is zero if it was not recorded.
 	By wire.Actor
+	// Job is zero unless a job made the change.
+	Job ID
 }
 
 // Name identifies the change among those of all links.
@@ -29,7 +31,7 @@ func (c Change) Name() string {
 
 // Creation returns the change that made the link.
 func (r *Record) Creation() Change {
-	change := Change{Number: FirstRevision, ID: r.ID, Action: wire.LinkCreated, By: r.CreatedBy}
+	change := Change{Number: FirstRevision, ID: r.ID, Action: wire.LinkCreated, By: r.CreatedBy, Job: r.CreatedIn}
 	if !r.ImportedAt.IsZero() {
 		change.ID = NewID(r.ImportedAt, binary.BigEndian.Uint64(r.ID[8:]))
 	}

@@ -5,6 +5,7 @@ package link
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/hex"
 	"strings"
 	"time"
 
@@ -54,6 +55,16 @@ func (id ID) Time() time.Time {
 	return time.UnixMicro(int64(binary.BigEndian.Uint64(id[:8]))).UTC()
 }
 
+// String returns the ID in hexadecimal, which sorts as the ID does.
+func (id ID) String() string { return hex.EncodeToString(id[:]) }
+
+// ParseID reverses [ID.String].
+func ParseID(text string) (id ID, ok bool) {
+	raw, _ := hex.DecodeString(text) // the result is compared below
+	copy(id[:], raw)
+	return id, id.String() == text
+}
+
 // Compare orders IDs from oldest to newest.
 func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
 
@@ -75,6 +86,8 @@ type Record struct {
 	Origin    Origin
 	// CreatedBy is zero if it was not recorded.
 	CreatedBy wire.Actor
+	// CreatedIn is the job that made the link, if one did.
+	CreatedIn ID
 
 	LongURL string
 	// Host is LongURL's host as it was indexed, so that the entry is found
@@ -154,7 +167,7 @@ func (r *Record) Ended(now time.Time) bool { return r.Deleted || r.Expired(now) 
 // back. Where it led is only in its history.
 func (r *Record) Tombstone(purgeAt time.Time) Record {
 	return Record{
-		Key: r.Key, ID: r.ID, Workspace: r.Workspace, Origin: r.Origin, CreatedBy: r.CreatedBy,
+		Key: r.Key, ID: r.ID, Workspace: r.Workspace, Origin: r.Origin, CreatedBy: r.CreatedBy, CreatedIn: r.CreatedIn,
 		ImportKey: r.ImportKey, FormerWorkspaces: r.FormerWorkspaces, ImportedAt: r.ImportedAt,
 		Edited: true, Deleted: true, PurgeAt: purgeAt,
 	}

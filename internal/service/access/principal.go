@@ -31,6 +31,8 @@ type Principal struct {
 	Named bool `json:"-"`
 	// Guest marks an operator in a workspace of which they are not an admin in their own right.
 	Guest bool `json:"-"`
+	// Job is the job that acts for the principal, if one does.
+	Job link.ID `json:"-"`
 	// roles has a person's scopes in each of their workspaces. It is nil for a key.
 	roles map[string]Scope
 }

@@ -68,6 +68,7 @@ func (s *Service) keepAuthors(ctx context.Context, b *batch) error {
 		stored, err := s.cfg.Links.Get(ctx, b.record(i).Key)
 		if err == nil && stored.ID == b.steps[i].id {
 			b.drafts[i].record.CreatedBy = stored.CreatedBy
+			b.drafts[i].record.CreatedIn = stored.CreatedIn
 		}
 		if notHere(err) {
 			return nil

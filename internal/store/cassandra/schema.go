@@ -49,6 +49,12 @@ func additions() []table {
 		// A majority's read must soon turn from a region that is cut off. By default Cassandra goes by the table's recent reads, which are few.
 		{"versions", "id blob, number bigint, link blob STATIC, record blob, PRIMARY KEY (id, number)",
 			"CLUSTERING ORDER BY (number DESC) AND speculative_retry = '200ms' AND bloom_filter_fp_chance = 0.01 AND " + leveled},
+		{"jobs", "list text, name text, value blob, PRIMARY KEY (list, name)",
+			"CLUSTERING ORDER BY (name DESC) AND speculative_retry = '200ms' AND gc_grace_seconds = 10800 AND " + leveled},
+		// A window's files expire together, and Cassandra then drops them from the disk whole.
+		{"job_files", "job blob, name text, number int, data blob, PRIMARY KEY ((job, name), number)",
+			"speculative_retry = '200ms' AND gc_grace_seconds = 10800 AND compaction = " +
+				"{'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'HOURS', 'compaction_window_size': 6}"},
 		{"audit", "workspace text, part bigint, list blob, id blob, event blob, PRIMARY KEY ((workspace, part), list, id)",
 			"CLUSTERING ORDER BY (list ASC, id DESC) AND bloom_filter_fp_chance = 0.01 AND " + leveled},
 		{"imported", "term blob, shard int, id blob, clicks bigint, PRIMARY KEY ((term, shard), id)", "gc_grace_seconds = 10800 AND " + leveled},

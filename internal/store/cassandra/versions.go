@@ -2,7 +2,6 @@ package cassandra
 
 import (
 	"context"
-	"errors"
 
 	"github.com/gocql/gocql"
 
@@ -19,12 +18,9 @@ func (s *Store) keepVersion(ctx context.Context, r *link.Record) error {
 
 // Versions implements [links.Versions]. It needs a majority of all replicas.
 func (s *Store) Versions(ctx context.Context, key link.Key, id link.ID, below int64, limit int) ([]link.Record, error) {
-	st := cql("SELECT record FROM versions WHERE id = ? AND number < ? LIMIT ?", id[:], below, limit).at(s.versionLevel())
+	st := cql("SELECT record FROM versions WHERE id = ? AND number < ? LIMIT ?", id[:], below, limit).at(s.majority())
 	rows, err := all(ctx, s.session(), st.reading(limit), func(row *[]byte) []any { return []any{row} })
-	if _, refused := errors.AsType[gocql.RequestError](err); refused || errors.Is(err, context.DeadlineExceeded) {
-		return nil, link.Errorf(link.ErrUnavailable,
-			"a link's history needs a majority of Cassandra's replicas in all regions, and too few answer; try again later")
-	}
+	err = explainMajority(err, "a link's history")
 	versions := make([]link.Record, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		versions[i], err = link.Decode(key, rows[i])
@@ -32,8 +28,9 @@ func (s *Store) Versions(ctx context.Context, key link.Key, id link.ID, below in
 	return versions, err
 }
 
-// versionLevel asks every region while one is not yet filled, since its empty replicas could make up a majority.
-func (s *Store) versionLevel() gocql.Consistency {
+// majority is the level of a read that must see what a majority has taken. It asks every region while one is
+// not yet filled, since its empty replicas could make up a majority.
+func (s *Store) majority() gocql.Consistency {
 	for _, r := range s.regions() {
 		if !r.filled.Load() {
 			return gocql.EachQuorum

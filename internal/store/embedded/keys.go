@@ -12,6 +12,7 @@ import (
 // The first byte of a key, a lower-case letter, says what the row is. Numbers are big-endian.
 const (
 	spaceAudit    = 'a' // day, list, ID with its bits inverted → an event, or nothing if the list is a filter
+	spaceJob      = 'b' // list, 0, name → expiry in Unix milliseconds, value
 	spaceClaim    = 'c' // name → expiry in Unix milliseconds, value
 	spaceDay      = 'd' // quarter, subject → a day's clicks
 	spaceEntry    = 'e' // table, 0, name → version, until in Unix milliseconds, value

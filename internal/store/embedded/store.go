@@ -141,7 +141,11 @@ func (s *Store) makeDir(dir string) error {
 	if err := s.cfg.fs.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	folder, err := s.cfg.fs.OpenDir(parent)
+	return s.syncDir(parent)
+}
+
+func (s *Store) syncDir(dir string) error {
+	folder, err := s.cfg.fs.OpenDir(dir)
 	if err != nil {
 		return err
 	}

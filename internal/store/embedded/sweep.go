@@ -3,6 +3,7 @@ package embedded
 import (
 	"bytes"
 	"context"
+	"errors"
 	"time"
 
 	"ringlet/internal/concurrency/wait"
@@ -25,7 +26,7 @@ func (s *Store) runSweeps(ctx context.Context) {
 		if err == nil && freed > 0 {
 			garbage, err = s.reclaim(ctx, garbage)
 		}
-		if err != nil && ctx.Err() == nil {
+		if err := errors.Join(err, s.sweepJobFiles()); err != nil && ctx.Err() == nil {
 			s.cfg.Logger.Error("cannot sweep ended links", "err", err)
 		}
 	}
@@ -97,8 +98,8 @@ func (s *Store) removeRow(b batch, row, stored []byte) (bool, error) {
 	switch {
 	case stored == nil:
 		return false, nil
-	case row[0] == spaceClaim:
-		return s.liveClaim(stored) == nil, nil
+	case row[0] == spaceClaim || row[0] == spaceJob:
+		return s.liveValue(stored) == nil, nil
 	case row[0] == spaceRemoved:
 		return s.finishRemoval(b, row, stored), nil
 	}
