@@ -94,7 +94,7 @@ func (n *Node) startChanges() {
 	if n.purger != nil {
 		n.changes.CDN = n.purger
 	}
-	n.background(func(ctx context.Context) { n.changes.PurgeStopped(ctx, n.blocklist, n.domains) })
+	n.background(func(ctx context.Context) { n.changes.PurgeStopped(ctx, n.blocklist, n.domains, n.mends) })
 	if n.shared != nil {
 		n.shared.Follow(n.changes.Logged)
 		n.background(func(ctx context.Context) { n.resolver.Refresh(ctx, refreshAfter) })

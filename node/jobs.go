@@ -3,14 +3,26 @@ package node
 import (
 	"context"
 
+	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/jobs"
+	"ringlet/internal/service/links"
 )
 
-// openJobs gives each kind of job its worker. The jobs run once the node does.
+// openJobs loads what every node knows of the jobs in progress. They run once the node does.
 func (n *Node) openJobs(ctx context.Context) (err error) {
+	if n.mends, err = links.OpenMends(ctx, n.store, n.cfg.Now); err != nil {
+		return err
+	}
+	n.background(n.mends.Run)
 	n.jobs, err = jobs.Open(ctx, jobs.Config{
 		Rows: n.store, Files: n.store, Registry: n.store, Audit: n.audit, CPU: n.cpu,
 		Region: n.cfg.Region, Alone: n.shared == nil, Now: n.cfg.Now, Logger: n.cfg.Logger,
 	})
 	return err
+}
+
+// registerWorkers gives each kind of job its worker.
+func (n *Node) registerWorkers() {
+	n.bulk = &bulk.Service{Jobs: n.jobs, Links: n.links, Mends: n.mends, Domains: n.domains, Counter: n.store, Nodes: n.cluster}
+	n.bulk.Register()
 }

@@ -25,6 +25,7 @@ import (
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/audit"
 	"ringlet/internal/service/blocklist"
+	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/changes"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
@@ -57,7 +58,9 @@ type Node struct {
 	resolver *resolve.Resolver
 	changes  *changes.Publisher
 	links    *links.Service
+	mends    *links.Mends
 	jobs     *jobs.Service
+	bulk     *bulk.Service
 	visits   *redirect.Handler
 	api      *api.API
 	// purger is nil if there is no CDN to purge.
@@ -118,6 +121,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.openRegistries(ctx, base, policy); err != nil {
 		return err
 	}
+	if err := n.openJobs(ctx); err != nil {
+		return err
+	}
 	n.startPurger()
 	if err := n.openCluster(); err != nil {
 		return err
@@ -125,17 +131,15 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.startCounting(); err != nil {
 		return err
 	}
-	bulk, _ := n.store.(links.Bulk)
+	inBulk, _ := n.store.(links.Bulk)
 	n.links = links.New(links.Config{
-		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: bulk, Codes: n.codes,
+		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Codes: n.codes, Mends: n.mends,
 		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
 	})
-	if err := n.openJobs(ctx); err != nil {
-		return err
-	}
+	n.registerWorkers()
 	n.visits = redirect.New(redirect.Config{
-		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter,
+		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter, Mends: n.links,
 		Trust:            visitor.Trust{Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders},
 		UnknownPerMinute: n.cfg.UnknownCodeRate, Env: *n.env(), Logger: n.cfg.Logger,
 	})

@@ -58,6 +58,16 @@ var routes = map[string]route{
 	"POST /api/v1/tags/{tag}/edit":      {needs: readWrite, body: `{"disabled": true}`},
 	"POST /api/v1/tags/{tag}/move":      {needs: operator, body: `{"workspace": "third"}`},
 
+	"DELETE /api/v1/tags/{tag}/links": {needs: readWrite, theirs: true},
+	"GET /api/v1/jobs":                {needs: anyAccess},
+	"GET /api/v1/jobs/{id}":           {needs: read, theirs: true},
+	"DELETE /api/v1/jobs/{id}":        {needs: readWrite, theirs: true},
+	"POST /api/v1/jobs/{id}/undo":     {needs: readWrite, theirs: true},
+	"GET /api/v1/jobs/{id}/result":    {needs: read, theirs: true},
+	"GET /api/v1/jobs/{id}/problems":  {needs: read, theirs: true},
+	"DELETE /api/v1/jobs/{id}/result": {needs: readWrite, theirs: true},
+	"POST /api/v1/erasures":           {needs: admin, body: `{"ref": "nobody"}`},
+
 	"GET /api/v1/audit":        {needs: admin},
 	"GET /api/v1/audit.csv":    {needs: admin},
 	"GET /api/v1/usage":        {needs: anyAccess},
@@ -158,8 +168,10 @@ func callers(t *testing.T, s *server, provider *oidc.Provider) []caller {
 func (s *server) prepare(operation string, number int) *strings.Replacer {
 	n := fmt.Sprint(number)
 	s.create(object{"longUrl": page + private, "alias": "live" + n, "tags": []string{"t" + n}}, in("team")...)
-	var keyID string
+	var keyID, jobID string
 	switch {
+	case strings.Contains(operation, "/jobs/"):
+		jobID = s.await(s.mend("t"+n, object{"longUrl": page + private + "/new"}, in("team")...), in("team")...).ID
 	case strings.Contains(operation, "/restore"):
 		s.create(object{"longUrl": page + private, "alias": "deleted" + n}, in("team")...)
 		s.call(http.MethodDelete, linksPath+"/deleted"+n, nil, in("team")...).is(204)
@@ -172,7 +184,7 @@ func (s *server) prepare(operation string, number int) *strings.Replacer {
 	case strings.Contains(operation, "/blocklist"):
 		s.call(http.MethodPost, "/api/v1/blocklist", object{"hosts": []string{"b" + n + ".test"}}).is(200)
 	}
-	return strings.NewReplacer("{N}", n, "{code}", "live"+n, "{tag}", "t"+n, "{id}", keyID, "{name}", "team",
+	return strings.NewReplacer("{N}", n, "{code}", "live"+n, "{tag}", "t"+n, "{id}", keyID+jobID, "{name}", "team",
 		"{who}", private+n+"@corp.test", "{host}", "b"+n+".test", "{region}", "local")
 }
 
@@ -244,11 +256,13 @@ func (s *server) tryRoute(operation string, r route, everyone []caller, number *
 	equal(s.t, "after those who may not", s.snapshot(), before)
 
 	for _, c := range allowed {
-		// The embedded store has no regions to drain, which only an operator gets far enough to hear.
-		if got := send(c); got.status >= 300 && !strings.Contains(got.body, "no other region") {
+		// The embedded store has no regions to drain, and a job of one link ends at once. Only these callers get far enough to hear that.
+		got := send(c)
+		if got.status >= 300 && !strings.Contains(got.body, "no other region") && !strings.Contains(got.body, "has ended already") {
 			s.t.Errorf("%s gets %d: %.300s", c.name, got.status, got.body)
 		}
 		if method != http.MethodGet {
+			s.awaitJobs(in("team")...)
 			fresh()
 		}
 	}

@@ -26,6 +26,7 @@ const (
 	LinkRestored Action = "link.restored"
 	LinkReverted Action = "link.reverted"
 	LinkMoved    Action = "link.moved"
+	LinkErased   Action = "link.erased"
 )
 
 // Content is what a link was at one time.
@@ -46,7 +47,7 @@ type Change struct {
 	ID     string    `json:"id"`
 	At     time.Time `json:"at"`
 	Actor  *Actor    `json:"actor,omitzero" doc:"Absent if it was not recorded."`
-	Action Action    `json:"action" enum:"link.created,link.updated,link.deleted,link.restored,link.reverted,link.moved"`
+	Action Action    `json:"action" enum:"link.created,link.updated,link.deleted,link.restored,link.reverted,link.moved,link.erased"`
 	Job    string    `json:"job,omitzero" doc:"The id of the job that made it, if one did."`
 	Fields []string  `json:"fields" nullable:"false" doc:"The names of the fields in which before and after differ, if there are both."`
 	Before *Content  `json:"before,omitzero" doc:"Absent if the link did not exist, was deleted, or was not recorded."`

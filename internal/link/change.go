@@ -62,13 +62,23 @@ func (r *Record) SetChange(change Change) {
 	}
 }
 
-// Supersedes reports whether the record is a later version of the same link as old, which may be nil.
+// Supersedes reports whether the record is a later version of the same link as old, which may be nil. An erased link has no versions.
 func (r *Record) Supersedes(old *Record) bool {
-	return old != nil && old.ID == r.ID && old.LastChange().Number < r.LastChange().Number
+	return old != nil && old.ID == r.ID && !r.Erased && old.LastChange().Number < r.LastChange().Number
 }
 
-// ETag differs for each version of each link.
-func (r *Record) ETag() string { return `"` + r.LastChange().Name() + `"` }
+// ETag differs for each version of each link. That of a mended link is the same before and after it is rewritten.
+func (r *Record) ETag() string {
+	last := r.LastChange()
+	job := r.PendingJob
+	if job == (ID{}) && last.Action == wire.LinkUpdated {
+		job = last.Job
+	}
+	if job == (ID{}) {
+		return `"` + last.Name() + `"`
+	}
+	return `"` + hex.EncodeToString(job[8:]) + "-" + hex.EncodeToString(r.ID[8:]) + `"`
+}
 
 // Content returns what history shows of the record, or nil if it is deleted.
 func (r *Record) Content() *wire.Content {
@@ -112,7 +122,9 @@ func ChangedFields(a, b *Record) []string {
 }
 
 // SameContent reports whether two records of a link are the same version.
-func SameContent(a, b *Record) bool { return a.Deleted == b.Deleted && ChangedFields(a, b) == nil }
+func SameContent(a, b *Record) bool {
+	return a.Deleted == b.Deleted && a.Erased == b.Erased && ChangedFields(a, b) == nil
+}
 
 // encodeActor writes the kind, ID and name. Only the name may have a space.
 func encodeActor(a *wire.Actor) string {

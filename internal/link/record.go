@@ -122,9 +122,17 @@ type Record struct {
 	// Retarget identifies the prefix replacement that produced LongURL, if one
 	// did, so that running it again does not apply it twice.
 	Retarget uint64
+	// AfterMend is for [Record.MendMark].
+	AfterMend int64
+	// PendingJob is the job of a mend that the record shows, although the stored one lacks it. It is not stored.
+	PendingJob ID
+	// Former has hashes of the refs and tags that the link has lost.
+	Former []string
 
 	ExpiresAt time.Time
 	Deleted   bool
+	// Erased marks a deleted link that has no history.
+	Erased bool
 	// PurgeAt is when an expired or deleted link stops answering 410. From then
 	// on the key is free, whether or not the store has dropped the record yet.
 	PurgeAt time.Time
@@ -169,7 +177,7 @@ func (r *Record) Tombstone(purgeAt time.Time) Record {
 	return Record{
 		Key: r.Key, ID: r.ID, Workspace: r.Workspace, Origin: r.Origin, CreatedBy: r.CreatedBy, CreatedIn: r.CreatedIn,
 		ImportKey: r.ImportKey, FormerWorkspaces: r.FormerWorkspaces, ImportedAt: r.ImportedAt,
-		Edited: true, Deleted: true, PurgeAt: purgeAt,
+		Edited: true, Deleted: true, Erased: r.Erased, PurgeAt: purgeAt,
 	}
 }
 

@@ -26,6 +26,7 @@ const (
 	ByHost      TermKind = 'h'
 	ByWord      TermKind = 'w'
 	ByImportKey TermKind = 'i'
+	byFormer    TermKind = 'f'
 	byAlias     TermKind = 'l'
 	// Audited is the kind of the audit log's lists, which hold events and not links.
 	Audited TermKind = 'e'
@@ -49,7 +50,7 @@ type Posting struct {
 	Key Key
 }
 
-// Terms returns the lists that the record belongs in. A deleted link is only in those of its import key and alias.
+// Terms returns the lists that the record belongs in. A deleted link is only in those of its import key, its alias and its past.
 func (r *Record) Terms() []Term {
 	terms := make([]Term, 0, 4+len(r.Tags))
 	add := func(kind TermKind, value string) { terms = append(terms, NewTerm(r.Workspace, kind, value)) }
@@ -61,6 +62,9 @@ func (r *Record) Terms() []Term {
 	}
 	if r.Origin == Chosen && r.Key != r.Key.Lower() {
 		terms = append(terms, AliasTerm(r.Key))
+	}
+	for _, hash := range r.Former {
+		add(byFormer, hash)
 	}
 	if r.Deleted {
 		return terms

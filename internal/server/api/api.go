@@ -25,8 +25,10 @@ import (
 	"ringlet/internal/server/listener"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/blocklist"
+	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/history"
+	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/topology"
@@ -44,6 +46,8 @@ type Config struct {
 	Links     *links.Service
 	Stats     *stats.Service
 	Topology  *topology.Service
+	Jobs      *jobs.Service
+	Bulk      *bulk.Service
 	History   *history.Service
 	Domains   *domains.Set
 	Blocklist *blocklist.List
@@ -104,6 +108,7 @@ func New(cfg Config) *API {
 	a.registerStats()
 	a.registerTagEdit()
 	a.registerRecipients()
+	a.registerJobs()
 	a.registerHistory()
 	a.registerAudit()
 	a.registerWorkspaces()

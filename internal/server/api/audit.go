@@ -80,7 +80,7 @@ func (a *API) exportEvents(ctx context.Context, caller *access.Principal, in *Au
 	}
 	var text bytes.Buffer
 	err = csv.NewWriter(&text).WriteAll(rows)
-	out := &csvOutput{ContentType: "text/csv; charset=utf-8", Body: text.Bytes()}
+	out := &csvOutput{ContentType: csvType, Body: text.Bytes()}
 	if next := showCursor(page.Next); next != nil {
 		out.Next = *next
 	}

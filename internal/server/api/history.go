@@ -26,7 +26,7 @@ func (a *API) registerHistory() {
 	read := a.operations("History", access.Read)
 	write := a.operations("History", access.Write)
 	handle(a, withRows(read("getLinkHistory", "GET /api/v1/links/{code}/history", "List a link's changes", 404, 422), listRows), a.history)
-	restore := write("restoreLink", "POST /api/v1/links/{code}/restore", "Undo a delete or an edit", 400, 404, 409, 412, 422, 507)
+	restore := write("restoreLink", "POST /api/v1/links/{code}/restore", "Undo a delete or an edit", 400, 404, 409, 410, 412, 422, 507)
 	handleRaw(a, restore, a.restore)
 }
 
@@ -48,6 +48,9 @@ func (a *API) history(ctx context.Context, caller *access.Principal, in *history
 
 func showStep(step links.Step) *wire.Change {
 	shown := &wire.Change{ID: step.Name(), At: step.ID.Time().Truncate(time.Millisecond), Actor: showActor(step.By), Action: step.Action}
+	if step.Job != (link.ID{}) {
+		shown.Job = step.Job.String()
+	}
 	if step.After != nil {
 		shown.After = step.After.Content()
 	}

@@ -167,7 +167,8 @@ func showCursor(next link.ID) *string {
 	return new(base64.RawURLEncoding.EncodeToString(next[:]))
 }
 
-func (a *API) show(r *link.Record) *wire.Link {
+func (a *API) show(stored *link.Record) *wire.Link {
+	r := new(a.cfg.Links.Mended(*stored))
 	domain := a.cfg.Domains.ByID(r.Key.Domain)
 	shown := &wire.Link{
 		Code: r.Key.Code, ShortURL: a.cfg.Domains.ShortURL(r.Key), LongURL: r.LongURL, Domain: domain.Name, State: a.cfg.State(r),

@@ -23,11 +23,19 @@ import (
 	"ringlet/internal/visitor"
 )
 
+// Mends knows the edits of whole tags that hold before their links are rewritten.
+type Mends interface {
+	// MayMend reports whether a mend covers a link. It allocates nothing.
+	MayMend(label *link.Label, mark int64) bool
+	MendedTarget(r link.Record, mark int64) (target link.Target, changed bool)
+}
+
 // Config holds a handler's collaborators and settings.
 type Config struct {
 	Resolver *resolve.Resolver
 	Domains  *domains.Set
 	Clicks   *clicks.Counter
+	Mends    Mends
 	// CPU admits the visits that the cache cannot answer.
 	CPU   *admission.CPU
 	Trust visitor.Trust
@@ -140,11 +148,20 @@ func (h *Handler) answer(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visi
 	}
 }
 
-// decide calls [link.Decide] with the blocklist's cached verdict on the entry.
+// decide calls [link.Decide] with the blocklist's cached verdict on the entry, and with any mend that the entry lacks.
 func (h *Handler) decide(entry *resolve.Entry, v *visitor.Visitor) link.Decision {
 	env := h.cfg.Env
 	env.Blocks = func(url string) bool { return h.cfg.Resolver.Blocks(entry, url) }
-	return link.Decide(&entry.Target, v, &env)
+	if !h.cfg.Mends.MayMend(&entry.Label, entry.MendMark) {
+		return link.Decide(&entry.Target, v, &env)
+	}
+	target, changed := h.cfg.Mends.MendedTarget(entry.Record(), entry.MendMark)
+	decision := link.Decide(&target, v, &env)
+	if changed {
+		// Nobody may keep this. If the mend is cancelled, the link is not written, and so not purged.
+		decision.BrowserTTL, decision.CDNTTL = 0, 0
+	}
+	return decision
 }
 
 func (h *Handler) countClick(ctx *fasthttp.RequestCtx, entry *resolve.Entry, v *visitor.Visitor) {

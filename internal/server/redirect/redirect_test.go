@@ -16,6 +16,7 @@ import (
 	"ringlet/internal/server/redirect"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains/domainstest"
+	linkservice "ringlet/internal/service/links"
 	"ringlet/internal/service/resolve"
 	"ringlet/internal/store/embedded"
 	"ringlet/internal/visitor"
@@ -41,8 +42,9 @@ func newHandler(t *testing.T, links *oneLink) *redirect.Handler {
 	_, blockErr := blocks.Add(t.Context(), domainstest.Operator(), wire.NewBlocks{Hosts: []string{"bad.example"}})
 	_, domainErr := served.Add(t.Context(), domainstest.Operator(), "go.test", wire.DomainEdit{})
 	proxies, proxyErr := visitor.NewProxies([]string{"0.0.0.0/8"}, slog.New(slog.DiscardHandler))
+	mends, mendsErr := linkservice.OpenMends(t.Context(), store, time.Now)
 	cpu, cpuErr := admission.NewCPU()
-	if err := errors.Join(blockErr, domainErr, proxyErr, cpuErr); err != nil {
+	if err := errors.Join(mendsErr, blockErr, domainErr, proxyErr, cpuErr); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cpu.Close() })
@@ -50,7 +52,7 @@ func newHandler(t *testing.T, links *oneLink) *redirect.Handler {
 		Resolver: resolve.New(resolve.Config{Links: links, Blocklist: blocks, CacheBytes: 1 << 20, Now: time.Now}),
 		Domains:  served, Clicks: clicks.NewCounter(clicks.Config{Now: time.Now}), Env: link.Env{Now: time.Now},
 		Trust:  visitor.Trust{Proxies: proxies, CountryHeaders: []string{"CF-IPCountry"}},
-		Logger: slog.New(slog.DiscardHandler), CPU: cpu,
+		Logger: slog.New(slog.DiscardHandler), CPU: cpu, Mends: linkservice.New(linkservice.Config{Mends: mends}),
 	})
 }
 

@@ -9,8 +9,10 @@ import (
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/blocklist"
+	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/history"
+	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/topology"
@@ -26,7 +28,16 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&links.Service{}: {
 			"Create": {reader}, "CreateOne": {reader}, "Import": {reader}, "Update": {reader}, "Delete": {reader}, "EditTag": {reader, writer},
 			"Get": {writer}, "List": {writer}, "ShortURL": {{}}, "History": {writer}, "Restore": {reader}, "Move": {admin}, "MoveTag": {admin},
-			"Lookup": {writer},
+			"Lookup":   {writer},
+			"PlanMend": {reader, writer}, "Postings": {writer}, "Rewrite": {reader}, "DeleteTagged": {reader}, "Undo": {reader},
+			"FindErasable": {reader, writer}, "Erase": {reader, writer},
+		},
+		&jobs.Service{}: {
+			"Start": {reader}, "StartUndo": {reader}, "Cancel": {reader}, "RemoveFiles": {reader},
+			"Get": {{}}, "List": {{}}, "Result": {{}}, "Problems": {{}},
+		},
+		&bulk.Service{Links: &links.Service{}, Jobs: &jobs.Service{}}: {
+			"Edit": {reader, writer}, "Delete": {reader}, "Erase": {reader, writer}, "Cancel": {reader},
 		},
 		&stats.Service{Links: &links.Service{}}: {
 			"OfLink": {writer}, "OfTag": {writer}, "OfWorkspace": {writer}, "Total": {writer}, "List": {writer}, "WalkTag": {writer},

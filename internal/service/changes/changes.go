@@ -8,6 +8,7 @@ import (
 	"ringlet/internal/link"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/domains"
+	"ringlet/internal/service/links"
 	"ringlet/internal/service/resolve"
 )
 
@@ -83,9 +84,9 @@ func (p *Publisher) purge(record *link.Record, delay time.Duration) {
 	}
 }
 
-// PurgeStopped has the CDN drop the links that a block or a domain's removal stops, until ctx ends.
+// PurgeStopped has the CDN drop the links that a block or a domain's removal stops, or that a mend changes, until ctx ends.
 // There is no list of those, but what a CDN holds it has fetched through some node's cache.
-func (p *Publisher) PurgeStopped(ctx context.Context, blocks *blocklist.List, served *domains.Set) {
+func (p *Publisher) PurgeStopped(ctx context.Context, blocks *blocklist.List, served *domains.Set, mends *links.Mends) {
 	for p.CDN != nil {
 		var stopped func(link.Key, *resolve.Entry) bool
 		select {
@@ -95,6 +96,8 @@ func (p *Publisher) PurgeStopped(ctx context.Context, blocks *blocklist.List, se
 			stopped = func(_ link.Key, e *resolve.Entry) bool { return p.Cache.Blocks(e, e.Target.LongURL) }
 		case <-served.Changed():
 			stopped = func(key link.Key, _ *resolve.Entry) bool { return served.ByID(key.Domain).Removed }
+		case <-mends.Changed():
+			stopped = func(_ link.Key, e *resolve.Entry) bool { return mends.Cover(&e.Label, e.MendMark) }
 		}
 		p.Cache.Each(func(key link.Key, e *resolve.Entry) {
 			if stopped(key, e) && e.Target.CDNUse().Allowed(p.CDNTTL) {

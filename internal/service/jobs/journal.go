@@ -18,7 +18,7 @@ import (
 func (r *Run) Plan(ctx context.Context, choose func() ([]link.Posting, error)) ([]link.Posting, error) {
 	j := r.job.Load()
 	if r.repeats {
-		noted, _, err := r.Journal(ctx, r.id, j.Pages)
+		noted, _, err := r.Journal(ctx, j.id, j.Pages)
 		if noted != nil || err != nil {
 			return noted, err
 		}
@@ -31,9 +31,8 @@ func (r *Run) Plan(ctx context.Context, choose func() ([]link.Posting, error)) (
 }
 
 // Journal returns the links of a job's first page from a number on, and the number that follows. It returns none at the end.
-func (r *Run) Journal(ctx context.Context, jobID string, from int) (links []link.Posting, next int, err error) {
-	id, _ := link.ParseID(jobID) // it is that of a job that was read
-	part, err := r.service.cfg.Files.NextPart(ctx, File{Job: id, Name: journal}, from)
+func (r *Run) Journal(ctx context.Context, job link.ID, from int) (links []link.Posting, next int, err error) {
+	part, err := r.service.cfg.Files.NextPart(ctx, File{Job: job, Name: journal}, from)
 	if errors.Is(err, link.ErrNotFound) {
 		return nil, from, nil
 	}
@@ -56,7 +55,7 @@ func (s *Service) StartUndo(ctx context.Context, caller *access.Principal, id st
 	if _, err := s.cfg.Files.NextPart(ctx, j.file(journal), 0); errors.Is(err, link.ErrNotFound) {
 		return nil, link.Errorf(link.ErrGone, "the job's list of links is gone, as it is after a backup is restored; restore the links one by one")
 	}
-	undo, err := s.Start(ctx, caller, Request{Kind: wire.JobUndo, Tag: j.Tag, Lock: j.Tag, Spec: j.ID, Undoes: j.ID, Total: j.Done - j.Failed})
+	undo, err := s.Start(ctx, caller, Request{Kind: wire.JobUndo, Tag: j.Tag, Lock: j.Tag, Spec: j.id, Undoes: j.ID, Total: j.Done - j.Failed})
 	if err != nil {
 		return nil, err
 	}

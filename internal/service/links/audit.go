@@ -10,7 +10,7 @@ import (
 	"ringlet/internal/service/access"
 )
 
-// This file says what the audit log is told of links. It never gives a destination or a ref.
+// This file says what the audit log is told of links. It never gives a destination or a ref. A job is one event, which it records itself.
 
 func (s *Service) linkEvent(by wire.Actor, action wire.Action, r *link.Record) wire.Event {
 	return wire.Event{
@@ -38,7 +38,8 @@ func (s *Service) auditChange(ctx context.Context, before, after *link.Record) e
 // one that was stored but not recorded, so the caller's own recent change is recorded again.
 func (s *Service) auditRetry(ctx context.Context, caller *access.Principal, r *link.Record) error {
 	last := r.LastChange()
-	if last.Action == wire.LinkCreated || last.By.ID != caller.ID || s.cfg.Now().Sub(last.ID.Time()) > rewriteWithin {
+	isOwn := last.By.ID == caller.ID && last.Job == link.ID{}
+	if last.Action == wire.LinkCreated || !isOwn || s.cfg.Now().Sub(last.ID.Time()) > rewriteWithin {
 		return nil
 	}
 	steps, err := s.steps(ctx, r, 0, 1)
@@ -66,7 +67,7 @@ func (s *Service) auditBatch(ctx context.Context, caller *access.Principal, acti
 		last = r
 		event.Count++
 	}
-	if last == nil {
+	if last == nil || caller.Job != (link.ID{}) {
 		return
 	}
 	event.Target = fmt.Sprintf("%d links", event.Count)
@@ -87,7 +88,7 @@ func (s *Service) auditPage(ctx context.Context, event wire.Event, page EditedPa
 	for _, o := range page.Outcomes {
 		if o.Changed && o.Err == nil {
 			event.Count++
-			event.Fields = append(event.Fields, o.fields...)
+			event.Fields = append(event.Fields, o.Fields...)
 		}
 	}
 	if event.Count == 0 {

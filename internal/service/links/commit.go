@@ -3,6 +3,7 @@ package links
 import (
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -24,14 +25,34 @@ type (
 
 // commitNew stores records whose keys are free, and returns an error or nil for each.
 func (s *Service) commitNew(ctx context.Context, insert inserter, records []link.Record) []error {
+	mends := s.cfg.Mends.current()
+	for i := range records {
+		records[i].AfterMend = mends.latest(&records[i])
+	}
 	errs := insert(ctx, records)
 	for i, err := range errs {
 		if err == nil {
 			s.created.Add(1)
 			s.cfg.Changes.Committed(&records[i])
+			s.placeAfterMends(ctx, &records[i])
 		}
 	}
 	return errs
+}
+
+// placeAfterMends is for a link that was being stored when a mend of its tag began. The mend's
+// job may have passed its place in the list, so the link counts as made afterwards.
+func (s *Service) placeAfterMends(ctx context.Context, r *link.Record) {
+	if s.cfg.Mends.current().latest(r) <= r.AfterMend {
+		return
+	}
+	same := func(current *link.Record, _ time.Time) (link.Record, error) {
+		if current == nil || current.Edited {
+			return link.Record{}, errUnchanged
+		}
+		return *current, nil
+	}
+	_, _, _ = s.commit(ctx, write{key: r.Key, read: s.cfg.Links.Get, edit: same, ignoresMends: true}) // the link is stored either way
 }
 
 // write describes one change of the record under a key.
@@ -40,10 +61,33 @@ type write struct {
 	// read makes the first look.
 	read reader
 	edit editor
-	// by and action go into the link's history, if edit makes a new version of the same link.
+	// by, job and action go into the link's history, if edit makes a new version of the same link.
 	by     wire.Actor
+	job    link.ID
 	action wire.Action
+	// mend is set if the write is a mend's own.
+	mend         *Mend
+	ignoresMends bool
 }
+
+// mendsBelow bounds the numbers of the mends that must be in a link before the write.
+func (w *write) mendsBelow() int64 {
+	switch {
+	case w.ignoresMends:
+		return 0
+	case w.mend != nil:
+		return w.mend.Number
+	}
+	return math.MaxInt64
+}
+
+// unmended stops a write to a link that lacks a mend. seen is the link as its visitors meet it.
+type unmended struct {
+	mend *Mend
+	seen link.Record
+}
+
+func (*unmended) Error() string { return "the link lacks a mend" }
 
 // commit replaces a record with what the write's editor makes of it, and starts over if
 // another writer came first. It also returns the version replaced, if it made a new one of the same link.
@@ -53,6 +97,26 @@ func (s *Service) commit(ctx context.Context, w write) (next link.Record, replac
 		return link.Record{}, nil, err
 	}
 	defer unlock()
+	for {
+		next, replaced, err = s.swap(ctx, w)
+		lacking, ok := errors.AsType[*unmended](err)
+		if !ok {
+			return next, replaced, err
+		}
+		// The write builds on what visitors meet, so the mend is written first. That is needless if the write changes nothing.
+		wanted, err := w.edit(&lacking.seen, s.cfg.Now())
+		if err != nil || wanted.ID == lacking.seen.ID && link.SameContent(&lacking.seen, &wanted) {
+			return wanted, nil, err
+		}
+		_, _, err = s.swap(ctx, s.mendWrite(lacking.mend, w.key))
+		if err != nil && !errors.Is(err, errUnchanged) && !errors.As(err, &lacking) {
+			return link.Record{}, nil, err
+		}
+	}
+}
+
+// swap is [Service.commit] under the key's lock, for a link that lacks no mend.
+func (s *Service) swap(ctx context.Context, w write) (next link.Record, replaced *link.Record, err error) {
 	for range maxSwaps {
 		stored, err := w.read(ctx, w.key)
 		old := &stored
@@ -63,7 +127,9 @@ func (s *Service) commit(ctx context.Context, w write) (next link.Record, replac
 		}
 		if next.Token != 0 && stored.Token == next.Token {
 			// The last attempt was applied after all. Writing it again tells the other nodes.
-			next, _, err = s.follow(old, &write{edit: func(*link.Record, time.Time) (link.Record, error) { return stored, nil }})
+			again := write{edit: func(*link.Record, time.Time) (link.Record, error) { return stored, nil }, ignoresMends: true}
+			next, _, err = s.follow(old, &again)
+			next.AfterMend = stored.AfterMend
 		} else {
 			next, replaced, err = s.follow(old, &w)
 		}
@@ -95,8 +161,18 @@ func (s *Service) follow(stored *link.Record, w *write) (next link.Record, repla
 			current = nil
 		}
 	}
+	mends := s.cfg.Mends.current()
+	if current != nil && len(mends) > 0 {
+		if seen, first := s.applyMends(mends, *current, current.MendMark(), w.mendsBelow()); first != nil {
+			return next, nil, &unmended{mend: first, seen: seen}
+		}
+	}
 	if next, err = w.edit(current, now); err != nil {
 		return next, nil, err
+	}
+	next.AfterMend = mends.latest(&next)
+	if w.mend != nil {
+		next.AfterMend = w.mend.Number
 	}
 	next.Revision = link.NextRevision(revision, now)
 	next.Token = rand.Uint64()
@@ -107,13 +183,20 @@ func (s *Service) follow(stored *link.Record, w *write) (next link.Record, repla
 	if current.ID != next.ID {
 		return next, nil, nil
 	}
+	next.AfterMend = max(next.AfterMend, current.AfterMend)
+	if !next.Erased {
+		next.Former = current.FormerAfter(&next)
+	}
 	if link.SameContent(current, &next) {
 		next.SetChange(current.LastChange())
 		return next, nil, nil
 	}
-	change := link.Change{Number: next.Revision, ID: s.newID(time.Time{}), Action: w.action, By: w.by}
-	if current.Deleted {
+	change := link.Change{Number: next.Revision, ID: s.newID(time.Time{}), Action: w.action, By: w.by, Job: w.job}
+	switch {
+	case current.Deleted && !next.Deleted:
 		change.Action = wire.LinkRestored
+	case next.Deleted && !next.Erased:
+		change.Action = wire.LinkDeleted
 	}
 	next.SetChange(change)
 	return next, current, nil

@@ -49,7 +49,7 @@ func (s *Service) steps(ctx context.Context, current *link.Record, from int64, l
 		versions = append(versions, *current)
 		below = last
 	}
-	if below > link.FirstRevision {
+	if below > link.FirstRevision && !current.Erased {
 		// One more than is shown says what the link was before the oldest.
 		earlier, err := s.cfg.Versions.Versions(ctx, current.Key, current.ID, below, limit+1-len(versions))
 		if err != nil {
@@ -117,6 +117,9 @@ func (s *Service) Restore(ctx context.Context, caller *access.Principal, name Na
 
 // versionBefore returns what a link was before a change, or else before its delete.
 func (s *Service) versionBefore(ctx context.Context, current *link.Record, change string) (*link.Record, error) {
+	if current.Erased {
+		return nil, link.Errorf(link.ErrGone, "the link %q was erased, and cannot be restored", current.Key.Code)
+	}
 	if change == "" && !current.Deleted {
 		return nil, link.Errorf(link.ErrConflict, "the link %q is not deleted; to undo an edit, name a change from its history", current.Key.Code)
 	}

@@ -88,9 +88,13 @@ func (s *Service) Delete(ctx context.Context, caller *access.Principal, name Nam
 		case err != nil:
 			return link.Record{}, err
 		}
-		return current.Tombstone(now.Add(s.cfg.DeletedFor).Truncate(time.Millisecond)), nil
+		return s.tombstone(current, now), nil
 	})
 	return Result{Link: r, Err: err}
+}
+
+func (s *Service) tombstone(r *link.Record, now time.Time) link.Record {
+	return r.Tombstone(now.Add(s.cfg.DeletedFor).Truncate(time.Millisecond))
 }
 
 // change commits what an editor makes of a named link, and records it in the audit log.
@@ -99,9 +103,9 @@ func (s *Service) change(ctx context.Context, caller *access.Principal, name Nam
 	if err != nil {
 		return link.Record{}, err
 	}
-	r, replaced, err := s.commit(ctx, write{key: key, read: s.cfg.Links.Get, edit: edit, by: caller.Actor(), action: action})
+	r, replaced, err := s.commit(ctx, write{key: key, read: s.cfg.Links.Get, edit: edit, by: caller.Actor(), job: caller.Job, action: action})
 	switch {
-	case err != nil:
+	case err != nil || caller.Job != link.ID{}:
 		return r, err
 	case replaced == nil:
 		return r, s.auditRetry(ctx, caller, &r)

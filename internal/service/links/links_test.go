@@ -69,9 +69,13 @@ func newFixture(t *testing.T) *fixture {
 	served, _ := domainstest.Open(t, f)
 	f.audit = audit.New(f, 0, now, slog.New(slog.DiscardHandler))
 	f.meter = access.NewMeter(f, now)
+	mends, err := links.OpenMends(t.Context(), f, now)
+	if err != nil {
+		t.Fatal(err)
+	}
 	f.config = links.Config{
 		Links: f, Index: f, Versions: f, Claims: f, Codes: f, Changes: f, Quotas: f.meter, Sharing: &keylock.Set[link.Term]{},
-		Domains: served, Audit: f.audit,
+		Domains: served, Audit: f.audit, Mends: mends,
 		Style: idgen.Snowflake, DeletedFor: time.Hour, ExpiredFor: time.Hour, Now: now,
 	}
 	f.service = links.New(f.config)

@@ -68,6 +68,7 @@ type Config struct {
 	Sharing    Sharing
 	Domains    *domains.Set
 	Workspaces Workspaces
+	Mends      *Mends
 	Audit      *audit.Log
 	Style      idgen.Style
 	DefaultTTL time.Duration

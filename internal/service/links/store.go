@@ -37,6 +37,8 @@ type Links interface {
 type Versions interface {
 	// Versions returns up to limit versions of a link whose last change has a number below the given one, newest first.
 	Versions(ctx context.Context, key link.Key, id link.ID, below int64, limit int) ([]link.Record, error)
+	// RemoveVersions removes all versions of a link that has been erased.
+	RemoveVersions(ctx context.Context, erased *link.Record) error
 }
 
 // Index reads the lists that [Links] maintains.

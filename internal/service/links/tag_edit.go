@@ -42,12 +42,13 @@ type TagEdit struct {
 // Outcome is what an edit by tag did, or would do, to one link.
 type Outcome struct {
 	Key link.Key
+	Ref string
 	// From and To are the destination before and after.
 	From, To string
 	Changed  bool
-	Err      error
-
-	fields []string
+	// Fields names those that change.
+	Fields []string
+	Err    error
 }
 
 // EditedPage is what an edit by tag did to one page. Next and Incomplete are as in [Page].
@@ -63,13 +64,7 @@ var errUnchanged = errors.New("unchanged")
 
 // EditTag edits one page of a tag's links.
 func (s *Service) EditTag(ctx context.Context, caller *access.Principal, e TagEdit) (EditedPage, error) {
-	if err := caller.Require(access.Write); err != nil {
-		return EditedPage{}, err
-	}
-	if !caller.Has(access.Read) {
-		return EditedPage{}, link.Errorf(link.ErrForbidden, "this key lacks the scope read, which an edit by tag needs too, since it lists links")
-	}
-	if err := s.checkTagEdit(&e); err != nil {
+	if err := s.checkTagEdit(caller, &e); err != nil {
 		return EditedPage{}, err
 	}
 	done, err := s.editPage(ctx, caller, e.TagPage, wire.LinkUpdated, func(current *link.Record, now time.Time) (link.Record, error) {
@@ -118,15 +113,15 @@ func (s *Service) editListed(ctx context.Context, listed *link.Record, p TagPage
 			return edited, err
 		}
 		o.From, o.To = current.LongURL, edited.LongURL
-		o.fields = link.ChangedFields(current, &edited)
-		o.Changed = o.fields != nil
+		o.Fields = link.ChangedFields(current, &edited)
+		o.Changed = o.Fields != nil
 		recent := current.Edited && now.Sub(time.UnixMilli(current.Revision)) < rewriteWithin
 		if !o.Changed && !recent {
 			return edited, errUnchanged
 		}
 		return edited, nil
 	}
-	_, err := w.edit(listed, s.cfg.Now())
+	_, err := w.edit(new(s.Mended(*listed)), s.cfg.Now())
 	if err == nil && !p.DryRun {
 		_, _, err = s.commit(ctx, w)
 	}
@@ -137,8 +132,14 @@ func (s *Service) editListed(ctx context.Context, listed *link.Record, p TagPage
 }
 
 // checkTagEdit refuses at once what would fail for every link.
-func (s *Service) checkTagEdit(e *TagEdit) error {
+func (s *Service) checkTagEdit(caller *access.Principal, e *TagEdit) error {
+	if err := caller.Require(access.Write); err != nil {
+		return err
+	}
+	e.Tag = strings.TrimSpace(e.Tag)
 	switch {
+	case !caller.Has(access.Read):
+		return link.Errorf(link.ErrForbidden, "this key lacks the scope read, which an edit by tag needs too, since it lists links")
 	case e.Prefix == nil && reflect.ValueOf(e.Edit).IsZero():
 		return link.Invalidf("there is nothing to change; give longUrl, replacePrefix, disabled, expiresAt or ttl")
 	case e.Prefix != nil && e.LongURL != nil:

@@ -18,21 +18,34 @@ type Entry struct {
 	// verdict is a generation of the blocklist, doubled, plus one if that blocks the long URL.
 	verdict atomic.Uint32
 
-	Label link.Label
+	// MendMark is as in [link.Record.MendMark].
+	MendMark int64
+	Label    link.Label
+
+	retarget uint64
 	// stored is the record's whole stored form, for peers. It is empty on a node that cannot have any.
 	stored string
 }
 
 func (r *Resolver) newEntry(record *link.Record) *Entry {
 	e := &Entry{
-		Target: record.Target(), purgeAt: link.Millis(record.PurgeAt),
-		Label: record.Label(),
+		Target: record.Target(), purgeAt: link.Millis(record.PurgeAt), Label: record.Label(),
+		MendMark: record.MendMark(), retarget: record.Retarget,
 	}
 	e.readAt.Store(r.ticks.Load())
 	if r.cfg.Peers != nil {
 		e.keepStored(record)
 	}
 	return e
+}
+
+// Record returns as much of the link as a mend needs.
+func (e *Entry) Record() link.Record {
+	r := e.Target.Record()
+	r.Workspace = e.Label.Workspace
+	r.Tags = e.Label.Tags
+	r.Retarget = e.retarget
+	return r
 }
 
 // keepStored keeps the stored form, and points the entry's strings into it, so that no text is held twice.
@@ -54,7 +67,7 @@ func (e *Entry) keepStored(record *link.Record) {
 
 const (
 	// entryOverhead is what a cached link costs beyond its text: the entry, otter's node and table slot, and rounding by the allocator.
-	entryOverhead = 336
+	entryOverhead = 352
 	tagOverhead   = 24
 )
 

@@ -2,6 +2,7 @@ package cassandra
 
 import (
 	"context"
+	"time"
 
 	"github.com/gocql/gocql"
 
@@ -46,4 +47,11 @@ func (s *Store) hasVersions(ctx context.Context, id link.ID) (bool, error) {
 
 func (s *Store) removeVersions(ctx context.Context, id link.ID) error {
 	return s.session().exec(ctx, cql("DELETE FROM versions WHERE id = ?", id[:]).at(gocql.EachQuorum))
+}
+
+// RemoveVersions implements [links.Versions]. An erased link never has another
+// version, so the delete is dated a day ahead, and covers any that is still on its way.
+func (s *Store) RemoveVersions(ctx context.Context, erased *link.Record) error {
+	st := cql("DELETE FROM versions USING TIMESTAMP ? WHERE id = ?", s.now().Add(24*time.Hour).UnixMicro(), erased.ID[:])
+	return s.session().exec(ctx, st.at(gocql.EachQuorum))
 }

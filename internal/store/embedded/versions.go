@@ -41,3 +41,8 @@ func (s *Store) removeVersions(b batch, r *link.Record) error {
 		return true
 	})
 }
+
+// RemoveVersions implements [links.Versions].
+func (s *Store) RemoveVersions(_ context.Context, erased *link.Record) error {
+	return s.write(spaceVersion, func(b batch) error { return s.removeVersions(b, erased) })
+}

@@ -1,0 +1,150 @@
+// Package bulk offers the jobs that edit, delete and erase many links, and that undo other jobs.
+package bulk
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"ringlet/client/wire"
+	"ringlet/internal/link"
+	"ringlet/internal/service/access"
+	"ringlet/internal/service/domains"
+	"ringlet/internal/service/jobs"
+	"ringlet/internal/service/links"
+)
+
+// pageLinks is how many links a job deals with between two saves.
+const pageLinks = 500
+
+// Counter counts a tag's links.
+type Counter interface {
+	CountTagged(ctx context.Context, term link.Term) (int64, error)
+}
+
+// Nodes knows which nodes are running.
+type Nodes interface {
+	// Outdated names those that know no mends.
+	Outdated(ctx context.Context) []string
+}
+
+// Service is safe for concurrent use. All its fields are required.
+type Service struct {
+	Jobs    *jobs.Service
+	Links   *links.Service
+	Mends   *links.Mends
+	Domains *domains.Set
+	Counter Counter
+	Nodes   Nodes
+}
+
+// Register gives the service's kinds of job their workers.
+func (s *Service) Register() {
+	s.Jobs.Register(wire.JobEdit, editor{s})
+	s.Jobs.Register(wire.JobDelete, deleter{s})
+	s.Jobs.Register(wire.JobUndo, undoer{s})
+	s.Jobs.Register(wire.JobErase, eraser{s})
+}
+
+// requestFor returns the request of a job for all of a tag's links. It fails if there are none, since the tag is then probably mistyped.
+func (s *Service) requestFor(ctx context.Context, caller *access.Principal, kind wire.JobKind, tag string) (jobs.Request, error) {
+	tag = strings.TrimSpace(tag)
+	if tag == "" {
+		return jobs.Request{}, link.Invalidf("tag: is blank")
+	}
+	first, err := s.Links.List(ctx, caller, links.Query{Tag: tag, Limit: 1, Partial: true})
+	if err != nil {
+		return jobs.Request{}, err
+	}
+	if len(first.Links) == 0 && first.Next == (link.ID{}) {
+		return jobs.Request{}, link.Errorf(link.ErrNotFound, "no link has the tag %.100q; tags are case-sensitive", tag)
+	}
+	count, _ := s.Counter.CountTagged(ctx, link.NewTerm(caller.Workspace, link.ByTag, tag)) // the total is only for show
+	return jobs.Request{Kind: kind, Tag: tag, Lock: tag, Total: int(count)}, nil
+}
+
+// cursor is where a job is in a tag's links, and in a journal.
+type cursor struct {
+	Below link.ID `json:"below,omitzero"`
+	Part  int     `json:"part,omitzero"`
+}
+
+// A changer changes the links of one page.
+type changer func(postings []link.Posting) (jobs.Page, error)
+
+// walkTag passes the links of the run's tag to change, newest first.
+func (s *Service) walkTag(ctx context.Context, run *jobs.Run, change changer) error {
+	var at cursor
+	if err := run.Cursor(&at); err != nil {
+		return err
+	}
+	term := link.NewTerm(run.Caller.Workspace, link.ByTag, run.Tag)
+	for {
+		postings, err := run.Plan(ctx, func() ([]link.Posting, error) { return s.Links.Postings(ctx, run.Caller, term, at.Below, pageLinks) })
+		if len(postings) == 0 || err != nil {
+			return err
+		}
+		page, err := change(postings)
+		if err != nil {
+			return err
+		}
+		at.Below = postings[len(postings)-1].ID
+		page.Cursor = at
+		if err := run.Save(ctx, page); err != nil {
+			return err
+		}
+	}
+}
+
+// walkJournal passes the links that a job may have changed to change.
+func walkJournal(ctx context.Context, run *jobs.Run, job link.ID, change changer) error {
+	var at cursor
+	if err := run.Cursor(&at); err != nil {
+		return err
+	}
+	for {
+		postings, next, err := run.Journal(ctx, job, at.Part)
+		if len(postings) == 0 || err != nil {
+			return err
+		}
+		page, err := change(postings)
+		if err != nil {
+			return err
+		}
+		at.Part = next
+		page.Cursor = at
+		if err := run.Save(ctx, page); err != nil {
+			return err
+		}
+	}
+}
+
+// tally turns the result of a change into a page. It fails if any link's error may pass, so that the page is repeated.
+func (s *Service) tally(outcomes []links.Outcome, err error) (page jobs.Page, _ error) {
+	if err != nil {
+		return page, err
+	}
+	for _, o := range outcomes {
+		problem := wire.JobProblem{ShortURL: s.Domains.ShortURL(o.Key), Ref: o.Ref}
+		switch {
+		case errors.Is(o.Err, links.ErrNotListed):
+			continue
+		case o.Changed:
+			page.Counts.Changed++
+		case o.Err == nil:
+		case errors.Is(o.Err, links.ErrChangedSince):
+			page.Counts.Left++
+			problem.Left = true
+		case jobs.MayPass(o.Err):
+			return page, o.Err
+		default:
+			page.Counts.Failed++
+		}
+		page.Counts.Done++
+		if o.Err != nil {
+			problem.Detail = o.Err.Error()
+			page.Problems = append(page.Problems, problem)
+		}
+	}
+	return page, nil
+}

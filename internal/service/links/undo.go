@@ -1,0 +1,97 @@
+package links
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"ringlet/client/wire"
+	"ringlet/internal/link"
+	"ringlet/internal/service/access"
+)
+
+// historyPage is how many changes are read at a time. Few links have more.
+const historyPage = 20
+
+// Undo makes each of some links what it was before a job changed it, and deletes those that the job made.
+// It leaves a link that is no longer as the job left it.
+func (s *Service) Undo(ctx context.Context, caller *access.Principal, job link.ID, postings []link.Posting) ([]Outcome, error) {
+	w := write{by: caller.Actor(), job: caller.Job, action: wire.LinkReverted}
+	w.edit = func(current *link.Record, now time.Time) (link.Record, error) {
+		return s.undone(ctx, current, job, now)
+	}
+	return s.eachPosted(ctx, caller, postings, w)
+}
+
+func (s *Service) undone(ctx context.Context, current *link.Record, job link.ID, now time.Time) (link.Record, error) {
+	if current.Erased {
+		return link.Record{}, ErrNotListed
+	}
+	step, err := s.stepOfJob(ctx, current, job)
+	switch {
+	case err != nil:
+		return link.Record{}, err
+	case step == nil:
+		return link.Record{}, ErrNotListed
+	case step.Action == wire.LinkCreated && current.Deleted, step.Before != nil && link.SameContent(current, step.Before):
+		return link.Record{}, errUnchanged
+	case step.After == nil || !link.SameContent(current, step.After):
+		return link.Record{}, ErrChangedSince
+	case current.Deleted && current.LastChange().Job != job:
+		return link.Record{}, ErrChangedSince // it was restored, and deleted again
+	case step.Action == wire.LinkCreated:
+		gone := s.tombstone(current, now)
+		// The upload is as if it had not been, so its file may be sent again.
+		gone.ImportKey = ""
+		gone.FormerWorkspaces = nil
+		return gone, nil
+	case step.Before == nil:
+		return link.Record{}, link.Invalidf("what the link was before was not kept")
+	}
+	next := s.restored(current, *step.Before, now)
+	if current.Deleted {
+		return next, nil // a delete can always be undone
+	}
+	return next, s.checkRevert(current, next, now)
+}
+
+// stepOfJob returns what a job has done to a link, as one step, or nil if it has done nothing.
+func (s *Service) stepOfJob(ctx context.Context, current *link.Record, job link.ID) (found *Step, err error) {
+	for step, err := range s.allSteps(ctx, current) {
+		switch {
+		case err != nil:
+			return nil, err
+		case step.Job != job || step.Action == wire.LinkReverted:
+			if found != nil {
+				return found, nil
+			}
+		case found == nil:
+			found = &step
+		default:
+			found.Change, found.Before = step.Change, step.Before
+		}
+	}
+	return found, nil
+}
+
+// allSteps yields a link's changes, newest first.
+func (s *Service) allSteps(ctx context.Context, current *link.Record) iter.Seq2[Step, error] {
+	return func(yield func(Step, error) bool) {
+		for from := int64(0); ; {
+			steps, err := s.steps(ctx, current, from, historyPage+1)
+			if err != nil {
+				yield(Step{}, err)
+				return
+			}
+			for _, step := range steps[:min(len(steps), historyPage)] {
+				if !yield(step, nil) {
+					return
+				}
+			}
+			if len(steps) <= historyPage {
+				return
+			}
+			from = steps[historyPage].Number
+		}
+	}
+}
