@@ -19,7 +19,7 @@ func TestEverySettingIsDefinedUnderANumberOfItsOwn(t *testing.T) {
 			numbered++
 		}
 	}
-	const unnumbered = 4 // Key and unknown, and Settings and change themselves
+	const unnumbered = 5 // Key, PendingJob and unknown, and Settings and change themselves
 	if want := reflect.TypeFor[Record]().NumField() - unnumbered + stored + reflect.TypeFor[Change]().NumField(); numbered != want {
 		t.Errorf("%d fields have a number, of %d: one has none, or two share one", numbered, want)
 	}

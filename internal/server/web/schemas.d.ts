@@ -16,13 +16,14 @@ export interface components {
       hosts: components["schemas"]["Block"][];
     };
     Change: {
-      action: "link.created" | "link.updated" | "link.deleted" | "link.restored" | "link.reverted" | "link.moved";
+      action: "link.created" | "link.updated" | "link.deleted" | "link.restored" | "link.reverted" | "link.moved" | "link.erased";
       actor?: components["schemas"]["Actor"];
       after?: components["schemas"]["Content"];
       at: string;
       before?: components["schemas"]["Content"];
       fields: string[];
       id: string;
+      job?: string;
     };
     Content: {
       cdnTtl?: string | null;
@@ -81,6 +82,7 @@ export interface components {
       domain?: string;
       fields?: string[] | null;
       id: string;
+      job?: string;
       key?: string;
       shortUrl?: string;
       target: string;
@@ -244,6 +246,7 @@ export interface components {
       digest: string;
       gossip: string;
       hitRate: number;
+      level: number;
       members: string[] | null;
       name: string;
       region: string;
