@@ -15,6 +15,7 @@ import (
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/audit"
 	"ringlet/internal/service/clicks"
+	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/registry"
 )
@@ -30,6 +31,8 @@ type Store interface {
 	access.Ledger
 	registry.Store
 	audit.Store
+	jobs.Rows
+	jobs.Files
 	clicks.Writer
 	clicks.Reader
 	clicks.Backfiller
@@ -68,6 +71,11 @@ func Run(t *testing.T, s Store) {
 		"TotalsGoWithTheirLink":          totalsGoWithTheirLink,
 		"ARepeatCountsOnceAfterManyRuns": aRepeatCountsOnceAfterManyRuns,
 		"ADamagedDetailIsSkipped":        aDamagedDetailIsSkipped,
+		"AnErasedLinkHasNoVersions":      anErasedLinkHasNoVersions,
+		"JobRowsSwapListAndLapse":        jobRowsSwapListAndLapse,
+		"OneOfManyJobSwapsWins":          oneOfManyJobSwapsWins,
+		"JobFilesKeepTheirParts":         jobFilesKeepTheirPartsUntilRemoved,
+		"JobFilesGoAfterSevenDays":       jobFilesGoAfterSevenDays,
 		"LatestEntryHolds":               latestEntryHolds,
 		"UsageKeepsTheHighestVersion":    usageKeepsTheHighestVersion,
 		"FirstClaimHolds":                firstClaimHolds,
