@@ -102,7 +102,7 @@ func (s *Store) sweepPurges(ctx context.Context) error {
 func (s *Store) sweepPartition(ctx context.Context, p partition) error {
 	below := link.ID{0xff} // above every ID
 	for s.sweeping() {
-		rows, err := s.readPartition(ctx, gocql.LocalQuorum, p, below, purgePage)
+		rows, err := s.readPartition(ctx, gocql.LocalQuorum, p, idRange{below: below}, purgePage)
 		if err != nil {
 			return err
 		}

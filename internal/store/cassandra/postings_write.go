@@ -77,10 +77,12 @@ type indexWrite struct {
 	store    *Store
 	rows     map[partition][]statement
 	pointers map[pointer]bool
+	// oldest has for each term the oldest ID that is new to a shard.
+	oldest map[link.Term]link.ID
 }
 
 func (s *Store) newIndexWrite() *indexWrite {
-	return &indexWrite{store: s, rows: map[partition][]statement{}, pointers: map[pointer]bool{}}
+	return &indexWrite{store: s, rows: map[partition][]statement{}, pointers: map[pointer]bool{}, oldest: map[link.Term]link.ID{}}
 }
 
 func (w *indexWrite) put(p partition, id link.ID, key []byte, timestamp int64, purgeAt time.Time) {
@@ -88,7 +90,16 @@ func (w *indexWrite) put(p partition, id link.ID, key []byte, timestamp int64, p
 		timestamp, w.store.ttl(purgeAt), key, p.term[:], p.part, id[:]))
 }
 
+// add writes a posting that may be new.
 func (w *indexWrite) add(p partition, r *link.Record) {
+	if oldest, ok := w.oldest[p.term]; p.part != headPart && (!ok || r.ID.Compare(oldest) < 0) {
+		w.oldest[p.term] = r.ID
+	}
+	w.renew(p, r)
+}
+
+// renew writes a posting that is there already.
+func (w *indexWrite) renew(p partition, r *link.Record) {
 	w.put(p, r.ID, r.Key.Append(nil), r.Revision, r.PurgeAt)
 	if p.part == headPart {
 		return
@@ -125,7 +136,7 @@ func (w *indexWrite) flush(ctx context.Context) error {
 	for ptr := range w.pointers {
 		w.store.index.pointers.Set(ptr, struct{}{})
 	}
-	return nil
+	return w.store.reopen(ctx, w.oldest)
 }
 
 func (s *Store) post(ctx context.Context, records []link.Record) error {
@@ -154,10 +165,10 @@ func (s *Store) repost(ctx context.Context, old, next *link.Record) error {
 		p, posted := was[term]
 		if posted && old.ID == next.ID {
 			delete(was, term)
+			w.renew(p, next)
 		} else {
-			p = s.index.place(term, next.ID)
+			w.add(s.index.place(term, next.ID), next)
 		}
-		w.add(p, next)
 	}
 	for _, p := range was {
 		w.remove(p, old.ID, next.Revision)

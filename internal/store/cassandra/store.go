@@ -51,6 +51,8 @@ type Store struct {
 	// others has the keyspace's other regions. The slice never changes.
 	others atomic.Pointer[[]*region]
 	index  *indexCache
+	cuts   *cutCache
+	gaps   *gapCache
 	// watchers has the merge function of each registry table. It is complete when Follow is called.
 	watchers map[string]func([]registry.Entry)
 	// slot is the stamp that this node changes.
@@ -105,7 +107,8 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	s := &Store{
 		access: cfg.Access, logger: cfg.Logger, writeLevel: level, retention: cfg.StatsRetention, waits: cfg.Waits.withDefaults(),
 		shuffleKey: c.shuffleKey, index: newIndexCache(), watchers: map[string]func([]registry.Entry){}, slot: rand.IntN(stampSlots),
-		listed:         store.NewRecent[listedLink](),
+		listed: store.NewRecent[listedLink](),
+		cuts:   newCutCache(), gaps: newGapCache(),
 		auditRetention: cfg.AuditRetention, auditHeads: otter.Must(&otter.Options[partition, struct{}]{MaximumSize: 1 << 13}),
 	}
 	if s.codec, err = idgen.NewCodec(c.shuffleKey); err != nil {
@@ -148,14 +151,18 @@ func (s *Store) startBackground() {
 	s.running.Go(func() { s.watchClocks(asControl(s.ctx)) })
 }
 
-// Follow calls changed with every record that any node of any region claims, edits
+// Follow calls tell with every record that any node of any region claims, edits
 // or deletes from now on, at least once and in any order. It returns at once,
 // and must be called once, before anything read from the store is cached.
 // It also starts the watchers of [Store.WatchEntries].
 //
 // While a region is out of reach, its last records are passed again and again.
 // These reminders have Edited unset, since no CDN needs another purge.
-func (s *Store) Follow(changed func(*link.Record)) {
+func (s *Store) Follow(tell func(*link.Record)) {
+	changed := func(r *link.Record) {
+		s.gaps.follow(r)
+		tell(r)
+	}
 	s.startFollowers(changed)
 	s.running.Go(func() {
 		ctx := asControl(s.ctx)

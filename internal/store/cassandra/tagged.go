@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"ringlet/internal/concurrency/fanout"
@@ -37,6 +36,11 @@ func (s *Store) CountTagged(ctx context.Context, term link.Term) (int64, error) 
 		tagged, _, err := s.checkPostings(ctx, term, postings)
 		return tagged, err
 	}
+	return s.lessLinkless(ctx, term, posted)
+}
+
+// lessLinkless takes the postings without a link off a tag's number of postings.
+func (s *Store) lessLinkless(ctx context.Context, term link.Term, posted int64) (int64, error) {
 	linkless, age, err := s.readCount(ctx, linklessRow(term))
 	if err == nil && age > checkMaxAge(posted) {
 		s.tagChecks.add(term)
@@ -86,42 +90,6 @@ func (s *Store) recount(ctx context.Context, term link.Term) error {
 		return err
 	}
 	return s.session().exec(ctx, cql("DELETE FROM tagged USING TIMESTAMP ? WHERE term = ?", began, term[:]))
-}
-
-func (s *Store) countPostings(ctx context.Context, term link.Term) (int64, error) {
-	session := s.session().admin()
-	st := cql("SELECT id, link FROM postings WHERE term = ? AND part = ?", term[:], headPart)
-	head, err := all(ctx, session, st.reading(liveCount), (*indexRow).fields)
-	if err != nil {
-		return 0, err
-	}
-	var total atomic.Int64
-	var parts []int64
-	// A write that was repeated may have left a posting in both the head and its shard.
-	inHead := map[int64][][]byte{}
-	for _, row := range head {
-		part := shardPart(link.ID(row.id))
-		if len(row.link) == 0 {
-			parts = append(parts, part)
-		} else {
-			inHead[part] = append(inHead[part], row.id)
-			total.Add(1)
-		}
-	}
-	err = fanout.Each(len(parts), shards, func(i int) error {
-		const count = "SELECT COUNT(*) FROM postings WHERE term = ? AND part = ?"
-		var rows int64
-		_, err := session.one(ctx, cql(count, term[:], parts[i]).reading(liveCount), &rows)
-		total.Add(rows)
-		for ids := range slices.Chunk(inHead[parts[i]], batchRows) {
-			if err == nil {
-				_, err = session.one(ctx, cql(count+" AND id IN ?", term[:], parts[i], ids), &rows)
-				total.Add(-rows)
-			}
-		}
-		return err
-	})
-	return total.Load(), err
 }
 
 // A posting can outlive its tag: if an edit fails half way, or if a replica that was away
