@@ -184,7 +184,7 @@ func flagRow(f *pflag.Flag) string {
 
 func wireTypes() []any {
 	return []any{
-		wire.Link{}, wire.NewLink{}, wire.LinkEdit{}, wire.Settings{}, wire.ImportRow{}, wire.TagEdit{},
+		wire.Link{}, wire.NewLink{}, wire.LinkEdit{}, wire.Settings{}, wire.ImportRow{}, wire.TagEdit{}, wire.Tag{},
 		wire.Stats{}, wire.NewKey{}, wire.Overview{}, wire.NodeStatus{}, wire.Location{}, wire.Change{}, wire.Event{},
 	}
 }

@@ -36,6 +36,10 @@ func (n *Node) startCounting() (err error) {
 	return nil
 }
 
+func (n *Node) newReporter() *clicks.Reporter {
+	return &clicks.Reporter{Store: n.store, Region: n.cfg.Region, Retention: n.cfg.StatsRetention, Now: n.cfg.Now}
+}
+
 // newSpool returns where clicks wait if the node stops while its store is down, or nil if there is no data folder.
 func (n *Node) newSpool() *clicks.Spool {
 	if n.cfg.DataDir == "" {

@@ -32,6 +32,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/resolve"
+	"ringlet/internal/service/tags"
 	"ringlet/internal/store/cassandra"
 	"ringlet/internal/visitor"
 )
@@ -61,6 +62,7 @@ type Node struct {
 	mends    *links.Mends
 	jobs     *jobs.Service
 	bulk     *bulk.Service
+	tags     *tags.Service
 	visits   *redirect.Handler
 	api      *api.API
 	// purger is nil if there is no CDN to purge.
@@ -131,10 +133,12 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.startCounting(); err != nil {
 		return err
 	}
+	n.tags = tags.New(tags.Config{Store: n.store, Clicks: n.newReporter(), Now: n.cfg.Now, Logger: n.cfg.Logger})
+	n.background(n.tags.Run)
 	inBulk, _ := n.store.(links.Bulk)
 	n.links = links.New(links.Config{
 		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Codes: n.codes, Mends: n.mends,
-		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit,
+		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit, Tags: n.tags,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
 	})
 	n.registerWorkers()

@@ -54,6 +54,7 @@ var routes = map[string]route{
 	"POST /api/v1/links/{code}/move":    {needs: operator, body: `{"workspace": "third"}`},
 	"GET /api/v1/stats":                 {needs: read},
 	"GET /api/v1/tags/{tag}/clicks.csv": {needs: read},
+	"GET /api/v1/tags":                  {needs: read},
 	"GET /api/v1/tags/{tag}/stats":      {needs: read},
 	"POST /api/v1/tags/{tag}/edit":      {needs: readWrite, body: `{"disabled": true}`},
 	"POST /api/v1/tags/{tag}/move":      {needs: operator, body: `{"workspace": "third"}`},

@@ -16,7 +16,6 @@ import (
 	"ringlet/internal/server/listener"
 	"ringlet/internal/server/web"
 	"ringlet/internal/service/access"
-	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/history"
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/topology"
@@ -32,10 +31,10 @@ func (n *Node) buildServers(base *url.URL) error {
 		return err
 	}
 	metrics, observeCall := newMetrics()
-	reporter := &clicks.Reporter{Store: n.store, Region: n.cfg.Region, Retention: n.cfg.StatsRetention, Now: n.cfg.Now}
 	n.api = api.New(api.Config{
 		Links: n.links, Domains: n.domains, Blocklist: n.blocklist, Guard: n.guard, Sessions: n.sessions, Meter: n.meter,
-		Stats:    &stats.Service{Links: n.links, Clicks: reporter, Index: n.store, Domains: n.domains},
+		Stats:    &stats.Service{Links: n.links, Clicks: n.newReporter(), Index: n.store, Domains: n.domains},
+		Tags:     n.tags,
 		Topology: &topology.Service{Ring: n.cluster, Store: n.store, Domains: n.domains, Audit: n.audit, Region: n.cfg.Region, Now: n.cfg.Now},
 		Jobs:     n.jobs, Bulk: n.bulk,
 		History: &history.Service{Log: n.audit, Guard: n.guard},

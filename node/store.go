@@ -17,6 +17,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/registry"
+	"ringlet/internal/service/tags"
 	"ringlet/internal/store"
 	"ringlet/internal/store/cassandra"
 	"ringlet/internal/store/embedded"
@@ -35,6 +36,7 @@ type backend interface {
 	audit.Store
 	jobs.Rows
 	jobs.Files
+	tags.Store
 	clicks.Writer
 	clicks.Reader
 	clicks.Backfiller

@@ -15,4 +15,6 @@ type Tag struct {
 type Tags struct {
 	Tags []*Tag  `json:"tags" nullable:"false"`
 	Next *string `json:"next" doc:"Null on the last page. A page may be short although more follows."`
+
+	Incomplete bool `json:"incomplete,omitzero" doc:"With partial: a region did not answer, so tags may be missing."`
 }

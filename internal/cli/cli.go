@@ -24,6 +24,7 @@ import (
 	"ringlet/internal/cli/opscmd"
 	"ringlet/internal/cli/ringcmd"
 	"ringlet/internal/cli/servecmd"
+	"ringlet/internal/cli/tagcmd"
 	"ringlet/internal/cli/transfercmd"
 )
 
@@ -86,6 +87,7 @@ A flag can also be set by the RINGLET_* variable shown beside it.`,
 		servecmd.Serve(env),
 		servecmd.Migrate(env),
 		linkcmd.Link(env),
+		tagcmd.Tag(env),
 		admincmd.Key(env),
 		admincmd.Workspace(env),
 		admincmd.Member(env),

@@ -38,7 +38,7 @@ func TestMarkupStaysText(t *testing.T) {
 	for path, texts := range map[string][]string{
 		"/-/links":                         {"title" + markup, entities},
 		"/-/links/odd":                     {"title" + markup, "ref" + markup, entities, "news.test"},
-		"/-/campaigns":                     {"1 link"},
+		"/-/campaigns":                     {"1 campaign"},
 		"/-/campaigns/" + tag + "/clicked": {"ref" + markup},
 		"/-/keys":                          {markup + "!"},
 		"/-/blocklist":                     {"bad.test\t" + markup},

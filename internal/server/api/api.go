@@ -31,6 +31,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/stats"
+	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
 	"ringlet/internal/visitor"
 )
@@ -45,6 +46,7 @@ const (
 type Config struct {
 	Links     *links.Service
 	Stats     *stats.Service
+	Tags      *tags.Service
 	Topology  *topology.Service
 	Jobs      *jobs.Service
 	Bulk      *bulk.Service
@@ -106,6 +108,7 @@ func New(cfg Config) *API {
 	a.registerLinks()
 	a.registerQR()
 	a.registerStats()
+	a.registerTagList()
 	a.registerTagEdit()
 	a.registerRecipients()
 	a.registerJobs()

@@ -327,6 +327,13 @@ export interface components {
       tz: string;
       unit: "hour" | "day";
     };
+    Tag: {
+      clickedLinks: number;
+      clicks: number;
+      lastUsedAt: string;
+      links: number;
+      name: string;
+    };
     TagEdited: {
       changed: number;
       destinations: number;
@@ -343,6 +350,11 @@ export interface components {
       dryRun?: boolean;
       limit?: number;
       workspace: string;
+    };
+    Tags: {
+      incomplete?: boolean;
+      next: string | null;
+      tags: components["schemas"]["Tag"][];
     };
     TopLink: {
       clicks: number;

@@ -64,8 +64,10 @@ declare namespace Api {
   type Role = Member["role"];
   type Scope = Schemas["NewKey"]["scopes"][number];
   type Stats = Schemas["Stats"];
+  type Tag = Schemas["Tag"];
   type TagEdited = Schemas["TagEdited"];
   type TagMove = Schemas["TagMove"];
+  type Tags = Schemas["Tags"];
   type UnlistedLink = Schemas["UnlistedLink"];
   type Usage = Schemas["Usage"];
   type Workspace = Schemas["Workspace"];

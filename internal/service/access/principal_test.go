@@ -15,6 +15,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/stats"
+	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
 )
 
@@ -46,6 +47,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&domains.Set{}:      {"Add": {admin}, "Update": {admin}, "Remove": {admin}},
 		&blocklist.List{}:   {"List": {admin}, "Add": {admin}, "Remove": {admin}},
 		&history.Service{}:  {"Events": {reader, writer}},
+		&tags.Service{}:     {"List": {writer}},
 		&access.Guard{}: {
 			"Create": {reader, writer}, "List": {reader, writer}, "Edit": {reader, writer}, "Revoke": {reader, writer},
 			"Members": {reader, admin}, "SetMember": {writer, admin}, "RemoveMember": {writer, admin},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"ringlet/client/wire"
@@ -25,6 +26,9 @@ type (
 
 // commitNew stores records whose keys are free, and returns an error or nil for each.
 func (s *Service) commitNew(ctx context.Context, insert inserter, records []link.Record) []error {
+	if err := s.noteNewTags(ctx, records); err != nil {
+		return slices.Repeat([]error{err}, len(records))
+	}
 	mends := s.cfg.Mends.current()
 	for i := range records {
 		records[i].AfterMend = mends.latest(&records[i])
@@ -134,6 +138,9 @@ func (s *Service) swap(ctx context.Context, w write) (next link.Record, replaced
 			next, replaced, err = s.follow(old, &w)
 		}
 		if err != nil {
+			return link.Record{}, nil, err
+		}
+		if err := s.noteGainedTags(ctx, old, &next); err != nil {
 			return link.Record{}, nil, err
 		}
 		err = s.cfg.Links.Swap(ctx, old, &next)

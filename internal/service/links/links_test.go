@@ -17,6 +17,7 @@ import (
 	"ringlet/internal/service/audit"
 	"ringlet/internal/service/domains/domainstest"
 	"ringlet/internal/service/links"
+	"ringlet/internal/service/tags"
 	"ringlet/internal/store/embedded"
 )
 
@@ -75,7 +76,7 @@ func newFixture(t *testing.T) *fixture {
 	}
 	f.config = links.Config{
 		Links: f, Index: f, Versions: f, Claims: f, Codes: f, Changes: f, Quotas: f.meter, Sharing: &keylock.Set[link.Term]{},
-		Domains: served, Audit: f.audit, Mends: mends,
+		Domains: served, Audit: f.audit, Mends: mends, Tags: tags.New(tags.Config{Store: f, Now: now}),
 		Style: idgen.Snowflake, DeletedFor: time.Hour, ExpiredFor: time.Hour, Now: now,
 	}
 	f.service = links.New(f.config)

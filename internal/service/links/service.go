@@ -66,6 +66,7 @@ type Config struct {
 	Changes    Changes
 	Quotas     Quotas
 	Sharing    Sharing
+	Tags       Tags
 	Domains    *domains.Set
 	Workspaces Workspaces
 	Mends      *Mends

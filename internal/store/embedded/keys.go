@@ -23,6 +23,7 @@ const (
 	spaceLink     = 'l' // domain, code → record
 	spaceMeta     = 'm' // name → value
 	spaceTagged   = 'n' // term → number of links
+	spaceTagUse   = 'o' // workspace, 0, ID of a tag's last use with its bits inverted → tag
 	spacePosting  = 'p' // term, ID with its bits inverted → domain, code
 	spaceQuarter  = 'q' // quarter, subject → a quarter's clicks
 	spaceRemoved  = 'r' // subject of a link that has just gone → the last batch that may have its clicks, once known
@@ -31,6 +32,7 @@ const (
 	spaceUsage    = 'u' // month in Unix seconds, key's ID, 0, source → version, row
 	spaceVersion  = 'v' // link's ID, the highest number less that of its change → an earlier record
 	spaceDue      = 'x' // Unix milliseconds, key of a link, claim or removed subject → nothing
+	spaceTagWord  = 'y' // workspace, 0, word, 0, tag → its last use in Unix microseconds
 )
 
 const postingPrefixLen = 1 + len(link.Term{})

@@ -18,6 +18,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/registry"
+	"ringlet/internal/service/tags"
 )
 
 // Store is a store under test, in all its roles.
@@ -36,6 +37,7 @@ type Store interface {
 	clicks.Writer
 	clicks.Reader
 	clicks.Backfiller
+	tags.Store
 	// Fold returns once the clicks that the subjects have now are rolled up.
 	Fold(t *testing.T, subjects ...clicks.Subject)
 	// Undate rewrites a subject's folded total as an earlier release stored it, without the times of its first and last click.
@@ -58,6 +60,9 @@ func Run(t *testing.T, s Store) {
 		"PostingsPageNewestFirst":        postingsPageNewestFirst,
 		"PostingsFollowChanges":          postingsFollowChanges,
 		"TagsAreCounted":                 tagsAreCounted,
+		"UsesPageLatestFirst":            usesPageLatestFirst,
+		"OnlyTheLastUseHolds":            onlyTheLastUseHolds,
+		"ListedTagsAreCounted":           listedTagsAreCounted,
 		"SwapKeepsEachVersionOnce":       swapKeepsEachVersionOnce,
 		"VersionsGoWithTheirLink":        versionsGoWithTheirLink,
 		"EventsAreListedExactly":         eventsAreListedExactly,

@@ -13,7 +13,7 @@ export function applyTheme(theme = currentTheme()) {
 const KEPT = 6;
 
 /**
- * The campaigns last opened. The API has no list of tags, and a large send would hide older ones.
+ * The campaigns last opened, for a key that may not list them.
  * @type {(workspace: string) => string[]}
  */
 export function recentCampaigns(workspace) {

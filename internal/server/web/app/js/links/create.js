@@ -2,6 +2,7 @@
 
 import { explain, hasStatus, Problem } from "../api/http.js";
 import { createLink } from "../api/links.js";
+import { can } from "../api/session.js";
 import { fill, h } from "../lib/dom.js";
 import { abridged, capitalized, duration, splitTags } from "../lib/format.js";
 import { isWebAddress, withParams } from "../lib/urls.js";
@@ -9,6 +10,7 @@ import { submitButton } from "../ui/buttons.js";
 import { expiryField, lifetimes } from "../ui/expiry.js";
 import { disclosure, field, form, input, row, select, urlInput } from "../ui/form.js";
 import { hint } from "../ui/layout.js";
+import { suggestTags } from "../ui/tag-suggestions.js";
 import { deletedAliasDialog, expiredAliasDialog, undoableDeletion } from "./revive.js";
 
 const UTM_EXAMPLES = { source: "newsletter", medium: "email", campaign: "spring-sale", term: "running shoes", content: "header-button" };
@@ -24,6 +26,7 @@ export function createForm(session, domains, made) {
   const alias = input("alias", { placeholder: "spring-sale" });
   const title = input("title", { autocapitalize: "sentences", spellcheck: "true" });
   const tags = input("tags", { placeholder: "newsletter, spring" });
+  if (can(session, "read")) suggestTags(tags, { many: true });
   const expiry = expiryField(lifetimes(session.defaultTtl));
   const utm = Object.entries(UTM_EXAMPLES).map(([name, placeholder]) => input(`utm_${name}`, { placeholder }));
   const utmFields = disclosure("UTM fields",

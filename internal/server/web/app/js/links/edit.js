@@ -6,6 +6,7 @@ import { dateTime, joinTags, localInput, splitTags, zoneName } from "../lib/form
 import { formDialog } from "../ui/dialog.js";
 import { instantOf } from "../ui/expiry.js";
 import { choice, disclosure, field, input, row, select, urlInput } from "../ui/form.js";
+import { suggestTags } from "../ui/tag-suggestions.js";
 import { conflictGuard } from "./conflict.js";
 import { keptNotes } from "./kept.js";
 import { blockedUrl, outsideLink } from "./parts.js";
@@ -73,7 +74,7 @@ function valueOf(control) {
 const controlsFor = (link) => [
   urlInput("longUrl", { value: link.longUrl, required: true }),
   input("title", { value: link.title }),
-  input("tags", { value: joinTags(link.tags) }),
+  suggestTags(input("tags", { value: joinTags(link.tags) }), { many: true }),
   ...SETTINGS.map(({ name, control }) => control(name, String(link[name] ?? ""))),
 ];
 

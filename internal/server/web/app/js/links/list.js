@@ -11,6 +11,7 @@ import { field, form, input } from "../ui/form.js";
 import { pageHeader } from "../ui/layout.js";
 import { pagedList } from "../ui/pager.js";
 import { empty } from "../ui/states.js";
+import { suggestTags } from "../ui/tag-suggestions.js";
 import { incompleteNote, linkTable, LIST_IS_STALE } from "./parts.js";
 import { unlistedNote } from "./unlisted.js";
 
@@ -21,7 +22,7 @@ export function listPage(visit) {
   const { session, query, signal } = visit;
   let filter = { q: query.get("q") ?? "", tag: query.get("tag") ?? "" };
   const search = input("q", { type: "search", value: filter.q, placeholder: "Short link, title word, host or ref" });
-  const tag = input("tag", { type: "search", value: filter.tag, placeholder: "Any tag" });
+  const tag = suggestTags(input("tag", { type: "search", value: filter.tag, placeholder: "Any tag" }));
   const announcement = h("p", { class: "unseen", role: "status" });
   const newLink = () => can(session, "write") && linkButton("New link", "/-/", { icon: "plus", kind: "primary" });
 
