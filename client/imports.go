@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -26,6 +27,12 @@ type Importer struct {
 // Importer returns an importer. Unless it is nil, notify is told of each failure that may pass.
 func (c *Client) Importer(notify func(error)) *Importer {
 	return &Importer{client: c, notify: notify}
+}
+
+// CampaignSettings returns what the links that have all these tags were made with. It fails with 404 if there are none.
+func (c *Client) CampaignSettings(ctx context.Context, tags ...string) (*wire.CampaignSettings, error) {
+	r := request{method: http.MethodGet, path: "/api/v1/imports/campaign", lists: url.Values{"tag": tags}}
+	return fetch[wire.CampaignSettings](ctx, c, r)
 }
 
 var errPartial = errors.New("more rows are stored, but not all")

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -27,7 +28,9 @@ type request struct {
 	// path is already escaped.
 	path string
 	// query's empty parameters are not sent.
-	query          params
+	query params
+	// lists are the parameters that may repeat.
+	lists          url.Values
 	body           any
 	idempotencyKey string
 	ifMatch        string
@@ -236,6 +239,7 @@ func (c *Client) newRequest(ctx context.Context, r request) (*http.Request, erro
 // in the query, because some proxies, such as Envoy Gateway, unescape those in a path.
 func (r request) target() (path, query string) {
 	values := url.Values{}
+	maps.Copy(values, r.lists)
 	for name, value := range r.query {
 		if value != "" {
 			values.Set(name, value)

@@ -3,9 +3,11 @@ package node
 import (
 	"context"
 
+	"ringlet/client/wire"
 	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
+	"ringlet/internal/transfer/upload"
 )
 
 // openJobs loads what every node knows of the jobs in progress. They run once the node does.
@@ -25,4 +27,8 @@ func (n *Node) openJobs(ctx context.Context) (err error) {
 func (n *Node) registerWorkers() {
 	n.bulk = &bulk.Service{Jobs: n.jobs, Links: n.links, Mends: n.mends, Domains: n.domains, Counter: n.store, Nodes: n.cluster}
 	n.bulk.Register()
+	n.uploads = upload.New(upload.Config{
+		Jobs: n.jobs, Links: n.links, Domains: n.domains, Meter: n.meter, Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, Now: n.cfg.Now,
+	})
+	n.jobs.Register(wire.JobUpload, n.uploads)
 }

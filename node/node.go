@@ -34,6 +34,7 @@ import (
 	"ringlet/internal/service/resolve"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/store/cassandra"
+	"ringlet/internal/transfer/upload"
 	"ringlet/internal/visitor"
 )
 
@@ -63,6 +64,7 @@ type Node struct {
 	jobs     *jobs.Service
 	bulk     *bulk.Service
 	tags     *tags.Service
+	uploads  *upload.Service
 	visits   *redirect.Handler
 	api      *api.API
 	// purger is nil if there is no CDN to purge.

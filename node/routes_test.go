@@ -43,6 +43,7 @@ var routes = map[string]route{
 	"POST /api/v1/links/batch":          {needs: write, body: `{"links": [{"longUrl": "example.com"}]}`},
 	"POST /api/v1/imports":              {needs: write, body: `{"links": [{"longUrl": "example.com", "code": "live{N}"}]}`},
 	"POST /api/v1/imports/recipients":   {needs: write, path: "/api/v1/imports/recipients?tag=t", body: "url\nhttps://example.com/\n"},
+	"GET /api/v1/imports/campaign":      {needs: write, theirs: true, path: "/api/v1/imports/campaign?tag=t{N}"},
 	"GET /api/v1/links":                 {needs: read, path: "/api/v1/links?q=short.test/live{N}"},
 	"GET /api/v1/links/{code}":          {needs: read, theirs: true},
 	"PATCH /api/v1/links/{code}":        {needs: write, theirs: true, body: `{"disabled": true}`},

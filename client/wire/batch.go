@@ -28,6 +28,10 @@ type ImportRow struct {
 	TTL            *string        `json:"ttl,omitzero"`
 	Redirect       *int           `json:"redirect,omitzero" enum:"301,302,307,308"`
 	Settings
+
+	Campaign   []string `json:"campaign,omitzero" maxItems:"20" doc:"Tags. Only a link that has them all is updated, or is in sameRef."`
+	Existing   Existing `json:"existing,omitzero" enum:"update,keep" doc:"What to do if the code has a link. Without it, another longUrl is a 409."`
+	FormerKeys []string `json:"formerKeys,omitzero" maxItems:"4" doc:"Keys that the row may have had before. A dry run looks under them too."`
 }
 
 // BatchResults has one result for each link asked for, in order.
@@ -40,6 +44,23 @@ type BatchResult struct {
 	Status int      `json:"status" example:"201"`
 	Link   *Link    `json:"link,omitzero"`
 	Error  *Problem `json:"error,omitzero"`
+	RowMatch
+}
+
+// RowMatch is how a row of an import compares with the links that are there.
+type RowMatch struct {
+	Updated   bool       `json:"updated,omitzero" doc:"The link gets another destination or ref."`
+	Replaces  bool       `json:"replaces,omitzero" doc:"The update does more than give a ref to a link that has none."`
+	Before    *RowValues `json:"before,omitzero" doc:"What an updated link had, if the caller may read links."`
+	Stale     bool       `json:"stale,omitzero" doc:"The link's destination was edited after the row gave it, and stays."`
+	FormerKey bool       `json:"formerKey,omitzero" doc:"In a dry run: the link was made under another key. Send the row with its code."`
+	SameRef   []*Link    `json:"sameRef,omitzero" doc:"In a dry run of a new row: up to 10 of the campaign's links with its ref."`
+}
+
+// RowValues are the fields of a link that a row can update.
+type RowValues struct {
+	LongURL string `json:"longUrl"`
+	Ref     string `json:"ref"`
 }
 
 // Recipients is what became of up to 5,000 rows of a recipient file.

@@ -97,6 +97,7 @@ type LinkEdit struct {
 	LongURL   *string        `json:"longUrl,omitzero"`
 	Title     *string        `json:"title,omitzero" doc:"An empty string removes it."`
 	Tags      *[]string      `json:"tags,omitzero" maxItems:"20" doc:"Replaces all tags."`
+	Ref       *string        `json:"ref,omitzero" doc:"An empty string removes it."`
 	ExpiresAt Optional[Time] `json:"expiresAt,omitzero" format:"date-time" doc:"Null means never."`
 	TTL       *string        `json:"ttl,omitzero" doc:"Instead of expiresAt, counted from now: 90s, 12h or 30d."`
 	Redirect  *int           `json:"redirect,omitzero" enum:"301,302,307,308"`

@@ -1,5 +1,24 @@
 package wire
 
+// Existing says what a changed row does if its recipient has a link in the campaign.
+type Existing string
+
+// The row gives the link its destination and ref, leaves it as it is, or gets a second link.
+const (
+	ExistingUpdate Existing = "update"
+	ExistingKeep   Existing = "keep"
+	ExistingNew    Existing = "new"
+)
+
+// CampaignSettings are what a campaign's links were made with. Those that are absent are the server's defaults.
+type CampaignSettings struct {
+	Domain    string         `json:"domain,omitzero"`
+	Style     string         `json:"style,omitzero" enum:"snowflake,compact"`
+	ExpiresAt Optional[Time] `json:"expiresAt,omitzero" format:"date-time" doc:"Null means never. It may be past."`
+
+	WriteOnly bool `json:"writeOnly,omitzero" doc:"The caller may not read links, so a dry run of an import gives it no sameRef."`
+}
+
 // Upload is what a job has found in a recipient file, and done with it.
 type Upload struct {
 	Columns   []Column `json:"columns" nullable:"false"`

@@ -200,6 +200,12 @@ spec:
               memory: 512Mi
             requests:
               cpu: 100m
+          volumeMounts:
+            - mountPath: /tmp
+              name: scratch
+      volumes:
+        - emptyDir: {}
+          name: scratch
 ---
 apiVersion: batch/v1
 kind: Job

@@ -152,7 +152,11 @@ spec:
           volumeMounts:
             - mountPath: /data
               name: data
+            - mountPath: /tmp
+              name: scratch
       volumes:
         - name: data
           persistentVolumeClaim:
             claimName: ringlet
+        - emptyDir: {}
+          name: scratch

@@ -36,6 +36,7 @@ func (r *Record) fields(s *Settings) fieldList {
 		28: &r.change.Number, 29: &r.change.ID, 30: (*string)(&r.change.Action), 31: &r.change.By, 32: &r.changeHoldsAt,
 		33: &r.FormerWorkspaces, 34: &r.ImportedAt, 35: &r.CreatedIn, 36: &r.change.Job,
 		37: &r.AfterMend, 38: &r.Former, 39: &r.Erased,
+		43: &r.RowURL, 45: &r.RowKey,
 	}
 	for i := range settings {
 		fields[settings[i].number] = settings[i].field(s)

@@ -113,6 +113,9 @@ type Record struct {
 
 	// ImportKey is the name under which a row without a code was imported.
 	ImportKey string
+	// RowURL is a hash of the destination that the link's row in a file last gave, which an edit may have replaced since.
+	// RowKey is a hash of that row's key, if the row has changed since it made the link. Zero is unknown.
+	RowURL, RowKey uint64
 	// FormerWorkspaces are those that a link with an ImportKey was moved from. Their imports must still know it.
 	FormerWorkspaces []string
 	// ImportedAt is set if the link brought its own creation time.

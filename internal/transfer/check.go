@@ -26,6 +26,9 @@ var ErrOverQuota = errors.New("the links do not fit the quota")
 // Refusal is why an import stopped before its first write.
 type Refusal struct{ error }
 
+// Refuse returns a [Refusal].
+func Refuse(cause error) error { return &Refusal{cause} }
+
 func (r *Refusal) Unwrap() error { return r.error }
 
 // check refuses a file whose rows, from the job's first to the file's last,
@@ -136,7 +139,8 @@ func (f *File) CheckQuota(ctx context.Context, job *Job, usage *wire.Usage) erro
 	dryRun, stop := context.WithCancel(ctx)
 	defer stop()
 	ignore := func(int, error) {}
-	counting := Job{Domains: job.Domains, Send: job.Send, DryRun: true, Skip: job.Skip, Limit: limit, Problem: ignore, Warning: ignore}
+	counting := Job{Domains: job.Domains, Send: job.Send, Stop: job.Stop, DryRun: true, Skip: job.Skip, Limit: limit}
+	counting.Problem, counting.Warning = ignore, ignore
 	counting.Progress = func(s Summary) {
 		if exceeds(s) || fits(s) {
 			stop()

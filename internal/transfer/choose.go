@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ringlet/client/wire"
 	"ringlet/internal/transfer/cell"
 	"ringlet/internal/transfer/option"
 	"ringlet/internal/transfer/table"
@@ -17,6 +18,8 @@ import (
 type URLColumnError struct {
 	error
 	Columns []string
+	// Described has the columns with their first values.
+	Described []wire.Column
 	// RefColumn is the one that was named or recognised, if any.
 	RefColumn string
 	// Rows counts the rows below the header. It is set only for an upload.
@@ -56,7 +59,7 @@ func (l *layout) assign(f field, opt option.Name, name string) error {
 	}
 	i := l.column(name)
 	if i == absent && (f == longURL || !strings.EqualFold(name, NoColumn)) {
-		return option.Errorf("%s: there is no column %.100q; the columns are %s", opt, name, l.list(nil))
+		return l.noSuchColumn(opt, name)
 	}
 	// The column loses its other meanings, except that a ref may be a copy of anything but a code that was only guessed.
 	for other := range field(len(fields)) {
@@ -71,13 +74,17 @@ func (l *layout) assign(f field, opt option.Name, name string) error {
 	return nil
 }
 
+func (l *layout) noSuchColumn(opt option.Name, name string) error {
+	return option.Errorf("%s: there is no column %.100q; the columns are %s", opt, name, l.list(nil))
+}
+
 // column finds a column by its name in any spelling, or by its number.
 func (l *layout) column(name string) int {
 	if i := slices.Index(l.header, strings.TrimSpace(name)); i >= 0 {
 		return i
 	}
-	if word := cell.Word(name); word != "" && l.has(word) {
-		return l.find(word)
+	if word := cell.Word(name); word != "" && slices.Contains(l.allWords, word) {
+		return slices.Index(l.allWords, word)
 	}
 	if n, err := strconv.Atoi(name); err == nil && 1 <= n && n <= len(l.header) {
 		return n - 1
@@ -141,7 +148,7 @@ func (l *layout) chooseURL(t *table.Table) error {
 	default:
 		cause = option.Errorf(unnamed+" with %s. The columns are %s", option.URLColumn, l.list(nil))
 	}
-	return &URLColumnError{error: cause, Columns: l.header, RefColumn: l.name(ref)}
+	return &URLColumnError{error: cause, Columns: l.header, Described: l.describe(t.Sample), RefColumn: l.name(ref)}
 }
 
 // example begins a message with a column's first value and its line.

@@ -25,6 +25,9 @@ func (f *File) Describe() string {
 	case formatLinks:
 		text = fmt.Sprintf("links with their codes in %q", cmp.Or(l.name(code), l.name(shortURL), l.name(customURLs)))
 	}
+	if extras := l.extras(); l.recipients && len(extras) > 0 {
+		text += ", and " + inWords(extras)
+	}
 	if f.table.Sheet != "" {
 		text += fmt.Sprintf(", from the %s %q", f.table.SheetNoun(), f.table.Sheet)
 	}
@@ -39,10 +42,8 @@ func (f *File) IgnoredColumns() []string {
 	l := f.layout
 	ignored := []string{}
 	for i, name := range l.header {
-		used := slices.Contains(l.at, i) || i == l.workspace || l.isServersRecord(i) ||
-			slices.ContainsFunc(l.restricted, func(c restrictedColumn) bool { return c.column == i })
 		switch {
-		case used:
+		case l.fieldAt(i) != "" || l.isServersRecord(i):
 		case name != "":
 			ignored = append(ignored, name)
 		case l.anyIn(f.table.Sample, i, func(text string) bool { return !cell.Blank(text) }):
@@ -78,6 +79,16 @@ func (f *File) warn(warning func(line int, detail error)) {
 	}
 	if lacks := f.layout.lacks(); lacks != "" {
 		warnf("%s", lacks)
+	}
+	for _, i := range f.layout.personal {
+		warnf("the column %.60q seems to be about the recipient, so it is left out; to give it to the links, name it with %s",
+			f.layout.header[i], option.Use)
+	}
+	if f.inherited.WriteOnly && f.layout.at[ref] != absent {
+		warnf("this key lacks the scope read, so refs are not compared with the campaign's, and a changed row gets a second link")
+	}
+	if f.endedCampaign != "" {
+		warnf("the campaign's links expired at %s, so the new ones do not get that expiry", f.endedCampaign)
 	}
 }
 

@@ -23,13 +23,16 @@ type domains struct {
 	warned   map[string]bool
 }
 
-func newDomains(list []*wire.Domain, chosen string) (*domains, error) {
+// newDomains takes the domain that the options name, and that of the campaign. Either may be empty.
+func newDomains(list []*wire.Domain, chosen, campaigns string) (*domains, error) {
 	d := &domains{served: map[string]*wire.Domain{}, fallback: list[0], chosen: chosen != "", warned: map[string]bool{}}
 	for _, served := range slices.Backward(list) { // of two with one name, the first wins
 		d.served[shorturl.ParseHost(served.Name).Name] = served
 	}
 	if d.chosen {
 		d.fallback = d.find(shorturl.ParseHost(chosen).Name)
+	} else if campaigns != "" {
+		d.fallback = cmp.Or(d.find(shorturl.ParseHost(campaigns).Name), d.fallback)
 	}
 	if d.fallback == nil {
 		return nil, option.Errorf(`%s: this server does not have %.100q; add it with "ringlet domain add" first`, option.Domain, chosen)

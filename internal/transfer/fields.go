@@ -30,6 +30,8 @@ const (
 )
 
 type fieldInfo struct {
+	// name is the field's in the API.
+	name string
 	// names are the field's column names as [cell.Word] spells them, the likeliest first.
 	names []string
 	// linkOnlyNames mean the field only in a file that is known to hold links.
@@ -71,6 +73,10 @@ func listFields() []fieldInfo {
 			"visitssummarytotal totalvisits clickscount views"),
 		importedClicks: named("importedclicks", ""),
 	}
+	for f, name := range strings.Fields("longUrl code shortUrl shortUrl domain title tags ref expiresAt redirect createdAt " +
+		"importedClicks importedClicks") {
+		all[f].name = name
+	}
 	all[expiresAt].isTime, all[createdAt].isTime = true, true
 
 	otherNames := map[string]fieldInfo{
@@ -80,6 +86,7 @@ func listFields() []fieldInfo {
 	for _, setting := range link.AllSettings() {
 		info := otherNames[setting.Name]
 		info.names = slices.Insert(info.names, 0, cell.Word(setting.Name))
+		info.name = setting.Name
 		info.isTime = setting.Kind == link.KindTime
 		info.setting = setting
 		all = append(all, info)

@@ -24,8 +24,10 @@ const NoColumn = "none"
 type Options struct {
 	// URLColumn, CodeColumn and RefColumn are names, or numbers counted from 1.
 	URLColumn, CodeColumn, RefColumn string
-	Sheet                            string
-	Encoding                         encoding.Encoding
+	// Ignore names columns to turn off, and Use those to turn on that are off in a list of contacts.
+	Ignore, Use []string
+	Sheet       string
+	Encoding    encoding.Encoding
 	// Zone is that of times without one. Nil is UTC.
 	Zone      *time.Location
 	DateOrder cell.Order
@@ -41,10 +43,18 @@ type Options struct {
 	TTL       *string
 	ExpiresAt wire.Optional[wire.Time]
 
+	// Now, unless zero, is for the warnings about expiries that are past.
+	Now time.Time
+
 	// Upload marks a recipient file that was sent to a server. A column that may or may not hold codes is taken not to.
 	Upload bool
 	// InMemory keeps a workbook out of temporary files, and takes only one that is small enough for that.
 	InMemory bool
+}
+
+// ForTable returns the options that find a file's rows.
+func (o *Options) ForTable() table.Options {
+	return table.Options{Score: o.headerScore, Encoding: o.Encoding, Sheet: o.Sheet, InMemory: o.InMemory}
 }
 
 // File is a file whose format is known. It is not safe for concurrent use.
@@ -57,6 +67,7 @@ type File struct {
 	// only, unless empty, is the workspace whose rows are imported. skipped counts the rows of the others.
 	only    string
 	skipped int
+	campaign
 }
 
 // Open recognises a file. Unless it is still arriving, it is read through
@@ -64,7 +75,7 @@ type File struct {
 func Open(ctx context.Context, src *table.Source, opts Options) (*File, error) {
 	opts.Zone = cmp.Or(opts.Zone, time.UTC)
 	streaming := src.Streaming()
-	t, err := table.Open(ctx, src, table.Options{Score: opts.headerScore, Encoding: opts.Encoding, Sheet: opts.Sheet, InMemory: opts.InMemory})
+	t, err := table.Open(ctx, src, opts.ForTable())
 	if err != nil {
 		return nil, err
 	}

@@ -36,13 +36,19 @@ type Job struct {
 	// MaxOutBytes, unless zero, bounds what Out gets in this job and in those that take the later rows, Limit at a time.
 	MaxOutBytes int
 
-	// Problem, Warning and Progress are called one at a time, in the file's order.
+	// Problem, Warning and Progress are called one at a time, in the file's order. Progress follows each batch, once Out has its rows.
 	// Like any error of this package, a detail may name an option; see package option.
 	Problem, Warning func(line int, detail error)
 	Progress         func(Summary)
+	// Linked is called in the same way for each row that has a link.
+	Linked func(line int, result *wire.BatchResult)
+	// Stop is asked before each batch. If it returns an error, the import ends with that, once the batches in flight are reported.
+	Stop func() error
 
 	// oneAtATime keeps a batch from being sent before the last one has its results.
 	oneAtATime bool
+	// preview, unless nil, is being made by this job.
+	preview *Preview
 }
 
 // Summary counts the rows that are done, and their links. A row may have several.
@@ -50,6 +56,7 @@ type Summary struct {
 	Rows     int `json:"rows"`
 	Created  int `json:"created"`
 	Existing int `json:"existing"`
+	Updated  int `json:"updated"`
 	Failed   int `json:"failed"`
 }
 
@@ -85,12 +92,14 @@ type importer struct {
 	out *rowWriter
 	// pending are the batches that have been sent and not yet reported, oldest first.
 	pending []*batch
+	// warnedStale is set once a row's destination has been left out.
+	warnedStale bool
 }
 
 // Import sends the file's links to a server, a few batches at a time. A bad
 // row is a problem and no error. After an error, the summary counts what is known to be done.
 func (f *File) Import(ctx context.Context, job Job) (Summary, error) {
-	domains, err := newDomains(job.Domains, f.opts.Domain)
+	domains, err := newDomains(job.Domains, f.opts.Domain, f.inherited.Domain)
 	if err != nil {
 		return Summary{}, &Refusal{err}
 	}
@@ -110,16 +119,14 @@ func (f *File) Import(ctx context.Context, job Job) (Summary, error) {
 	warnAtEnd := f.survey == nil && f.table.Kind == table.JSON
 	if job.Skip == 0 {
 		f.warn(job.Warning)
+		f.warnOfNoRefs(&job)
 	}
 	if job.Skip == 0 && !warnAtEnd {
 		f.warnOfGaps(job.Warning)
 	}
-	err = m.run(ctx, &planner{file: f, domains: domains, copies: map[hash]uint32{}, firstUses: map[hash]codeUse{}})
+	err = m.run(ctx, newPlanner(f, domains, job.preview != nil))
 	if warnAtEnd {
 		f.warnOfGaps(job.Warning)
-	}
-	if err == nil && m.out != nil {
-		err = m.out.Flush()
 	}
 	return m.Summary, err
 }
@@ -173,6 +180,11 @@ func (m *importer) start(ctx context.Context, b *batch) error {
 	if err := m.finish(ctx, others); err != nil {
 		return err
 	}
+	if m.Stop != nil {
+		if err := m.Stop(); err != nil {
+			return cmp.Or(m.finish(ctx, 0), err)
+		}
+	}
 	b.sending.Go(func() error { return m.send(ctx, b.fresh) })
 	m.pending = append(m.pending, b)
 	return nil
@@ -190,6 +202,11 @@ func (m *importer) finish(ctx context.Context, keep int) error {
 		}
 		for _, e := range b.entries {
 			if err := m.report(e); err != nil {
+				return err
+			}
+		}
+		if m.out != nil {
+			if err := m.out.Flush(); err != nil {
 				return err
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"ringlet/internal/transfer/cell"
 	"ringlet/internal/transfer/table"
@@ -19,8 +20,10 @@ type layout struct {
 	// recipients is set for a recipient file, also once an import has added the short URLs.
 	recipients bool
 	header     []string
-	// words are the header as [cell.Word] spells it.
-	words []string
+	// allWords are the header as [cell.Word] spells it. In words, those of the columns that are turned off are empty.
+	allWords, words []string
+	// personal lists the columns that are off because they seem to be about the recipient.
+	personal []int
 	// at holds each field's column, or absent.
 	at []int
 	// nested is set if the columns meta and visitsSummary are the JSON objects of Shlink's API.
@@ -44,7 +47,10 @@ func newLayout(t *table.Table, opts *Options) (*layout, error) {
 	}
 	l := &layout{header: t.Header, workspace: absent, member: make([]string, len(fields))}
 	for _, name := range t.Header {
-		l.words = append(l.words, cell.Word(name))
+		l.allWords = append(l.allWords, cell.Word(name))
+	}
+	if err := l.ignore(opts); err != nil {
+		return l, err
 	}
 	for _, info := range fields {
 		l.at = append(l.at, l.find(info.names...))
@@ -67,19 +73,20 @@ func newLayout(t *table.Table, opts *Options) (*layout, error) {
 	l.recipients = l.format == formatRecipients || l.isImportOutput(t.Kind)
 	if l.recipients {
 		l.dropPersonalColumns()
+		l.dropContactColumns(t.Sample, opts.Use)
 	}
 	holdsLinks := isProduct || !l.recipients
 	if holdsLinks {
 		l.findLinkOnlyNames()
 	}
 	l.findRestrictions(holdsLinks)
-	for i, word := range l.words {
+	for i, word := range l.allWords {
 		// Without the short URL, so that an import's output gives the same links.
 		if word != "shorturl" {
 			l.content = append(l.content, i)
 		}
 	}
-	slices.SortStableFunc(l.content, func(a, b int) int { return cmp.Compare(l.words[a], l.words[b]) })
+	slices.SortStableFunc(l.content, func(a, b int) int { return cmp.Compare(l.allWords[a], l.allWords[b]) })
 	l.shape = l.measure(t.Sample)
 	return l, nil
 }
@@ -102,17 +109,26 @@ func (l *layout) hasCodes() bool {
 	return l.at[code] != absent || l.at[shortURL] != absent || l.at[customURLs] != absent
 }
 
+// hasOnlyShortURLs holds for a file of no product that names its links by their short URLs, as the output of an import does.
+func (l *layout) hasOnlyShortURLs() bool {
+	return l.format == formatLinks && l.at[code] == absent && l.at[shortURL] != absent
+}
+
 // hasOtherColumns reports whether there is a column that no shortener exports.
 func (l *layout) hasOtherColumns() bool {
-	return slices.ContainsFunc(l.words, func(word string) bool { return word != "" && !isLinkName(word) })
+	return slices.ContainsFunc(l.allWords, func(word string) bool { return word != "" && !isLinkName(word) })
 }
 
 // isImportOutput holds for a recipient file to which an import has added the short URLs. A table
 // of links may end in shortUrl too, and must keep its restrictions, so any sign of such a table wins.
 func (l *layout) isImportOutput(kind table.Kind) bool {
-	filled := l.format == formatLinks && l.at[code] == absent && l.at[shortURL] == len(l.words)-1 && l.name(shortURL) == "shortUrl"
+	last := len(l.words) - 1
+	if l.at[ref] == last {
+		last-- // refs may have been added since
+	}
+	filled := l.hasOnlyShortURLs() && l.at[shortURL] == last && l.name(shortURL) == "shortUrl"
 	aboutLinks := kind == table.JSON || l.hasAny("clicks", "hits", "disabled", "isdisabled", "haspassword", "secretkey", "validuntil")
-	return filled && !aboutLinks && slices.ContainsFunc(l.words, func(word string) bool {
+	return filled && !aboutLinks && slices.ContainsFunc(l.allWords, func(word string) bool {
 		return word != "" && word != "id" && !isLinkName(word) && !isLinkOnlyName(word)
 	})
 }
@@ -168,7 +184,8 @@ func (l *layout) cell(row table.Row, f field) (string, error) {
 	return cell.Member(cellAt(row.Cells, l.at[f]), l.member[f])
 }
 
-// isData is false for a row of totals, and for the header of a file that was appended to another.
+// isData is false for the header of a file that was appended to another, and for a row of totals.
+// A recipient file keeps the latter, since it is written back whole.
 func (l *layout) isData(row table.Row) bool {
 	if row.Fault != "" {
 		return true
@@ -180,6 +197,18 @@ func (l *layout) isData(row table.Row) bool {
 	if destination != "" && cell.Word(destination) == l.words[l.at[longURL]] {
 		return false
 	}
+	return l.recipients || !l.isTotals(row)
+}
+
+// isTotals holds for a row without a destination that has a word such as Total, and otherwise only figures.
+func (l *layout) isTotals(row table.Row) bool {
+	if strings.ContainsAny(row.Destination(l.at[longURL]), ".:") {
+		return false
+	}
 	first := slices.IndexFunc(row.Cells, func(text string) bool { return cell.Trim(text) != "" })
-	return !slices.Contains([]string{"total", "totals", "grandtotal", "sum", "summe", "gesamt"}, cell.Word(cellAt(row.Cells, first)))
+	if !isOneOf(cellAt(row.Cells, first), "total totals grandtotal sum summe gesamt") {
+		return false
+	}
+	hasLetters := func(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
+	return !l.recipients || !slices.ContainsFunc(row.Cells[first+1:], hasLetters)
 }

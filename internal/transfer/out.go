@@ -34,7 +34,7 @@ func (f *File) newRowWriter(ctx context.Context, job *Job, d *domains) (*rowWrit
 	w.Writer = table.NewWriter(job.Out, f.table.Delimiter, bom && job.Skip == 0)
 
 	name := "shortUrl"
-	if i := l.find("shorturl"); i != absent {
+	if i := slices.Index(l.allWords, "shorturl"); i != absent {
 		foreign := l.anyIn(f.table.Sample, i, func(text string) bool { return text != "" && d.find(shorturl.ParseHost(text).Name) == nil })
 		if foreign || l.at[code] != absent || !f.table.CanFill(i) {
 			name = "newShortUrl"

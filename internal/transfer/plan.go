@@ -19,9 +19,11 @@ import (
 	"ringlet/internal/transfer/table"
 )
 
-// An entry is a row that has been read. It has either a problem or links.
+// An entry is a row that has been read. One with a problem has no links.
 type entry struct {
 	table.Row
+	// index counts the file's rows from 1. Several rows of JSON may share a line.
+	index    int
 	problem  error
 	warnings []error
 	links    []*planned
@@ -51,14 +53,28 @@ type planner struct {
 	firstUses map[hash]codeUse
 	// workspace is the first that a row has named.
 	workspace string
+	// rows counts those that have been planned.
+	rows int
+	// formerCopies is like copies, for the keys that rows may have had before. It is nil unless the plan is for a preview.
+	formerCopies map[formerContent]uint32
 
+	warnedPast    bool
 	warnedRecoded bool
 	warnedRounded bool
 	buffer        []byte
 }
 
+func newPlanner(f *File, d *domains, forPreview bool) *planner {
+	p := &planner{file: f, domains: d, copies: map[hash]uint32{}, firstUses: map[hash]codeUse{}}
+	if forPreview {
+		p.formerCopies = map[formerContent]uint32{}
+	}
+	return p
+}
+
 func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
-	e := entry{Row: row, problem: p.file.malformed(row)}
+	p.rows++
+	e := entry{Row: row, index: p.rows, problem: p.file.malformed(row)}
 	if row.Recoded && !p.warnedRecoded {
 		p.warnedRecoded = true
 		e.warnings = append(e.warnings,
@@ -73,6 +89,10 @@ func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
 	if e.problem != nil {
 		return e, nil //nolint:nilerr // a problem fails its row, not the import
 	}
+	if p.file.layout.isTotals(row) {
+		e.warnings = append(e.warnings, errors.New("the row looks like a row of totals, so it gets no link; if it is none, give it a destination"))
+		return e, nil
+	}
 	r := rowReader{File: p.file, row: row}
 	link := r.link(ctx)
 	addresses := r.addresses(p.domains)
@@ -80,20 +100,7 @@ func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
 	if e.problem != nil || r.fatal != nil {
 		return e, r.fatal
 	}
-	if suspicion := p.file.suspect(row); suspicion != nil {
-		e.warnings = append(e.warnings, suspicion)
-	}
-	for _, note := range r.notes {
-		e.warnings = append(e.warnings, fmt.Errorf("the link %.100q %s", cmp.Or(addresses[0].code, link.LongURL), note))
-	}
-	if !p.warnedRounded && p.file.table.Kind != table.JSON && cell.Rounded(link.Ref) {
-		p.warnedRounded = true
-		e.warnings = append(e.warnings, fmt.Errorf("a spreadsheet has rounded the ref to %q, and may have rounded those below; "+
-			"make the file again with the column %.60q as text", link.Ref, p.file.layout.name(ref)))
-	}
-	if format := p.file.layout.format; addresses[0].code == "" && format != formatRecipients && format != formatLinks {
-		e.warnings = append(e.warnings, errors.New("the row has no code, so it gets a new one"))
-	}
+	e.warnings = append(e.warnings, p.warnings(&r, &link, addresses[0].code)...)
 	for _, a := range addresses {
 		if p.domains.isMissing(a.host) {
 			return e, p.domains.missing(row.Line, []string{a.host}, p.file.layout)
@@ -113,22 +120,51 @@ func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
 		p.identify(l, row)
 		e.links = append(e.links, l)
 	}
+	if p.file.IsCampaign() {
+		p.match(&e, addresses[0])
+	}
 	return e, nil
+}
+
+// warnings returns those of a row that has been read without a problem.
+func (p *planner) warnings(r *rowReader, link *wire.ImportRow, code string) (all []error) {
+	layout := p.file.layout
+	if suspicion := p.file.suspect(r.row); suspicion != nil {
+		all = append(all, suspicion)
+	}
+	for _, note := range r.notes {
+		all = append(all, fmt.Errorf("the link %.100q %s", cmp.Or(code, link.LongURL), note))
+	}
+	if !p.warnedRounded && p.file.table.Kind != table.JSON && cell.Rounded(link.Ref) {
+		p.warnedRounded = true
+		all = append(all, fmt.Errorf("a spreadsheet has rounded the ref to %q, and may have rounded those below; "+
+			"make the file again with the column %.60q as text", link.Ref, layout.name(ref)))
+	}
+	if code == "" && layout.format != formatRecipients && layout.format != formatLinks {
+		all = append(all, errors.New("the row has no code, so it gets a new one"))
+	}
+	if expiry := link.ExpiresAt.Value; !p.warnedPast && code == "" && expiry != "" {
+		if at, err := expiry.Parse(); err == nil && at.Before(p.file.opts.Now) {
+			p.warnedPast = true
+			all = append(all, fmt.Errorf("the expiry %s is in the past, so this row's link will not work; check the rows below too", expiry))
+		}
+	}
+	return all
 }
 
 // identify gives a link without a code its key, and finds out whether one with a code repeats another.
 func (p *planner) identify(l *planned, row table.Row) {
 	if l.Code == "" {
-		content := p.content(l, row)
+		content := p.content(l, row, variant{})
 		p.copies[content]++
-		l.Key = hex.EncodeToString(content[:]) + "-" + strconv.Itoa(int(p.copies[content]))
+		l.Key = rowKey(content, p.copies[content])
 		l.Style = p.file.opts.Style
 		return
 	}
 	// In a file that an import wrote, the rows that have a link count too.
 	// Otherwise a corrected row would get the key, and so the link, of an equal row above it.
 	if p.file.layout.format == formatLinks && p.file.layout.at[code] == absent {
-		p.copies[p.content(l, row)]++
+		p.copies[p.content(l, row, variant{})]++
 	}
 	p.buffer = appendTexts(p.buffer[:0], "code", l.Domain, l.Code)
 	key := p.sum()
@@ -141,20 +177,28 @@ func (p *planner) identify(l *planned, row table.Row) {
 	l.sameURL = first.destination == use.destination
 }
 
+func rowKey(content hash, copyNumber uint32) string {
+	return hex.EncodeToString(content[:]) + "-" + strconv.Itoa(int(copyNumber))
+}
+
 // content hashes what makes a row this row. It must stay as it is, or files
 // that were imported before get new links. Left out is all that saving a file
 // may change: the order of columns, spelling of names, spacing and empty cells.
-func (p *planner) content(l *planned, row table.Row) hash {
+func (p *planner) content(l *planned, row table.Row, v variant) hash {
 	layout := p.file.layout
+	domain := l.Domain
+	if v.defaultDomain {
+		domain = ""
+	}
 	url := p.file.identifyingURL(row, l.LongURL)
-	p.buffer = appendTexts(p.buffer[:0], "row", l.Domain, url, strings.Join(slices.Sorted(slices.Values(p.file.opts.Tags)), "\n"))
+	p.buffer = appendTexts(p.buffer[:0], "row", domain, url, strings.Join(slices.Sorted(slices.Values(p.file.opts.Tags)), "\n"))
 	for _, i := range layout.content {
 		text := cell.Text(cell.Unguard(cellAt(row.Cells, i)))
 		if strings.ContainsAny(text, "\r\n\t") || strings.Contains(text, "  ") {
 			text = strings.Join(strings.Fields(text), " ")
 		}
-		if text != "" {
-			p.buffer = appendTexts(p.buffer, layout.words[i], text)
+		if text != "" && (!v.noRefs || i != layout.at[ref]) {
+			p.buffer = appendTexts(p.buffer, layout.allWords[i], text)
 		}
 	}
 	return p.sum()

@@ -29,16 +29,32 @@ func (m *importer) sendRepeats(ctx context.Context, repeats []*planned) error {
 	}
 	for _, l := range repeats {
 		// A dry run stored nothing of the earlier row, so the server saw no clash.
-		unseen := m.DryRun && l.result.Status == http.StatusCreated
+		// And to a job, each link that it has made is new, however often it asks.
+		isNew := l.result.Status == http.StatusCreated
 		switch {
-		case unseen && l.sameURL:
+		case isNew && l.sameURL:
 			l.result.Status = http.StatusOK
-		case unseen, l.result.Status == http.StatusConflict && !l.sameURL:
+		case isNew && m.DryRun, l.result.Status == http.StatusConflict && !l.sameURL:
 			detail := fmt.Sprintf("code: %.100q is also on line %d, with another destination; remove one of the two", l.Code, l.firstLine)
 			l.result = wire.BatchResult{Status: http.StatusConflict, Error: &wire.Problem{Detail: detail}}
 		}
 	}
 	return nil
+}
+
+// linked follows each link that a row has.
+func (m *importer) linked(e entry, l *planned) {
+	if l.result.Stale && !m.warnedStale {
+		m.warnedStale = true
+		m.Warning(e.Line, fmt.Errorf("%s has been given another destination since this row was imported, and keeps that, as do "+
+			"any such links below; to put the old one back, edit the links", orZero(l.result.Link).ShortURL))
+	}
+	if m.preview != nil {
+		m.preview.add(e, l)
+	}
+	if m.Linked != nil && l.firstLine == 0 {
+		m.Linked(e.Line, &l.result)
+	}
 }
 
 func (m *importer) report(e entry) error {
@@ -55,6 +71,8 @@ func (m *importer) report(e entry) error {
 		switch status := l.result.Status; {
 		case status == http.StatusCreated:
 			m.Created++
+		case status == http.StatusOK && l.result.Updated && l.firstLine == 0:
+			m.Updated++
 		case status == http.StatusOK:
 			m.Existing++
 			if l.Disabled && !stored.Disabled && l.firstLine == 0 {
@@ -69,6 +87,7 @@ func (m *importer) report(e entry) error {
 			m.Problem(e.Line, errors.New(orZero(l.result.Error).Detail))
 			continue
 		}
+		m.linked(e, l)
 		if short == "" && !m.DryRun {
 			short = stored.ShortURL
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -31,7 +32,7 @@ func (f *File) WriteWorkbook(ctx context.Context, w io.Writer, result io.Reader)
 	}
 	column := len(f.layout.header)
 	if len(header) == column {
-		column = f.layout.find("shorturl")
+		column = slices.Index(f.layout.allWords, "shorturl")
 	}
 	entries := func(yield func(xlsx.Entry, error) bool) {
 		for row, err := range f.rows(ctx) {

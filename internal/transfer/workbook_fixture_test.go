@@ -88,8 +88,10 @@ func importBook(t *testing.T, data []byte) *importedBook {
 			}
 			return results, nil
 		},
-		Out:     &csv,
-		Problem: func(line int, detail error) { result.problems = append(result.problems, fmt.Sprint(line, ": ", detail)) },
+		Out: &csv,
+		Problem: func(line int, detail error) {
+			result.problems = append(result.problems, fmt.Sprint(line, ": ", detail))
+		},
 		Warning: func(int, error) {},
 	})
 	if err != nil {

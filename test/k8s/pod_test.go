@@ -80,6 +80,9 @@ func TestEveryFileIsOnAVolume(t *testing.T) {
 			mounted = append(mounted, mount.Path)
 		}
 	}
+	if !slices.Contains(mounted, "/tmp") {
+		t.Errorf("uploads need /tmp, which is none of %v", mounted)
+	}
 	for _, v := range p.Containers[0].Env {
 		if path.IsAbs(v.Value) && !slices.Contains(mounted, path.Dir(v.Value)) {
 			t.Errorf("%s names %s, which is on none of %v", v.Name, v.Value, mounted)

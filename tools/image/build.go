@@ -82,6 +82,7 @@ func fileSystem(program []byte) ([]byte, error) {
 		{Typeflag: tar.TypeDir, Name: "data/", Mode: 0o755, Uid: user, Gid: user},
 		// The first admin key is saved here, so that a copy of the data volume does not hold it.
 		{Typeflag: tar.TypeDir, Name: "config/", Mode: 0o755, Uid: user, Gid: user},
+		{Typeflag: tar.TypeDir, Name: "tmp/", Mode: 0o755, Uid: user, Gid: user},
 		{Typeflag: tar.TypeDir, Name: "bin/", Mode: 0o755},
 		{Typeflag: tar.TypeReg, Name: "bin/ringlet", Mode: 0o755, Size: int64(len(program))},
 	} {

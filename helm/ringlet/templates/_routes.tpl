@@ -47,9 +47,9 @@ routes:
 
 {{/*
 ingress.annotations, over limits for ingress-nginx that fit Ringlet's. Other controllers ignore these.
-  - A body may have 10 MiB. With some more, it is Ringlet that says what the limit is.
+  - An uploaded file may have 256 MiB. With some more, it is Ringlet that says what the limit is.
   - Location may have a destination of 8 KiB, and a forwarded query whose every byte is escaped.
-  - nginx takes a slow upload in whole, since Ringlet cuts off a slow sender. It may then wait for its turn.
+  - nginx takes a slow body in whole, since Ringlet waits long only for a job's file. It may then wait for its turn.
 */}}
 {{- define "ringlet.ingressAnnotations" -}}
 {{- $prefix := "nginx.ingress.kubernetes.io/" -}}
@@ -57,7 +57,7 @@ ingress.annotations, over limits for ingress-nginx that fit Ringlet's. Other con
 {{- /* nginx refuses to start unless the two buffer sizes agree. */ -}}
 {{- $buffer := get $annotations (print $prefix "proxy-buffer-size") | default "64k" -}}
 {{- range $name, $value := dict
-  "proxy-body-size" "11m"
+  "proxy-body-size" "257m"
   "proxy-buffer-size" $buffer
   "proxy-busy-buffers-size" $buffer
   "proxy-request-buffering" "on"

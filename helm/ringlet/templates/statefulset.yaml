@@ -26,6 +26,15 @@
 {{- if and ($kafka).brokers ($kafka.tls).existingSecret }}
   {{- $mounts = append $mounts (dict "name" "kafka-tls" "mountPath" "/etc/ringlet/kafka" "readOnly" true) }}
   {{- $volumes = append $volumes (dict "name" "kafka-tls" "secret" (dict "secretName" $kafka.tls.existingSecret)) }}
+{{- end }}
+{{- /* An upload's job reads its file from a temporary copy. */}}
+{{- $hasTmp := false }}
+{{- range $mounts }}
+  {{- $hasTmp = or $hasTmp (eq .mountPath "/tmp") }}
+{{- end }}
+{{- if not $hasTmp }}
+  {{- $mounts = append $mounts (dict "name" "scratch" "mountPath" "/tmp") }}
+  {{- $volumes = append $volumes (dict "name" "scratch" "emptyDir" dict) }}
 {{- end -}}
 # A StatefulSet, because a pod's name is its place on the ring, and because the
 # embedded store must never have two pods at once.

@@ -44,6 +44,7 @@ disabled or enabled. Try it with --dry-run first. After an interruption, run the
 	f.Var(flags.OptionalText(&change.Title), "title", "replace the title with this `TEXT`; \"\" removes it")
 	f.Var(flags.List(&tags), "tags", "replace the tags with this `LIST`, such as a,b; \"\" removes them")
 	retag.addFlags(f)
+	f.Var(flags.OptionalText(&change.Ref), "ref", "replace your own `ID` for the link; \"\" removes it")
 	flags.Expiry(cmd, &change.TTL, &change.ExpiresAt)
 	redirect := redirectFlag(cmd)
 	settings := addSettings(f, allSettings(wordings), &change.Settings)
@@ -52,7 +53,7 @@ disabled or enabled. Try it with --dry-run first. After an interruption, run the
 	flags.Exclusive(f, "disable", "enable")
 	many.addFlags(f)
 	// A RINGLET_TTL meant for new links must not put an end to one whose title is being fixed, nor to a whole tag.
-	oneLinkOnly := append([]string{"title", "tags", "add-tag", "remove-tag", "redirect"}, settings...)
+	oneLinkOnly := append([]string{"title", "tags", "add-tag", "remove-tag", "ref", "redirect"}, settings...)
 	others := []string{"url", "ttl", "expires-at", "disable", "enable", "tag", "replace-prefix", "with"}
 	flags.Together(f, slices.Concat(oneLinkOnly, others)...)
 	name := remote.LinkOrTag(cmd)

@@ -21,7 +21,6 @@ import (
 	"ringlet/internal/link"
 	"ringlet/internal/transfer"
 	"ringlet/internal/transfer/cell"
-	"ringlet/internal/transfer/scratch"
 	"ringlet/internal/transfer/table"
 )
 
@@ -32,6 +31,9 @@ type importing struct {
 	path, out string
 	opts      transfer.Options
 	dryRun    bool
+	existing  wire.Existing
+	overwrite bool
+	consent   *remote.Consent
 }
 
 // Import returns the command "ringlet import".
@@ -46,20 +48,28 @@ The header shows the format: Bitly, Shlink, YOURLS, Dub, Kutt, Polr or "ringlet 
 dates, tags and click totals are kept. In a file without codes, each row gets a new link.
 Add the links' domains first, with "ringlet domain add", or name another with --domain.
 
-A bad row is reported and the others are kept. No link is overwritten, and running the same
-command again makes only the links that are missing.
+A bad row is reported and the others are kept. Running the same command again makes only
+the links that are missing. No link is changed without a question, except to give it a missing ref.
+
+A row with a short link from --out keeps it, and updates its destination and ref. For a changed row
+whose ref has a link under the same --tag, --existing says whether to update that, keep it or make a new one.
+New links get the domain, style and expiry of the tag's other links, unless flags say otherwise.
 
 Of an export that holds several workspaces, --workspace picks the one whose rows are imported.`,
 		Example: `  ringlet import bitly.csv --dry-run
   ringlet import yourls.csv --domain go.example.org --tz Europe/Berlin
-  ringlet import recipients.xlsx --tag spring --ref-column 'Message ID' --out links.csv`,
+  ringlet import recipients.xlsx --tag spring --ref-column 'Message ID' --out links.xlsx
+  ringlet import links.xlsx --tag spring --dry-run`,
 		Args:    flags.Takes("the file to import, or - for standard input"),
 		PreRunE: func(_ *cobra.Command, args []string) error { return m.check(args[0]) },
 	}
 	f := cmd.Flags()
 	o := &m.opts
 	f.BoolVar(&m.dryRun, "dry-run", false, "check every row, and store nothing")
-	f.StringVar(&m.out, "out", "", "write the rows with a shortUrl column to this CSV `FILE`, or - for standard output")
+	f.StringVar(&m.out, "out", "", "write the rows with a shortUrl column to this .csv or .xlsx `FILE`, or - for standard output")
+	f.BoolVar(&m.overwrite, "overwrite", false, "let --out replace a file that has other short links")
+	flags.Choice(cmd, &m.existing, "existing", "`ACTION` for a changed row whose ref has a link", wire.ExistingUpdate, wire.ExistingKeep, wire.ExistingNew)
+	m.consent = remote.ConsentFlag(f, "update the links of rows that have a short link without asking")
 	f.Var(flags.List(&o.Tags), "tag", "add a `TAG` to every link; repeat the flag or use commas for more")
 	f.Var(flags.Text(&o.Domain), "domain", "`DOMAIN` for links whose own domain this server does not have")
 	flags.Choice(cmd, &o.Style, "style", "`STYLE` of generated codes, 9 or 7 characters long", flags.CodeStyles()...)
@@ -67,6 +77,9 @@ Of an export that holds several workspaces, --workspace picks the one whose rows
 	f.Var(flags.Text(&o.URLColumn), "url-column", "name or number of the `COLUMN` with the destinations")
 	f.Var(flags.Text(&o.RefColumn), "ref-column", "`COLUMN` with your own ID for each link, or none")
 	f.Var(flags.Text(&o.CodeColumn), "code-column", "`COLUMN` with the codes to keep, or none for new links")
+	f.StringArrayVar(&o.Ignore, "ignore", nil, "`COLUMN` to leave out of the links; repeat the flag for more")
+	f.StringArrayVar(&o.Use, "use", nil, "`COLUMN` to use although it seems to be about the recipient, such as Title or Tags")
+	flags.TypedOnly(f, "overwrite", "existing", "ignore", "use")
 	f.Var(flags.Text(&o.Sheet), "sheet", "`NAME` of the workbook's sheet or the database's table, if not the likeliest")
 	f.Var(flags.Parsed(&o.Zone, "UTC", flags.ParseZone), "tz", "time `ZONE` of times that have none, such as Europe/Berlin")
 	flags.Choice(cmd, &o.DateOrder, "date-order", "`ORDER` of day, month and year in 01/02/2024", cell.Orders()...)
@@ -87,8 +100,8 @@ func (m *importing) check(path string) (err error) {
 		return flags.Usagef("bad value for --tag: %w", err)
 	}
 	switch ext := strings.ToLower(filepath.Ext(m.out)); ext {
-	case ".xlsx", ".xls", ".ods", ".json", ".jsonl":
-		return flags.Usagef("--out writes CSV; give a name that ends in .csv, not %s", ext)
+	case ".xls", ".ods", ".json", ".jsonl":
+		return flags.Usagef("--out writes CSV or a workbook; give a name that ends in .csv or .xlsx, not %s", ext)
 	}
 	return nil
 }
@@ -112,18 +125,19 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 	job := transfer.Job{
 		Send: report.watchExpiries(s.API.Importer(waiting).Send), DryRun: m.dryRun,
 		Problem: report.noter("", &report.summary.Problems), Warning: report.noter("warning: ", &report.summary.Warnings),
+		Linked: report.linked,
 	}
-	var out *scratch.Replacement
+	var out *outFile
 	switch {
 	case m.dryRun || m.out == "":
 	case m.out == standardStream:
 		job.Out = s.Stdout
 	default:
-		if out, err = scratch.Replace(m.out); err != nil {
+		if out, err = newOutFile(m.out); err != nil {
 			return err
 		}
 		defer out.Close()
-		job.Out = out
+		job.Out = out.csv
 	}
 	s.API = s.API.With(client.WithRetries(waiting))
 	list, err := s.API.ListDomains(ctx)
@@ -141,18 +155,25 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 		return err
 	}
 	defer src.Close()
+	m.opts.Now = s.Now()
 	file, err := transfer.Open(ctx, src, m.opts)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, withFlags(err))
 	}
 	defer file.Close()
+	if isWorkbookName(m.out) && !file.IsWorkbook() {
+		return flags.Usagef("--out writes a workbook only for a workbook; give a name that ends in .csv")
+	}
 	if err := chooseWorkspace(ctx, s, file); err != nil {
 		return fmt.Errorf("nothing was imported: %w", withFlags(err))
 	}
 	job.Progress = report.begin(file)
-	summary, err := importWithin(ctx, file, job, usage)
+	var summary transfer.Summary
+	if err = m.prepare(ctx, report, file, job); err == nil {
+		summary, err = importWithin(ctx, file, job, usage)
+	}
 	if err == nil && out != nil {
-		err = out.Commit()
+		err = out.commit(ctx, file)
 	}
 	_, report.summary.Skipped = file.Workspace()
 	report.summary.IgnoredColumns = file.IgnoredColumns()

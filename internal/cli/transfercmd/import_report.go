@@ -25,6 +25,9 @@ type ImportSummary struct {
 	// Complete is false if the import stopped before the end of the file.
 	Complete bool `json:"complete"`
 	transfer.Summary
+	// Repeated counts the changed rows whose ref has a link in the campaign. Samples has up to 10 of the links that are updated.
+	Repeated int              `json:"repeated"`
+	Samples  []wire.RowChange `json:"samples,omitzero"`
 	// Skipped counts the rows of other workspaces.
 	Skipped        int                `json:"skipped,omitzero"`
 	Problems       []wire.LineMessage `json:"problems"`
@@ -38,6 +41,8 @@ type importReport struct {
 	out      string
 	progress *console.Progress
 	summary  ImportSummary
+	// undecided says that a dry run leaves the repeated rows out.
+	undecided bool
 	// expiring counts the new links that got the server's default expiry.
 	expiring atomic.Int64
 }
@@ -59,6 +64,10 @@ func (r *importReport) begin(file *transfer.File) func(transfer.Summary) {
 			r.progress.Update("%s of %s rows (%d%%): %s", console.Commas(s.Rows), console.Commas(total), 100*s.Rows/total, r.counts(s))
 		}
 	}
+}
+
+func (r *importReport) linked(line int, result *wire.BatchResult) {
+	r.summary.Samples = transfer.AddSample(r.summary.Samples, line, result)
 }
 
 // noter returns a listener that prints each note after a prefix, and adds it to a list.
@@ -95,11 +104,18 @@ func withFlags(err error) error {
 }
 
 func (r *importReport) counts(s transfer.Summary) string {
-	format := "%s created, %s already there, %s failed"
+	format, updated := "%s created, %s already there, %s%s failed", "%s updated, "
 	if r.summary.DryRun {
-		format = "%s would be created, %s already there, %s would fail"
+		format, updated = "%s would be created, %s already there, %s%s would fail", "%s would be updated, "
 	}
-	return fmt.Sprintf(format, console.Commas(s.Created), console.Commas(s.Existing), console.Commas(s.Failed))
+	var others string
+	if s.Updated > 0 {
+		others = fmt.Sprintf(updated, console.Commas(s.Updated))
+	}
+	if r.undecided {
+		others += console.Commas(r.summary.Repeated) + " depend on --existing, "
+	}
+	return fmt.Sprintf(format, console.Commas(s.Created), console.Commas(s.Existing), others, console.Commas(s.Failed))
 }
 
 // end prints the summary, and returns the command's error.

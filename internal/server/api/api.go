@@ -33,6 +33,7 @@ import (
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
+	"ringlet/internal/transfer/upload"
 	"ringlet/internal/visitor"
 )
 
@@ -47,6 +48,7 @@ type Config struct {
 	Links     *links.Service
 	Stats     *stats.Service
 	Tags      *tags.Service
+	Uploads   *upload.Service
 	Topology  *topology.Service
 	Jobs      *jobs.Service
 	Bulk      *bulk.Service
@@ -87,12 +89,15 @@ type API struct {
 	router *router
 	huma   huma.API
 	seats  *admission.Queue
-	shed   atomic.Uint64
+	// arriving has the calls that stream a file.
+	arriving *admission.Queue
+	shed     atomic.Uint64
 }
 
 // New returns the API with all its routes.
 func New(cfg Config) *API {
 	a := &API{cfg: cfg, router: &router{}, seats: admission.NewQueue(seats, spareSeats)}
+	a.arriving = admission.NewQueue(filesArriving, sparesArriving)
 	format := huma.Format{
 		Marshal:   func(w io.Writer, v any) error { return json.MarshalWrite(w, v) },
 		Unmarshal: func(data []byte, v any) error { return v.(json.Unmarshaler).UnmarshalJSON(data) },
@@ -183,7 +188,12 @@ func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
 		return err
 	}
 	flow := flowOf(caller, route.op)
-	release, err := a.admit(req, route.op, flow)
+	admit, timeout := a.admit, requestTimeout
+	streams := sendsFile(req, route.op)
+	if streams {
+		admit, timeout = a.admitFile, fileTimeout
+	}
+	release, err := admit(req, route.op, flow)
 	if err != nil {
 		return err
 	}
@@ -192,11 +202,13 @@ func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
 	} else {
 		listener.AfterAnswer(req, release)
 	}
-	if err := listener.ReadBody(req, bodyLimit(route.op)); err != nil {
-		return bodyProblem(err)
+	if !streams {
+		if err := listener.ReadBody(req, bodyLimit(route.op)); err != nil {
+			return bodyProblem(err)
+		}
 	}
 
-	ctx, cancel := context.WithTimeout(a.cfg.CPU.WithTask(context.Background(), flow, firstTurn), requestTimeout)
+	ctx, cancel := context.WithTimeout(a.cfg.CPU.WithTask(context.Background(), flow, firstTurn), timeout)
 	defer cancel()
 	if caller != nil {
 		if err := a.cfg.Meter.Admit(ctx, caller); err != nil {

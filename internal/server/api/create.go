@@ -60,7 +60,7 @@ func (a *API) create(ctx context.Context, caller *access.Principal, in *createIn
 	if err != nil {
 		return nil, err
 	}
-	req, err := newRequest(&in.Body.value)
+	req, err := links.NewRequest(&in.Body.value)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (a *API) createBatch(ctx context.Context, caller *access.Principal, in *cre
 	if err != nil {
 		return nil, err
 	}
-	return makeAll(a, in.Body.value.Links, newRequest, func(reqs []links.Request) ([]links.Result, error) {
+	return makeAll(a, in.Body.value.Links, links.NewRequest, func(reqs []links.Request) ([]links.Result, error) {
 		return a.cfg.Links.Create(ctx, caller, reqs, retry)
 	})
 }
@@ -88,7 +88,7 @@ func (a *API) importBatch(ctx context.Context, caller *access.Principal, in *Inp
 func (a *API) importRows(
 	ctx context.Context, caller *access.Principal, rows boundedList[wire.ImportRow], dryRun bool,
 ) (*wire.BatchResults, error) {
-	return makeAll(a, rows, importRequest, func(reqs []links.Request) ([]links.Result, error) {
+	return makeAll(a, rows, links.ImportRequest, func(reqs []links.Request) ([]links.Result, error) {
 		return a.cfg.Links.Import(ctx, caller, reqs, dryRun)
 	})
 }
@@ -127,7 +127,7 @@ func makeAll[T any](
 			made = made[1:]
 		}
 		if result.Err == nil {
-			results[i] = wire.BatchResult{Status: statusOf(result), Link: a.showResult(result)}
+			results[i] = wire.BatchResult{Status: statusOf(result), Link: a.showResult(result), RowMatch: result.Match.Wire(a.show)}
 			continue
 		}
 		p, internal := problemOf(result.Err)

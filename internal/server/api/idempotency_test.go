@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"ringlet/client/wire"
+	"ringlet/internal/service/links"
 )
 
 // The hashes are those of release 5178fff, with which a retry must agree.
@@ -53,7 +54,7 @@ func FuzzBatchBody(f *testing.F) {
 		batch := read[newLinks](body)
 		errs := []error{batch.err}
 		for _, item := range batch.value.Links {
-			_, err := newRequest(&item.value)
+			_, err := links.NewRequest(&item.value)
 			errs = append(errs, item.err, err)
 		}
 		for _, err := range errs {

@@ -8,6 +8,7 @@ import (
 	"ringlet/client/wire"
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
+	"ringlet/internal/service/links"
 )
 
 type keyInput struct {
@@ -63,7 +64,7 @@ func (a *API) createKey(ctx context.Context, caller *access.Principal, in *Input
 
 // keyExpiry returns nil if neither field is given, and the zero time for never.
 func (a *API) keyExpiry(expiresAt wire.Optional[wire.Time], ttl *string) (*time.Time, error) {
-	expiry, err := parseExpiry(expiresAt, ttl)
+	expiry, err := links.ParseExpiry(expiresAt, ttl)
 	if expiry == nil {
 		return nil, err
 	}

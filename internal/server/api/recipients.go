@@ -12,8 +12,8 @@ import (
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
 	"ringlet/internal/transfer"
-	"ringlet/internal/transfer/cell"
 	"ringlet/internal/transfer/table"
+	"ringlet/internal/transfer/upload"
 )
 
 const (
@@ -26,31 +26,23 @@ const (
 	uploadsAtOnce = 3
 )
 
-// recipientsInput names its parameters as package option does, so errors need no rewording.
 type recipientsInput struct {
-	Tag        string `query:"tag" required:"true" doc:"The campaign's tag, which every link gets."`
-	URLColumn  string `query:"urlColumn" doc:"The name of the column with the destinations, or its number from 1."`
-	RefColumn  string `query:"refColumn" doc:"The column with your own ID for each link, or none."`
-	CodeColumn string `query:"codeColumn" doc:"The column with codes to keep, or none."`
-	Domain     string `query:"domain"`
-	Style      string `query:"style" enum:"snowflake,compact"`
-	TTL        string `query:"ttl" doc:"90s, 12h or 30d; or never, whatever the server's default."`
-	Sheet      string `query:"sheet" doc:"A workbook's sheet, if not the first with a URL column."`
-	Zone       string `query:"tz" doc:"The IANA zone of times that have none. UTC if absent."`
-	DateOrder  string `query:"dateOrder" enum:"dmy,mdy,ymd"`
-	Decimal    string `query:"decimal" enum:"point,comma"`
-	Encoding   string `query:"encoding" doc:"If the file is not in UTF-8, UTF-16 or Windows-1252."`
-	From       int    `query:"from" minimum:"0" doc:"The next of the call before."`
-	DryRun     bool   `query:"dryRun"`
-	RawBody    []byte
+	upload.Params
+	Preference
+	From int    `query:"from" minimum:"0" doc:"Without a job: the next of the call before."`
+	File string `query:"file" doc:"For a job, in place of a body: the ID of an earlier job, whose file is used again."`
 }
 
 func (a *API) registerRecipients() {
 	write := a.operations("Links", access.Write)
 	op := write("importRecipients", "POST /api/v1/imports/recipients",
-		"Give each row of a CSV, JSON or .xlsx file a link", 400, 413, 422, 507)
+		"Give each row of a CSV, JSON or .xlsx file a link", 400, 404, 408, 410, 413, 422, 507)
+	op = a.withJob(withFile(op), wire.Recipients{})
 	uploads := admission.NewQueue(uploadsAtOnce, 0)
-	handle(a, withLargeBody(op), func(ctx context.Context, caller *access.Principal, in *recipientsInput) (*wire.Recipients, error) {
+	handleRaw(a, op, func(ctx context.Context, caller *access.Principal, in *recipientsInput) (*jobOutput, error) {
+		if in.async() {
+			return accepted(a.startUpload(ctx, caller, in))
+		}
 		flow := admission.FlowOf(ctx)
 		if uploads.Acquire(ctx, flow, 1) != nil {
 			return nil, newProblem(http.StatusServiceUnavailable, "the server is busy with other files; try again")
@@ -60,16 +52,27 @@ func (a *API) registerRecipients() {
 		if err != nil {
 			return nil, uploadProblem(ctx, err)
 		}
-		return answer, nil
+		return &jobOutput{Status: http.StatusOK, Body: answer}, nil
 	})
+	settings := write("getCampaignSettings", "GET /api/v1/imports/campaign", "Get the settings that a campaign's new links get", 404, 422)
+	handle(a, settings, a.campaignSettings)
 }
 
+// importRecipients handles one page of a file's rows.
 func (a *API) importRecipients(ctx context.Context, caller *access.Principal, in *recipientsInput) (*wire.Recipients, error) {
-	opts, err := in.options()
+	body := callOf(ctx).req.PostBody()
+	switch {
+	case in.File != "" || in.Existing != "":
+		return nil, link.Invalidf("file and existing are for a job; send the header %s: %s", wire.HeaderPrefer, wire.PreferAsync)
+	case len(body) == 0:
+		return nil, newProblem(http.StatusBadRequest, "request body is required")
+	}
+	opts, err := in.Options(a.cfg.Now())
 	if err != nil {
 		return nil, err
 	}
-	file, err := transfer.Open(ctx, table.FromBytes(in.RawBody), opts)
+	opts.InMemory = true
+	file, err := transfer.Open(ctx, table.FromBytes(body), opts)
 	if unknown, ok := errors.AsType[*transfer.URLColumnError](err); ok && in.DryRun && len(unknown.Columns) > 0 {
 		return &wire.Recipients{Columns: unknown.Columns, RefColumn: unknown.RefColumn, Rows: unknown.Rows}, nil
 	}
@@ -111,31 +114,6 @@ func (a *API) importRecipients(ctx context.Context, caller *access.Principal, in
 		answer.Next = new(in.From + rowsPerCall)
 	}
 	return answer, nil
-}
-
-func (in *recipientsInput) options() (opts transfer.Options, err error) {
-	opts = transfer.Options{
-		URLColumn: in.URLColumn, RefColumn: in.RefColumn, CodeColumn: in.CodeColumn, Sheet: in.Sheet, Upload: true, InMemory: true,
-		DateOrder: cell.Order(in.DateOrder), Decimal: cell.Mark(in.Decimal), Domain: in.Domain, Style: in.Style,
-	}
-	if in.TTL == "never" {
-		opts.ExpiresAt = wire.Null[wire.Time]()
-	} else if in.TTL != "" {
-		opts.TTL = &in.TTL
-		if _, err := link.ParseDuration(in.TTL); err != nil {
-			return opts, link.Invalidf("ttl: %v", err)
-		}
-	}
-	if opts.Zone, err = time.LoadLocation(in.Zone); err != nil {
-		return opts, link.Invalidf("tz: %.60q is not a zone such as Europe/Berlin", in.Zone)
-	}
-	if in.Encoding != "" {
-		if opts.Encoding, err = table.ParseEncoding(in.Encoding); err != nil {
-			return opts, link.Invalidf("encoding: %v", err)
-		}
-	}
-	opts.Tags, err = link.CleanTags([]string{strings.ToValidUTF8(in.Tag, "\ufffd")})
-	return opts, err
 }
 
 // rowSender imports rows as POST /api/v1/imports does, so that an upload and "ringlet import" make the same links.

@@ -64,7 +64,7 @@ func (a *API) editTag(ctx context.Context, caller *access.Principal, in *tagEdit
 	if edit.TagPage, err = in.page(e.Cursor, e.Limit, e.DryRun); err != nil {
 		return nil, err
 	}
-	if edit.Expiry, err = parseExpiry(e.ExpiresAt, e.TTL); err != nil {
+	if edit.Expiry, err = links.ParseExpiry(e.ExpiresAt, e.TTL); err != nil {
 		return nil, err
 	}
 	// A preview is no job, whatever the caller prefers.

@@ -68,11 +68,22 @@ func (c *conn) readBody(req *fasthttp.Request, limit int) (err error) {
 		_, err = io.ReadFull(r.in, text)
 		req.SetBodyRaw(text)
 	}
-	r.body.whole = err == nil
-	if r.body.whole && r.in.Buffered() == 0 {
-		r.releaseReader()
+	if err == nil {
+		r.endBody()
 	}
 	return err
+}
+
+func (r *request) endBody() {
+	r.body.whole = true
+	if r.in.Buffered() == 0 {
+		r.releaseReader()
+	}
+}
+
+func (r *request) readTrailers() error {
+	var trailers fasthttp.RequestHeader
+	return trailers.ReadTrailer(r.in)
 }
 
 func (c *conn) readChunks(req *fasthttp.Request, limit int) error {
@@ -89,8 +100,7 @@ func (c *conn) readChunks(req *fasthttp.Request, limit int) error {
 		return ErrBodyTooLarge
 	}
 	req.SetBodyRaw(b.start.Bytes())
-	var trailers fasthttp.RequestHeader
-	return trailers.ReadTrailer(c.request.in)
+	return c.request.readTrailers()
 }
 
 // askForBody starts the time for a body of a size, and tells a client that waits for it to go on.

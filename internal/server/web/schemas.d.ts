@@ -162,6 +162,7 @@ export interface components {
       forwardQuery?: boolean | null;
       longUrl?: string | null;
       redirect?: 301 | 302 | 307 | 308 | null;
+      ref?: string | null;
       startsAt?: string | null;
       tags?: string[] | null;
       title?: string | null;

@@ -17,6 +17,7 @@ import (
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
+	"ringlet/internal/transfer/upload"
 )
 
 // The services have no stores here, so a method that does anything before its check panics.
@@ -29,7 +30,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&links.Service{}: {
 			"Create": {reader}, "CreateOne": {reader}, "Import": {reader}, "Update": {reader}, "Delete": {reader}, "EditTag": {reader, writer},
 			"Get": {writer}, "List": {writer}, "ShortURL": {{}}, "History": {writer}, "Restore": {reader}, "Move": {admin}, "MoveTag": {admin},
-			"Lookup":   {writer},
+			"Lookup": {writer}, "CampaignSettings": {reader},
 			"PlanMend": {reader, writer}, "Postings": {writer}, "Rewrite": {reader}, "DeleteTagged": {reader}, "Undo": {reader},
 			"FindErasable": {reader, writer}, "Erase": {reader, writer},
 		},
@@ -40,6 +41,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&bulk.Service{Links: &links.Service{}, Jobs: &jobs.Service{}}: {
 			"Edit": {reader, writer}, "Delete": {reader}, "Erase": {reader, writer}, "Cancel": {reader},
 		},
+		&upload.Service{}: {"Start": {reader}},
 		&stats.Service{Links: &links.Service{}}: {
 			"OfLink": {writer}, "OfTag": {writer}, "OfWorkspace": {writer}, "Total": {writer}, "List": {writer}, "WalkTag": {writer},
 		},

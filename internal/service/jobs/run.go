@@ -95,7 +95,7 @@ func (r *Run) Save(ctx context.Context, page Page) error {
 		return err
 	}
 	r.repeats = false
-	if r.cancelled() && !r.reverting {
+	if r.Cancelled() && !r.reverting {
 		return ErrCancelled
 	}
 	return nil

@@ -28,8 +28,8 @@ func (r *Run) work(ctx context.Context) bool {
 	reverter, reverts := worker.(Reverter)
 	var failure error
 	// A job that reverts has noted each page ahead. Another's last page may be unsaved, so that is done again first.
-	if !reverts || !r.cancelled() {
-		failure = r.attempt(ctx, r.cancelled, func(ctx context.Context) error {
+	if !reverts || !r.Cancelled() {
+		failure = r.attempt(ctx, r.Cancelled, func(ctx context.Context) error {
 			if err := r.service.lock(ctx, r.job.Load()); err != nil {
 				return err
 			}
@@ -37,7 +37,7 @@ func (r *Run) work(ctx context.Context) bool {
 		})
 	}
 	for ctx.Err() == nil {
-		if reverts && r.cancelled() && !r.reverting {
+		if reverts && r.Cancelled() && !r.reverting {
 			r.reverting = true
 			failure = r.attempt(ctx, func() bool { return false }, func(ctx context.Context) error { return reverter.Revert(ctx, r) })
 			continue
@@ -50,7 +50,8 @@ func (r *Run) work(ctx context.Context) bool {
 	return false
 }
 
-func (r *Run) cancelled() bool { return r.job.Load().Cancelling }
+// Cancelled reports whether the job is to stop, as far as this node has heard.
+func (r *Run) Cancelled() bool { return r.job.Load().Cancelling }
 
 // attempt repeats a call while its errors may pass, unless it is to give up. It returns the error that fails the job, if any.
 func (r *Run) attempt(ctx context.Context, giveUp func() bool, call func(context.Context) error) error {

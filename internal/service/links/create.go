@@ -18,6 +18,7 @@ type Result struct {
 	// Only, unless nil, names the fields that the caller may be shown. The others have been removed from Link.
 	Only []string
 	Err  error
+	Match
 }
 
 // CreateOne makes a link. retry may be nil. A generated link is not in the audit

@@ -12,6 +12,7 @@ type Edit struct {
 	LongURL  *string
 	Title    *string
 	Tags     *[]string
+	Ref      *string
 	Expiry   *Expiry
 	Redirect *int
 	Disabled *bool
@@ -26,7 +27,7 @@ func (s *Service) edited(r link.Record, e *Edit, now time.Time) (link.Record, er
 	r.Edited = true
 	err := s.apply(&r, e, s.basisAt(now))
 	setsExpiry := e.Expiry != nil && *e.Expiry != Expiry{}
-	if setsExpiry || !r.AllowSharing() {
+	if setsExpiry || r.Ref != "" || !r.AllowSharing() {
 		// Whoever sends the bare URL later did not ask for these.
 		r.Shared = false
 	}
@@ -55,6 +56,12 @@ func (s *Service) apply(r *link.Record, e *Edit, on basis) (err error) {
 		if r.Tags, err = link.CleanTags(*e.Tags); err != nil {
 			return err
 		}
+	}
+	if e.Ref != nil {
+		if err := link.CheckRef(*e.Ref); err != nil {
+			return err
+		}
+		r.Ref = *e.Ref
 	}
 	if e.Redirect != nil {
 		if err := link.CheckRedirect(*e.Redirect); err != nil {

@@ -69,6 +69,10 @@ func (s *Service) keepAuthors(ctx context.Context, b *batch) error {
 		if err == nil && stored.ID == b.steps[i].id {
 			b.drafts[i].record.CreatedBy = stored.CreatedBy
 			b.drafts[i].record.CreatedIn = stored.CreatedIn
+			if b.drafts[i].imported != nil {
+				// An erased link has lost its import key, so only here does its row find that it is gone.
+				b.results[i].Err = checkKept(&stored, b.caller.Workspace)
+			}
 		}
 		if notHere(err) {
 			return nil

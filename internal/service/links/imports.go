@@ -15,7 +15,10 @@ import (
 	"ringlet/internal/service/access"
 )
 
-const maxImportKeyBytes = 200
+const (
+	maxImportKeyBytes = 200
+	maxFormerKeys     = 4
+)
 
 // Imported is what a row of an import has beyond a create.
 type Imported struct {
@@ -24,6 +27,11 @@ type Imported struct {
 	CreatedAt time.Time
 	Disabled  bool
 	Clicks    int64
+
+	// These are as in [wire.ImportRow]. They make no difference to a new link, and so none to a row's hash.
+	Campaign   []string      `json:"-"`
+	Existing   wire.Existing `json:"-"`
+	FormerKeys []string      `json:"-"`
 }
 
 func (im *Imported) apply(d *draft, on basis) error {
@@ -37,25 +45,41 @@ func (im *Imported) apply(d *draft, on basis) error {
 		return link.Invalidf("importedClicks: must not be negative")
 	case !im.CreatedAt.IsZero() && (im.CreatedAt.Unix() < 0 || im.CreatedAt.After(on.at.Add(48*time.Hour))):
 		return link.Invalidf("createdAt: %s is before 1970 or in the future; correct it or leave it out", im.CreatedAt.Format(time.RFC3339))
+	case im.Existing != "" && im.Existing != wire.ExistingUpdate && im.Existing != wire.ExistingKeep:
+		return link.Invalidf("existing: %.40q is neither update nor keep", im.Existing)
+	case len(im.FormerKeys) > maxFormerKeys:
+		return link.Invalidf("formerKeys: there are more than the limit of %d", maxFormerKeys)
 	case d.alias != "":
 		return link.CheckImportedCode(d.alias)
 	case im.Key == "" || len(im.Key) > maxImportKeyBytes:
 		return link.Invalidf("key: a row without a code needs a key of up to %d bytes, by which a second run knows it", maxImportKeyBytes)
 	}
-	sum := sha256.Sum256([]byte(im.Key))
-	d.record.ImportKey = string(sum[:16])
+	d.record.ImportKey = storedKey(im.Key)
+	d.record.RowURL = rowHash(d.record.LongURL)
 	return nil
 }
 
+// storedKey returns a row's key as [link.Record.ImportKey] has it.
+func storedKey(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return string(sum[:16])
+}
+
 // Import makes a link for each row, unless it is there already, which the
-// result's Reused says. It never replaces a link. A dry run only looks.
+// result's Reused says. It changes a link only if its row asks for that. A dry run only looks.
 func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []Request, dryRun bool) ([]Result, error) {
 	if err := caller.Require(access.Write); err != nil {
 		return nil, err
 	}
 	b := s.newBatch(ctx, caller, rows, nil)
+	if err := s.updateExisting(ctx, b, dryRun); err != nil {
+		return nil, err
+	}
 	if dryRun {
 		err := s.dryRun(ctx, b)
+		if err == nil {
+			err = s.matchNewRows(ctx, b)
+		}
 		return b.redactedResults(), err
 	}
 	// Rows with a key are made under an idempotency key of their own, so that a crash
@@ -64,7 +88,7 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 	var coded, keyed []int
 	for i := range rows {
 		switch {
-		case b.results[i].Err != nil:
+		case b.results[i].Err != nil, b.results[i].Reused:
 		case rows[i].Alias != "":
 			coded = append(coded, i)
 		default:
@@ -80,6 +104,10 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 	if err != nil {
 		return nil, err
 	}
+	if caller.Job != (link.ID{}) {
+		// A job has plans of its own, since an earlier one's links may have been undone.
+		retry.Key += " " + caller.Job.String()
+	}
 	err = s.importRows(ctx, b, coded, nil)
 	if err == nil {
 		err = s.importRows(ctx, b, keyed, retry)
@@ -88,7 +116,25 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 	if err != nil {
 		return nil, err
 	}
+	b.creditJob()
 	return b.redactedResults(), nil
+}
+
+// creditJob gives a job that repeats a batch the results that it had the first time.
+func (b *batch) creditJob() {
+	job := b.caller.Job
+	if job == (link.ID{}) {
+		return
+	}
+	for i := range b.results {
+		switch result := &b.results[i]; {
+		case result.Err != nil:
+		case result.Link.Creation().Job == job:
+			result.Reused = false
+		case result.Link.LastChange().Job == job:
+			result.Updated = true
+		}
+	}
 }
 
 // importRows creates some of an import's rows, and fills in their results.
@@ -198,7 +244,7 @@ func checkSame(current, want *link.Record) error {
 // dryRun gives each good row the result that an import would.
 func (s *Service) dryRun(ctx context.Context, b *batch) error {
 	err := fanout.Each(len(b.drafts), parallelism, func(i int) error {
-		if b.results[i].Err != nil {
+		if b.results[i].Err != nil || b.results[i].Reused {
 			return nil //nolint:nilerr // the error is the row's, not the run's
 		}
 		return s.dryRunRow(ctx, &b.drafts[i], &b.results[i], b.at)

@@ -25,6 +25,7 @@ func (r *Result) redactEdit(e *Edit) {
 	reveal(r, e.LongURL != nil, "longUrl", &r.Link.LongURL, whole.LongURL)
 	reveal(r, e.Title != nil, "title", &r.Link.Title, whole.Title)
 	reveal(r, e.Tags != nil, "tags", &r.Link.Tags, whole.Tags)
+	reveal(r, e.Ref != nil, "ref", &r.Link.Ref, whole.Ref)
 	reveal(r, e.Expiry != nil, "expiresAt", &r.Link.ExpiresAt, whole.ExpiresAt)
 	reveal(r, e.Redirect != nil, "redirect", &r.Link.Redirect, whole.Redirect)
 	reveal(r, e.Disabled != nil, "disabled", &r.Link.Disabled, whole.Disabled)
@@ -39,7 +40,8 @@ func (r *Result) redact() link.Record {
 		r.Err = link.Errorf(known.Kind, "%s", known.Redacted)
 	}
 	whole := r.Link
-	r.Link = link.Record{Key: whole.Key}
+	r.Link = link.Record{Key: whole.Key, ID: whole.ID}
+	r.Before = nil
 	r.Only = []string{"code", "shortUrl", "domain"}
 	return whole
 }

@@ -21,6 +21,9 @@ const (
 	Sheet      Name = "sheet"
 	Encoding   Name = "encoding"
 	Zone       Name = "tz"
+	Ignore     Name = "ignore"
+	Use        Name = "use"
+	Existing   Name = "existing"
 )
 
 type message struct {
