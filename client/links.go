@@ -106,6 +106,11 @@ func (c *Client) TagStats(ctx context.Context, tag string, p Period) (*wire.Stat
 // Query picks links. Zero fields are left to the server.
 type Query struct {
 	Tag, Ref, Search string
+	Domain           string
+	// State is what a visitor would meet now.
+	State wire.State
+	// CreatedFrom and CreatedTo are RFC 3339 times, or dates in Zone, an IANA name. A date in CreatedTo counts in full.
+	CreatedFrom, CreatedTo, Zone string
 	// Clicked, unless it is nil, picks the links of Tag that a person has opened, or the others.
 	Clicked *bool
 	// Limit is the most links on one page.
@@ -119,8 +124,11 @@ type Query struct {
 }
 
 func (q Query) request() request {
-	query := params{"tag": q.Tag, "ref": q.Ref, "q": q.Search, "limit": ifPositive(q.Limit), "cursor": q.Cursor, "partial": ifTrue(q.Partial)}
-	query["clicked"] = ifSet(q.Clicked)
+	query := params{
+		"tag": q.Tag, "ref": q.Ref, "q": q.Search, "domain": q.Domain, "state": string(q.State),
+		"createdFrom": q.CreatedFrom, "createdTo": q.CreatedTo, "tz": q.Zone, "clicked": ifSet(q.Clicked),
+		"limit": ifPositive(q.Limit), "cursor": q.Cursor, "partial": ifTrue(q.Partial),
+	}
 	return request{method: http.MethodGet, path: linksPath, query: query}
 }
 

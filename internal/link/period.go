@@ -9,18 +9,23 @@ import (
 // ParsePeriod reads the parameters from, to and tz. The first two are RFC 3339 times, or
 // dates in that zone, and are zero if empty. A date in to is included.
 func ParsePeriod(fromText, toText, tz string) (from, to time.Time, zone *time.Location, err error) {
+	return ParseNamedPeriod("from", fromText, "to", toText, tz)
+}
+
+// ParseNamedPeriod is [ParsePeriod] for parameters with other names.
+func ParseNamedPeriod(fromName, fromText, toName, toText, tz string) (from, to time.Time, zone *time.Location, err error) {
 	zone, err = time.LoadLocation(tz)
 	if err != nil || tz == "Local" {
 		return from, to, nil, Invalidf("tz: %.60q is not a time zone; give an IANA name, such as Europe/Berlin", tz)
 	}
-	if to, err = parseBound("to", toText, zone, 1); err != nil {
+	if to, err = parseBound(toName, toText, zone, 1); err != nil {
 		return from, to, nil, err
 	}
-	if from, err = parseBound("from", fromText, zone, 0); err != nil {
+	if from, err = parseBound(fromName, fromText, zone, 0); err != nil {
 		return from, to, nil, err
 	}
 	if !to.IsZero() && to.Before(from) {
-		return from, to, nil, Invalidf("to: is before from; swap them")
+		return from, to, nil, Invalidf("%s: is before %s; swap them", toName, fromName)
 	}
 	return from, to, zone, nil
 }

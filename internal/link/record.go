@@ -68,6 +68,20 @@ func ParseID(text string) (id ID, ok bool) {
 // Compare orders IDs from oldest to newest.
 func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
 
+// MaxID is above every link's ID.
+func MaxID() ID { return ID(bytes.Repeat([]byte{0xff}, len(ID{}))) }
+
+// Successor returns the lowest ID above this one, which must not be [MaxID].
+func (id ID) Successor() ID {
+	for i := len(id) - 1; i >= 0; i-- {
+		id[i]++
+		if id[i] != 0 {
+			break
+		}
+	}
+	return id
+}
+
 // FirstRevision is the revision of a generated link that was never changed.
 const FirstRevision = 1
 

@@ -8,8 +8,8 @@ import (
 )
 
 // Term names one list of a workspace's links: all of them, or those with a
-// tag, a ref, a destination, a host or a word. It is a hash, so that every
-// term has one size.
+// tag, a ref, a destination, a host, a word or the start of one. It is a hash,
+// so that every term has one size.
 type Term [16]byte
 
 // TermKind says what a term's value is. The letters are part of the stored format.
@@ -28,6 +28,7 @@ const (
 	ByImportKey TermKind = 'i'
 	byFormer    TermKind = 'f'
 	byAlias     TermKind = 'l'
+	byStart     TermKind = 'p'
 	// Audited is the kind of the audit log's lists, which hold events and not links.
 	Audited TermKind = 'e'
 )
@@ -52,7 +53,7 @@ type Posting struct {
 
 // Terms returns the lists that the record belongs in. A deleted link is only in those of its import key, its alias and its past.
 func (r *Record) Terms() []Term {
-	terms := make([]Term, 0, 4+len(r.Tags))
+	terms := make([]Term, 0, 16+len(r.Tags))
 	add := func(kind TermKind, value string) { terms = append(terms, NewTerm(r.Workspace, kind, value)) }
 	if r.ImportKey != "" {
 		add(ByImportKey, r.ImportKey)
@@ -87,7 +88,7 @@ func (r *Record) Terms() []Term {
 	for _, word := range Words(r.Title) {
 		add(ByWord, word)
 	}
-	return terms
+	return r.AppendStartTerms(terms)
 }
 
 // TagTerms returns the terms of the record's tags.
@@ -109,7 +110,7 @@ func DroppedTerms(old, next *Record) []Term {
 	return slices.DeleteFunc(old.Terms(), func(t Term) bool { return slices.Contains(kept, t) })
 }
 
-// Words returns the first distinct words of a text, in lower case.
+// Words returns the first distinct words of a text, in lower case, as [ByWord] has them.
 func Words(text string) []string {
 	var words []string
 	separates := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }

@@ -10,7 +10,13 @@ import (
 
 // Period adds --from and --to, whose values are stored as the API takes them: a date, or a time with its zone.
 func Period(f *pflag.FlagSet, from, to *string, now func() time.Time) {
-	parse := func(s string) (string, error) {
+	f.Var(Moment(from, now), "from", "start at this `TIME`: a date, a time with its zone, or how long ago, such as 7d")
+	f.Var(Moment(to, now), "to", "end at this `TIME`; a date counts in full")
+}
+
+// Moment is a date, a time or how long ago, which it keeps as the API takes it.
+func Moment(target *string, now func() time.Time) pflag.Value {
+	return Parsed(target, "", func(s string) (string, error) {
 		s = strings.TrimSpace(s)
 		for _, layout := range []string{time.DateOnly, time.RFC3339} {
 			if _, err := time.Parse(layout, s); err == nil {
@@ -23,9 +29,7 @@ func Period(f *pflag.FlagSet, from, to *string, now func() time.Time) {
 				"or how long ago, such as 12h or 7d")
 		}
 		return now().Add(-ago).UTC().Format(time.RFC3339), nil
-	}
-	f.Var(Parsed(from, "", parse), "from", "start at this `TIME`: a date, a time with its zone, or how long ago, such as 7d")
-	f.Var(Parsed(to, "", parse), "to", "end at this `TIME`; a date counts in full")
+	})
 }
 
 // ParseZone reads the IANA name of a time zone.

@@ -28,7 +28,8 @@ func newList(env console.Env) *cobra.Command {
 		SuggestFor: []string{"search", "find"},
 		Short:      "List links, newest first",
 		Example: `  ringlet link list
-  ringlet link list --search example.com --limit 10
+  ringlet link list --search 'annual report' --limit 10
+  ringlet link list --state expired --created-from 30d
   ringlet link list --tag spring --all --json`,
 		Args: flags.Takes(),
 	}
@@ -36,14 +37,25 @@ func newList(env console.Env) *cobra.Command {
 	f.Var(flags.Text(&query.Tag), "tag", "only links with this `TAG`")
 	f.Var(flags.Text(&query.Ref), "ref", "only links with this `ID` as their ref")
 	f.Var(flags.Text(&query.Search), "search",
-		"only links whose code, ref, tag, destination, destination's host or title words match this `TEXT`")
+		"only links that this `TEXT` names, or whose title, alias, tags, host or path have words that start so")
+	f.Var(flags.Text(&query.Domain), "domain", "only links on this `DOMAIN`")
+	flags.Choice(cmd, &query.State, "state", "only links in this `STATE`", wire.StateActive, wire.StateScheduled, wire.StateExpired,
+		wire.StateFallback, wire.StateDisabled, wire.StateBlocked, wire.StateDomainRemoved)
+	f.Var(flags.Moment(&query.CreatedFrom, env.Now), "created-from",
+		"only links made since this `TIME`: a date, a time with its zone, or how long ago, such as 7d")
+	f.Var(flags.Moment(&query.CreatedTo, env.Now), "created-to", "only links made before this `TIME`; a date counts in full")
+	// RINGLET_DOMAIN says where new links go, and must not hide the others.
+	flags.TypedOnly(f, "domain")
 	listing := remote.ListFlags(f, "links")
 	f.BoolVar(&query.Partial, "partial", false, "while a region does not answer, show the links that the server's region has")
 
 	return remote.WorkspaceCommand(env, cmd, func(ctx context.Context, s remote.Session) error {
 		paging := listing.Paging()
 		query.Limit, query.Total, query.Cursor = paging.Limit, paging.Total, paging.Cursor
-		s.TellVariables("Filtered by", "tag", "ref", "search")
+		s.TellVariables("Filtered by", "tag", "ref", "search", "state", "created-from", "created-to")
+		if query.CreatedFrom != "" || query.CreatedTo != "" {
+			query.Zone = console.LocalZone(env.Getenv, "/etc")
+		}
 		incomplete := func(page *wire.LinkPage) bool { return page.Incomplete }
 		pages := remote.WarnOnce(s, s.API.Pages(ctx, query), incomplete, "A region does not answer, so links made there may be missing.")
 		if s.JSON {

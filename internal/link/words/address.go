@@ -16,7 +16,10 @@ func Address(cleaned string) string {
 		cleaned = cleaned[:end]
 	}
 	_, address, _ := strings.Cut(cleaned, ":")
-	address = strings.TrimPrefix(strings.TrimPrefix(address, "//"), "www.")
+	address = strings.TrimPrefix(address, "//")
+	if label, rest, ok := strings.Cut(address, "."); ok && strings.EqualFold(label, "www") {
+		address = rest
+	}
 	if len(address) <= maxPathLength && !strings.Contains(address, "%") && !strings.Contains(address, "xn--") {
 		return address
 	}

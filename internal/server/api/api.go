@@ -66,8 +66,6 @@ type Config struct {
 	Ready func(ctx context.Context) error
 	// RegionHealth fails when visitors would be better served by another region.
 	RegionHealth func(ctx context.Context) error
-	// State returns what a visitor of a link would meet, if its domain is served.
-	State func(*link.Record) wire.State
 	// Follow answers a visit, for the textbook spellings of a short link.
 	Follow func(ctx *fasthttp.RequestCtx, code string)
 	// Observe is told of each finished call of an operation.

@@ -58,7 +58,13 @@ const defaultLimit = 50
 type listInput struct {
 	Tag string `query:"tag"`
 	Ref string `query:"ref"`
-	Q   string `query:"q" doc:"A code, short URL, ref, tag, destination, destination host, or words of a title."`
+	Q   string `query:"q" doc:"A code, short URL, ref, tag, destination, or the starts of words in a title, alias, tag, host or path."`
+
+	Domain      string `query:"domain" doc:"All domains if absent."`
+	State       string `query:"state" enum:"active,scheduled,expired,fallback,disabled,blocked,domain-removed" doc:"What a visitor would meet now."`
+	CreatedFrom string `query:"createdFrom" doc:"A time, or a date in tz."`
+	CreatedTo   string `query:"createdTo" doc:"A time, which is left out, or a date in tz, which counts in full."`
+	TZ          string `query:"tz" default:"UTC" doc:"An IANA zone, such as Asia/Kolkata."`
 	ClickedFilter
 	Paging
 
@@ -78,7 +84,7 @@ func (a *API) registerLinks() {
 
 // listRows counts a search as a full page, since it may read many links to find a few.
 func listRows(query *fasthttp.Args) int {
-	if len(query.Peek("q")) > 0 || query.Has("clicked") {
+	if len(query.Peek("q")) > 0 || query.Has("clicked") || query.Has("state") || query.Has("domain") {
 		return maxBatchLinks
 	}
 	return min(cmp.Or(query.GetUintOrZero("limit"), defaultLimit), maxBatchLinks)
@@ -124,12 +130,27 @@ func (a *API) delete(ctx context.Context, caller *access.Principal, in *LinkVers
 	return &deleteOutput{ETag: deleted.Link.ETag()}, deleted.Err
 }
 
+func (a *API) listQuery(in *listInput) (q links.Query, err error) {
+	q = links.Query{Tag: in.Tag, Ref: in.Ref, Text: in.Q, State: wire.State(in.State), Limit: in.Limit, Partial: in.Partial}
+	if q.Below, err = parseCursor(in.Cursor); err != nil {
+		return q, err
+	}
+	if in.Domain != "" {
+		domain, err := a.cfg.Domains.Named(in.Domain)
+		if err != nil {
+			return q, err
+		}
+		q.Domain = &domain.ID
+	}
+	q.CreatedFrom, q.CreatedTo, _, err = link.ParseNamedPeriod("createdFrom", in.CreatedFrom, "createdTo", in.CreatedTo, in.TZ)
+	return q, err
+}
+
 func (a *API) list(ctx context.Context, caller *access.Principal, in *listInput) (*wire.LinkPage, error) {
-	below, err := parseCursor(in.Cursor)
+	query, err := a.listQuery(in)
 	if err != nil {
 		return nil, err
 	}
-	query := links.Query{Tag: in.Tag, Ref: in.Ref, Text: in.Q, Below: below, Limit: in.Limit, Partial: in.Partial}
 	found, err := a.cfg.Stats.List(ctx, caller, query, in.Clicked)
 	if err != nil {
 		return nil, err
@@ -139,7 +160,7 @@ func (a *API) list(ctx context.Context, caller *access.Principal, in *listInput)
 		shown[i] = a.show(&found.Links[i])
 		showClicks(shown[i], &found.Links[i], found.Totals[i])
 	}
-	page := &wire.LinkPage{Links: shown, Next: showCursor(found.Next), Incomplete: found.Incomplete}
+	page := &wire.LinkPage{Links: shown, Next: showCursor(found.Next), Incomplete: found.Incomplete, GaveUp: found.GaveUp}
 	for _, r := range found.Unlisted {
 		page.Unlisted = append(page.Unlisted, wire.UnlistedLink{
 			Code: r.Key.Code, Domain: a.cfg.Domains.ByID(r.Key.Domain).Name, ShortURL: a.cfg.Domains.ShortURL(r.Key),
@@ -171,7 +192,7 @@ func (a *API) show(stored *link.Record) *wire.Link {
 	r := new(a.cfg.Links.Mended(*stored))
 	domain := a.cfg.Domains.ByID(r.Key.Domain)
 	shown := &wire.Link{
-		Code: r.Key.Code, ShortURL: a.cfg.Domains.ShortURL(r.Key), LongURL: r.LongURL, Domain: domain.Name, State: a.cfg.State(r),
+		Code: r.Key.Code, ShortURL: a.cfg.Domains.ShortURL(r.Key), LongURL: r.LongURL, Domain: domain.Name, State: a.cfg.Links.State(r),
 		Title: r.Title, Tags: r.Tags, Ref: r.Ref, CreatedAt: r.ID.Time().Truncate(time.Millisecond), ExpiresAt: orNull(r.ExpiresAt),
 		Redirect: r.Redirect, Disabled: r.Disabled, Settings: r.Wire(), ImportedClicks: r.ImportedClicks,
 		Workspace: r.Workspace, CreatedBy: showActor(r.CreatedBy), ETag: r.ETag(),
@@ -180,9 +201,6 @@ func (a *API) show(stored *link.Record) *wire.Link {
 	if last := r.LastChange(); last.By != (wire.Actor{}) {
 		shown.UpdatedBy = &last.By
 		shown.UpdatedAt = new(last.ID.Time().Truncate(time.Millisecond))
-	}
-	if domain.Removed {
-		shown.State = wire.StateDomainRemoved
 	}
 	return shown
 }

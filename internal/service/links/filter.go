@@ -2,11 +2,11 @@ package links
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"ringlet/internal/link"
-	"ringlet/internal/link/destination"
 	"ringlet/internal/service/access"
 )
 
@@ -16,84 +16,113 @@ type filter struct {
 	Query
 	workspace string
 	operator  bool
-	// Text read in each way that it can be; empty where it cannot.
-	url, host string
-	words     []string
-	// keys are where Text would be as a code or a short URL.
-	keys []link.Key
-	// anywhere are the keys of links that match in any workspace.
-	anywhere []link.Key
+	// search is nil without a Text.
+	search *search
 }
 
 func (s *Service) newFilter(caller *access.Principal, q Query) *filter {
 	// A blank filter stays as it is, and matches nothing rather than everything.
 	q.Tag = cmp.Or(strings.TrimSpace(q.Tag), q.Tag)
 	q.Text = cmp.Or(strings.TrimSpace(q.Text), q.Text)
-	f := &filter{Query: q, workspace: caller.Workspace, operator: caller.Has(access.Operator), words: link.Words(q.Text)}
-	if q.Text == "" {
-		return f
-	}
-	// A stored destination is found by its exact text, even one that a create would refuse.
-	f.url = q.Text
-	// With no policy, so that links to a host that was blocked since are found.
-	if url, err := new(destination.Policy).Clean(q.Text); err == nil {
-		f.url = url
-		if !strings.ContainsAny(q.Text, "/?#:") {
-			f.host = destination.Host(url)
-		}
-	}
-	if key, ok := s.cfg.Domains.KeyOf(q.Text); ok {
-		f.keys = append(f.keys, key)
-		// Whoever has checked a link may pass on the URL of its preview.
-		if code, isPreview := strings.CutSuffix(key.Code, "+"); isPreview && link.PossibleCode(code) {
-			f.keys = append(f.keys, link.Key{Domain: key.Domain, Code: code})
-		}
-		if f.operator {
-			f.anywhere = slices.Clone(f.keys)
-		}
-	}
-	if link.PossibleCode(q.Text) {
-		for _, domain := range s.cfg.Domains.All() {
-			f.keys = append(f.keys, link.Key{Domain: domain.ID, Code: q.Text})
-		}
+	f := &filter{Query: q, workspace: caller.Workspace, operator: caller.Has(access.Operator)}
+	if q.Text != "" {
+		f.search = s.newSearch(q.Text)
 	}
 	return f
 }
 
-// terms returns lists that together hold every match, the shortest it can guess.
-func (f *filter) terms() []link.Term {
-	var terms []link.Term
-	add := func(kind link.TermKind, value string) {
-		if value != "" {
-			terms = append(terms, link.NewTerm(f.workspace, kind, value))
-		}
+// bounds returns the IDs that the page may have: from floor, and under below.
+func (f *filter) bounds() (floor, below link.ID) {
+	below = cmp.Or(f.Below, link.MaxID())
+	if end := link.NewID(f.CreatedTo, 0); !f.CreatedTo.IsZero() && end.Compare(below) < 0 {
+		below = end
 	}
-	switch {
-	case f.Ref != "":
-		add(link.ByRef, f.Ref)
-	case f.Text != "":
-		add(link.ByRef, f.Text)
-		add(link.ByTag, f.Text)
-		add(link.ByURL, f.url)
-		add(link.BySharedURL, f.url)
-		add(link.ByHost, f.host)
-		if len(f.words) > 0 {
-			add(link.ByWord, slices.MaxFunc(f.words, func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
-		}
-	case f.Tag != "":
-		add(link.ByTag, f.Tag)
-	default:
-		terms = append(terms, link.NewTerm(f.workspace, link.All, ""))
-	}
-	return terms
+	return link.NewID(f.CreatedFrom, 0), below
 }
 
-func (f *filter) matches(r *link.Record) bool {
-	visible := r.Workspace == f.workspace || slices.Contains(f.anywhere, r.Key)
-	return visible && !r.Deleted &&
+// candidates returns a walk over every link that may match. named are those that the text names by their code, newest first.
+func (f *filter) candidates(from Source, named []link.Posting) *candidates {
+	// One more than is needed shows whether this is the last page.
+	c := &candidates{firstSize: f.Limit + 1}
+	c.floor, c.below = f.bounds()
+	listed := func(term link.Term) set {
+		return c.newReader(func(ctx context.Context, below link.ID, limit int) ([]link.Posting, error) {
+			return from.Postings(ctx, term, below, limit)
+		})
+	}
+	all := c.newIntersection()
+	if f.Within != nil {
+		all.required = c.newReader(f.Within)
+		all.sets = append(all.sets, all.required)
+	}
+	if f.Ref != "" {
+		all.sets = append(all.sets, listed(link.NewTerm(f.workspace, link.ByRef, f.Ref)))
+	}
+	if f.Tag != "" {
+		all.sets = append(all.sets, listed(link.NewTerm(f.workspace, link.ByTag, f.Tag)))
+	}
+	if f.search != nil {
+		byCode := &listReader{below: c.below, unread: named, ended: true}
+		all.sets = append(all.sets, append(f.search.sets(c, f.workspace, listed), byCode))
+	}
+	if len(all.sets) == 0 {
+		all.sets = append(all.sets, listed(link.NewTerm(f.workspace, link.All, "")))
+	}
+	c.all = all
+	return c
+}
+
+// nextAllowed returns the walk's next candidates, but for those that can be ruled out without their records.
+// The more it has ruled out, the more it takes beyond the number that is wanted.
+func (f *filter) nextAllowed(ctx context.Context, c *candidates, want int) ([]link.Posting, error) {
+	postings, err := c.next(ctx, want+min(4*c.ruledOut, maxRead))
+	if err != nil {
+		return nil, err
+	}
+	taken := len(postings)
+	postings = slices.DeleteFunc(postings, func(p link.Posting) bool { return !f.allows(p) || f.comesFirst(p.Key) })
+	postings, err = f.kept(ctx, postings)
+	c.ruledOut += taken - len(postings)
+	return postings, err
+}
+
+// kept returns the postings that [Query.Keep] lets through.
+func (f *filter) kept(ctx context.Context, postings []link.Posting) (kept []link.Posting, _ error) {
+	if f.Keep == nil || len(postings) == 0 {
+		return postings, nil
+	}
+	keep, err := f.Keep(ctx, postings)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range postings {
+		if keep[i] {
+			kept = append(kept, p)
+		}
+	}
+	return kept, nil
+}
+
+// allows reports whether a link may match, as far as its posting tells.
+func (f *filter) allows(p link.Posting) bool {
+	floor, below := f.bounds()
+	return (f.Domain == nil || p.Key.Domain == *f.Domain) && p.ID.Compare(floor) >= 0 && p.ID.Compare(below) < 0
+}
+
+// comesFirst reports whether a link is put before the others, because its short URL was searched for.
+// One that another service has to confirm keeps its place.
+func (f *filter) comesFirst(key link.Key) bool {
+	return f.search != nil && f.search.isShortURL(key) && f.Within == nil && f.Keep == nil
+}
+
+// matches judges a link that the filter allows.
+func (s *Service) matches(f *filter, r *link.Record) bool {
+	visible := r.Workspace == f.workspace || f.operator && f.search != nil && f.search.isShortURL(r.Key)
+	return visible && !r.Deleted && !r.Purged(s.cfg.Now()) &&
 		(f.Ref == "" || r.Ref == f.Ref) &&
 		(f.Tag == "" || slices.Contains(r.Tags, f.Tag)) &&
-		(f.Text == "" || f.matchesText(r))
+		(f.State == "" || s.State(r) == f.State) &&
+		(f.search == nil || f.search.matches(r))
 }
 
 // mentions reports whether the caller is told of a link that the text names, but that does not match.
@@ -102,13 +131,4 @@ func (f *filter) mentions(r *link.Record) bool {
 		return r.Deleted
 	}
 	return f.operator
-}
-
-func (f *filter) matchesText(r *link.Record) bool {
-	if slices.Contains(f.keys, r.Key) || r.Ref == f.Text || slices.Contains(r.Tags, f.Text) ||
-		r.LongURL == f.url || f.host != "" && r.Host == f.host {
-		return true
-	}
-	title := link.Words(r.Title)
-	return len(f.words) > 0 && !slices.ContainsFunc(f.words, func(w string) bool { return !slices.Contains(title, w) })
 }

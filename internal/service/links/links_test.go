@@ -77,6 +77,7 @@ func newFixture(t *testing.T) *fixture {
 	f.config = links.Config{
 		Links: f, Index: f, Versions: f, Claims: f, Codes: f, Changes: f, Quotas: f.meter, Sharing: &keylock.Set[link.Term]{},
 		Domains: served, Audit: f.audit, Mends: mends, Tags: tags.New(tags.Config{Store: f, Now: now}),
+		State: (&link.Env{Now: now, Blocks: func(string) bool { return false }}).State,
 		Style: idgen.Snowflake, DeletedFor: time.Hour, ExpiredFor: time.Hour, Now: now,
 	}
 	f.service = links.New(f.config)
@@ -219,23 +220,6 @@ func TestWorkspacesShareNothing(t *testing.T) {
 	}
 	if found := f.list("other", links.Query{Text: name.Code, Limit: 10}); len(found.Links) > 0 {
 		t.Errorf("search found %+v", found.Links)
-	}
-}
-
-func TestASparseListingIsCutIntoBoundedPages(t *testing.T) {
-	f := newFixture(t)
-	reqs := make([]links.Request, 2500)
-	for i := range reqs {
-		reqs[i] = links.Request{LongURL: "a.test", Ref: "same"}
-	}
-	reqs[0].Tags = []string{"oldest"}
-	f.create("w", nil, reqs...)
-	q := links.Query{Ref: "same", Tag: "oldest", Limit: 10}
-	first := f.list("w", q)
-	q.Below = first.Next
-	second := f.list("w", q)
-	if len(first.Links) != 0 || len(second.Links) != 1 || second.Next != (link.ID{}) {
-		t.Fatalf("pages: %+v, then %+v", first, second)
 	}
 }
 

@@ -3,21 +3,33 @@ package links
 import (
 	"context"
 	"errors"
-	"slices"
+	"time"
 
+	"ringlet/client/wire"
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
 )
 
-// maxExamined bounds the work of one page when few postings pass the filters.
-const maxExamined = 2000
+// When few links match, a page gives up once it has read this many records in vain, or this many postings.
+const (
+	maxMisses   = 2000
+	maxPostings = 50_000
+)
+
+// missesAtOnce is the most records that are read together beyond those that would fill the page.
+const missesAtOnce = 100
 
 // Query selects links. Every field that is set must match.
 type Query struct {
 	Tag, Ref string
-	// Text is a code, a short URL, a ref, a tag, a destination, its host, or words of a title.
+	// Text is a code, a short URL, a ref, a tag, a destination, its host, or the starts of words.
 	Text string
+	// Domain is nil for all domains.
+	Domain *link.DomainID
+	State  wire.State
+	// CreatedFrom is included, and CreatedTo is not.
+	CreatedFrom, CreatedTo time.Time
 	// Below continues a listing from [Page.Next].
 	Below link.ID
 	Limit int
@@ -33,11 +45,13 @@ type Query struct {
 // A List returns its postings below an ID, as [Index.Postings] does for a term.
 type List func(ctx context.Context, below link.ID, limit int) ([]link.Posting, error)
 
-// Page is part of a listing, newest first. It may be short although more follows.
+// Page is part of a listing, newest first, but for a link whose short URL was searched for.
 type Page struct {
 	Links []link.Record
 	// Next is zero on the last page.
 	Next link.ID
+	// GaveUp says that the page is short although more may follow, because few links match.
+	GaveUp bool
 	// Incomplete says that links may be missing from the page, as [Query.Partial] allows.
 	Incomplete bool
 	// Unlisted are the links that [Query.Text] names by their code, but that are deleted or, for an operator, in another workspace.
@@ -102,89 +116,74 @@ func (s *Service) list(ctx context.Context, f *filter) (Page, error) {
 }
 
 func (s *Service) listFrom(ctx context.Context, from Source, f *filter) (Page, error) {
-	named, unlisted, err := s.named(ctx, from, f)
+	page, named, err := s.named(ctx, from, f)
 	if err != nil {
 		return Page{}, err
 	}
-	page := Page{Next: f.Below, Unlisted: unlisted}
-	for examined := 0; examined < maxExamined; {
+	c := f.candidates(from, named)
+	var waiting []link.Posting
+	for misses := 0; len(waiting) > 0 || !c.ended(); {
+		if len(waiting) == 0 {
+			page.Next = c.below
+		}
+		if misses >= maxMisses || len(waiting) == 0 && c.postingsRead >= maxPostings {
+			page.GaveUp = len(page.Links) < f.Limit
+			return page, nil
+		}
 		// One more than is needed shows whether this is the last page.
-		want := f.Limit - len(page.Links) + 1
-		if examined > 0 {
-			want = max(want, 100)
-		}
-		postings, err := candidates(ctx, from, f, named, page.Next, want)
-		if err != nil {
-			return Page{}, err
-		}
-		records, err := loadPosted(ctx, from, postings)
-		if err != nil {
-			return Page{}, err
-		}
-		kept := slices.Repeat([]bool{true}, len(postings))
-		if f.Keep != nil {
-			if kept, err = f.Keep(ctx, postings); err != nil {
+		want := f.Limit - len(page.Links) + 1 + min(misses, missesAtOnce)
+		if len(waiting) == 0 {
+			if waiting, err = f.nextAllowed(ctx, c, want); err != nil {
 				return Page{}, err
 			}
 		}
-		for i, p := range postings {
-			if r := &records[i]; kept[i] && r.ID == p.ID && !r.Purged(s.cfg.Now()) && f.matches(r) {
-				if len(page.Links) == f.Limit {
-					return page, nil
-				}
+		records, err := loadPosted(ctx, from, waiting[:min(want, len(waiting))])
+		if err != nil {
+			return Page{}, err
+		}
+		for i, p := range waiting[:len(records)] {
+			switch r := &records[i]; {
+			case r.ID != p.ID || !s.matches(f, r):
+				misses++
+			case len(page.Links) == f.Limit:
+				return page, nil
+			default:
 				page.Links = append(page.Links, *r)
 			}
 			page.Next = p.ID
 		}
-		if len(postings) < want {
-			page.Next = link.ID{}
-			break
-		}
-		examined += want
+		waiting = waiting[len(records):]
 	}
+	page.Next = link.ID{}
 	return page, nil
 }
 
-// named returns the links whose code or short URL is the filter's text: those that match it, and those of [Page.Unlisted].
-func (s *Service) named(ctx context.Context, from Source, f *filter) (matching []link.Posting, unlisted []link.Record, err error) {
-	byCode := make([]link.Posting, len(f.keys))
-	for i, key := range f.keys {
+// named looks up the links whose code or short URL is the filter's text. It returns the start of the page, and the other matches.
+func (s *Service) named(ctx context.Context, from Source, f *filter) (page Page, others []link.Posting, err error) {
+	if f.search == nil {
+		return page, nil, nil
+	}
+	byCode := make([]link.Posting, len(f.search.keys))
+	for i, key := range f.search.keys {
 		byCode[i].Key = key
 	}
 	records, err := loadPosted(ctx, from, byCode)
+	firstPage := f.Below == link.ID{}
 	for _, r := range records {
+		p := link.Posting{ID: r.ID, Key: r.Key}
 		switch {
 		case r.ID == link.ID{} || r.Purged(s.cfg.Now()):
-		case f.matches(&r):
-			matching = append(matching, link.Posting{ID: r.ID, Key: r.Key})
-		case f.Below == link.ID{} && f.mentions(&r):
-			unlisted = append(unlisted, r)
+		case !s.matches(f, &r):
+			if firstPage && f.mentions(&r) {
+				page.Unlisted = append(page.Unlisted, r)
+			}
+		case !f.comesFirst(r.Key):
+			others = append(others, p)
+		case firstPage && f.allows(p) && len(page.Links) < f.Limit:
+			page.Links = append(page.Links, r)
 		}
 	}
-	return matching, unlisted, err
-}
-
-// candidates merges the filter's lists and the named links into their newest limit postings below an ID.
-func candidates(ctx context.Context, from Source, f *filter, named []link.Posting, below link.ID, limit int) ([]link.Posting, error) {
-	if f.Within != nil {
-		return f.Within(ctx, below, limit)
-	}
-	terms := f.terms()
-	lists := make([][]link.Posting, len(terms))
-	err := fanout.Each(len(terms), parallelism, func(i int) (err error) {
-		lists[i], err = from.Postings(ctx, terms[i], below, limit)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	merged := slices.Concat(lists...)
-	for _, p := range named {
-		if (below == link.ID{}) || p.ID.Compare(below) < 0 {
-			merged = append(merged, p)
-		}
-	}
-	return link.Newest(merged, limit), nil
+	return page, link.Newest(others, len(others)), err
 }
 
 // notHere reports whether a link is absent, or only in a region that is cut

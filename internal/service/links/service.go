@@ -71,6 +71,8 @@ type Config struct {
 	Workspaces Workspaces
 	Mends      *Mends
 	Audit      *audit.Log
+	// State says what a visitor of a link would meet now, if its domain is served.
+	State      func(*link.Record) wire.State
 	Style      idgen.Style
 	DefaultTTL time.Duration
 	// DeletedFor and ExpiredFor are how long a link that has ended is kept.
