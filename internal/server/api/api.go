@@ -18,9 +18,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/valyala/fasthttp"
 
-	"ringlet/client/wire"
 	"ringlet/internal/concurrency/admission"
-	"ringlet/internal/link"
 	"ringlet/internal/outbound/cdn"
 	"ringlet/internal/server/listener"
 	"ringlet/internal/service/access"

@@ -80,7 +80,7 @@ type intersection struct {
 	sets []set
 	// required is one of the sets, or nil. No record tells whether it has a link, so it must confirm each posting.
 	required set
-	// leaps counts the postings that were ruled out since the sets were last read.
+	// leaps counts the postings that were ruled out lately. Each read halves it.
 	leaps int
 }
 
@@ -167,7 +167,7 @@ func (c *candidates) read(ctx context.Context) error {
 		c.postingsRead += len(r.unread)
 	}
 	for _, x := range c.intersections {
-		x.leaps = 0
+		x.leaps /= 2
 	}
 	return err
 }
