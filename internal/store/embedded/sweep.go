@@ -103,7 +103,8 @@ func (s *Store) removeRow(b batch, row, stored []byte) (bool, error) {
 	case row[0] == spaceRemoved:
 		return s.finishRemoval(b, row, stored), nil
 	}
-	r, damage := link.Decode(link.Key{}, stored)
+	key, _ := link.ParseKey(row[1:]) // a stored link has a code
+	r, damage := link.Decode(key, stored)
 	if damage != nil || !r.Purged(s.cfg.Now()) {
 		return false, nil //nolint:nilerr // a record that cannot be read stays
 	}
