@@ -121,7 +121,7 @@ func (s *Service) matches(f *filter, r *link.Record) bool {
 	return visible && !r.Deleted && !r.Purged(s.cfg.Now()) &&
 		(f.Ref == "" || r.Ref == f.Ref) &&
 		(f.Tag == "" || slices.Contains(r.Tags, f.Tag)) &&
-		(f.State == "" || s.State(r) == f.State) &&
+		(f.State == "" || s.State(new(s.Mended(*r))) == f.State) &&
 		(f.search == nil || f.search.matches(r))
 }
 
