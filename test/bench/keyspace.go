@@ -46,6 +46,15 @@ func (l *lab) sharedKeyspace(ctx context.Context) (*keyspace, error) {
 	return k, nil
 }
 
+// emptyKeyspace names another keyspace beside the shared one, whose links have warmed Cassandra up.
+func (l *lab) emptyKeyspace(ctx context.Context) (*keyspace, error) {
+	shared, err := l.sharedKeyspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &keyspace{cluster: shared.cluster, name: cassandra.NewKeyspace()}, nil
+}
+
 // migrateAndStart makes the keyspace, and starts a node on it.
 func (k *keyspace) migrateAndStart(l *lab) (*rig.Node, error) {
 	node, err := k.newNode(l)

@@ -97,6 +97,15 @@ func (l *lab) startRinglet(flags ...string) (*rig.Node, error) {
 	return node, l.start(node)
 }
 
+// startUnpinned starts a node with an empty store that may use any core.
+func (l *lab) startUnpinned() (*rig.Node, error) {
+	node, err := l.newNode()
+	if err != nil {
+		return nil, err
+	}
+	return node, l.start(node)
+}
+
 // newNode describes a node with a home of its own.
 func (l *lab) newNode(flags ...string) (*rig.Node, error) {
 	binary, err := l.ringletPath()

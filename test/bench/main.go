@@ -2,7 +2,7 @@
 //
 // Timings on shared machines drift, so targets are ratios to a baseline's runs
 // that are interleaved with Ringlet's. The exit code is 1 if a target is
-// missed or a run goes wrong. The scenario cluster, and those named for Cassandra, need Java.
+// missed or a run goes wrong. The scenarios cluster and campaign-statements, and those named for Cassandra, need Java.
 //
 //	go run ./test/bench
 //	go run ./test/bench -scenarios cassandra,cluster
@@ -50,6 +50,8 @@ func scenarios() []scenario {
 		{"referrers", newReferrers},
 		{"stats", statsOnEmbedded},
 		{"audit", auditOnEmbedded},
+		{"campaigns", campaignsOnEmbedded},
+		{"mend", mendOnEmbedded},
 		{"overload-connect", overloadByConnections},
 		{"overload-tls", overloadByHandshakes},
 		{"overload-cold", overloadByColdVisits},
@@ -69,6 +71,9 @@ func scenarios() []scenario {
 		{"stats-cassandra", statsOnCassandra},
 		{"audit-cassandra", auditOnCassandra},
 		{"disk-cassandra", diskOnCassandra},
+		{"campaign-statements", campaignStatements},
+		{"campaigns-cassandra", campaignsOnCassandra},
+		{"mend-cassandra", mendOnCassandra},
 	}
 }
 
@@ -78,6 +83,8 @@ type method struct {
 	runs        int
 	links       int
 	memoryLinks int
+	// campaignLinks is the larger size of the scenarios for campaigns and mends.
+	campaignLinks int
 	// rate is the redirects a second at which latency is measured.
 	rate               int
 	scaleFrom, scaleTo int
@@ -86,7 +93,7 @@ type method struct {
 // fullMethod is the method that the targets are set for.
 func fullMethod() method {
 	return method{
-		duration: 10 * time.Second, runs: 3, links: 100_000, memoryLinks: 1_000_000,
+		duration: 10 * time.Second, runs: 3, links: 100_000, memoryLinks: 1_000_000, campaignLinks: 1_000_000,
 		rate: 20_000, scaleFrom: 1_000_000, scaleTo: 10_000_000,
 	}
 }
@@ -160,6 +167,7 @@ func parseFlags() (options, error) {
 	flag.IntVar(&opts.links, "links", opts.links, "links stored before a timed scenario")
 	flag.IntVar(&opts.memoryLinks, "memory-links", opts.memoryLinks,
 		"links stored for the memory and cold scenarios, rows of the large import, and events of the long audit log")
+	flag.IntVar(&opts.campaignLinks, "campaign-links", opts.campaignLinks, "links of the larger store of campaigns, and of the large mend")
 	flag.IntVar(&opts.rate, "rate", opts.rate, "redirects a second in the latency scenarios; creates are a hundredth of it")
 	flag.IntVar(&opts.scaleFrom, "scale-from", opts.scaleFrom, "links at the scale scenario's first size")
 	flag.IntVar(&opts.scaleTo, "scale-to", opts.scaleTo, "links at its second size")
@@ -178,6 +186,8 @@ func parseFlags() (options, error) {
 		return opts, errors.New("-duration must be whole seconds, 1s or more")
 	case min(opts.runs, opts.links, opts.memoryLinks, opts.rate, opts.scaleFrom) < 1:
 		return opts, errors.New("-runs, -links, -memory-links, -rate and -scale-from must be 1 or more")
+	case opts.campaignLinks < 10_000:
+		return opts, errors.New("-campaign-links must be 10000 or more")
 	case opts.scaleTo <= opts.scaleFrom:
 		return opts, errors.New("-scale-to must be more than -scale-from")
 	case opts.serverCPU == opts.loadCPU:

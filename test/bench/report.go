@@ -45,7 +45,7 @@ func report(figures []figure, m method, nginxPath string) string {
 		}
 	}
 	if full := fullMethod(); m.duration < full.duration || m.runs < full.runs || m.links < full.links || m.memoryLinks < full.memoryLinks ||
-		m.rate < full.rate || m.scaleFrom < full.scaleFrom || m.scaleTo < full.scaleTo {
+		m.campaignLinks < full.campaignLinks || m.rate < full.rate || m.scaleFrom < full.scaleFrom || m.scaleTo < full.scaleTo {
 		out.WriteString("These settings are lighter than those the targets are set for.\n")
 	}
 	return out.String()
