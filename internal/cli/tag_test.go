@@ -17,7 +17,7 @@ func TestTagList(t *testing.T) {
 		short = u.ok("link", "create", "https://example.com/", "--tag", tag)
 	}
 	for range 3 {
-		visit(t, short, "User-Agent", "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0")
+		visit(t, short, "User-Agent: Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0")
 	}
 	poll(t, "the list has the clicks", func() bool { return strings.Contains(squeeze(u.ok("tag", "list")), "spring 2 3 1 50.0%") })
 

@@ -34,7 +34,7 @@ func TestACampaignIsFoundAgainAndSuggested(t *testing.T) {
 		t.Helper()
 		p.fill(label, typed)
 		rig.Eventually(t, func() error {
-			const offered = `(label) => [...probe.control(label).list.options].map((option) => option.value).join("|")`
+			const offered = `(label) => [...probe.field(label).list.options].map((option) => option.value).join("|")`
 			if got := read[string](p, offered, label); got != want {
 				return fmt.Errorf("%s suggests %q, want %q", label, got, want)
 			}
