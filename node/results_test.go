@@ -109,6 +109,9 @@ func TestWhoDidNotClickIsFoundWhenNearlyAllDid(t *testing.T) {
 			s.click(code)
 		}
 	}
+	favourite := s.everyCode("tag=sms&limit=1000")[2000]
+	s.click(favourite)
+	s.stats("tags/sms", "", 2399)
 	s.results("sms", 2400, 2398, 0)
 	equal(t, "not clicked", s.everyCode("tag=sms&clicked=false"), quiet)
 	file := s.call(http.MethodGet, "/api/v1/tags/sms/clicks.csv?clicked=true", nil).is(200).body
@@ -116,6 +119,7 @@ func TestWhoDidNotClickIsFoundWhenNearlyAllDid(t *testing.T) {
 
 	workspace := decode[api.Stats](s.call(http.MethodGet, "/api/v1/stats", nil).is(200))
 	equal(t, "top links", len(workspace.TopLinks), 10)
+	equal(t, "the top link", workspace.TopLinks[0].Code, favourite)
 	equal(t, "approximate", workspace.Approximate, true)
 }
 

@@ -58,7 +58,7 @@ func (a *API) exportClicks(ctx context.Context, caller *access.Principal, in *ta
 func (a *API) clicksRow(r *link.Record, total clicks.Total) []string {
 	first, last := clickTimes(r, total)
 	return []string{
-		cell.GuardData(r.Ref), a.cfg.Domains.ShortURL(r.Key), cell.Guard(r.LongURL),
+		cell.GuardData(r.Ref), a.cfg.Domains.ShortURL(r.Key), cell.Guard(a.cfg.Links.Mended(*r).LongURL),
 		strconv.FormatInt(total.People, 10), strconv.FormatInt(r.ImportedClicks, 10), timeCell(first), timeCell(last),
 	}
 }

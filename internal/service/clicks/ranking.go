@@ -52,7 +52,27 @@ func (t *tally) capRanking(dimension string) {
 // contest gathers the people of a workspace's links and tags in one quarter of a window.
 type contest struct {
 	links []contestant
+	// floor is the most people that a link has had and still been dropped.
+	floor int64
 	tags  map[string]int64
+}
+
+// contests are those of a window.
+type contests map[contestKey]*contest
+
+type contestKey struct {
+	workspace int32
+	quarter   Quarter
+}
+
+func (all contests) of(workspace int32, quarter Quarter) *contest {
+	key := contestKey{workspace, quarter}
+	c := all[key]
+	if c == nil {
+		c = &contest{tags: map[string]int64{}}
+		all[key] = c
+	}
+	return c
 }
 
 type contestant struct {
@@ -60,19 +80,32 @@ type contestant struct {
 	people int64
 }
 
-func (c *contest) add(from *cell) {
+func (c *contest) addLink(from *cell) {
+	if from.People <= c.floor {
+		return
+	}
 	c.links = append(c.links, contestant{from.key, from.People})
-	for _, tag := range from.tags() {
-		c.tags[tag] += from.People
+	if len(c.links) == 4*maxContestants {
+		c.dropSmallest()
+	}
+}
+
+// maxContestants is more than can be ranked, since a link that was edited has several cells.
+const maxContestants = 2 * maxRanked
+
+func (c *contest) dropSmallest() {
+	if len(c.links) > maxContestants {
+		slices.SortFunc(c.links, func(a, b contestant) int { return cmp.Compare(b.people, a.people) })
+		c.floor = c.links[maxContestants].people
+		c.links = c.links[:maxContestants]
 	}
 }
 
 // append adds the rankings to a detail, as a tally that counts nobody.
 func (c *contest) append(detail []byte, quarter Quarter) []byte {
 	var t tally
-	slices.SortFunc(c.links, func(a, b contestant) int { return cmp.Compare(b.people, a.people) })
-	// A link that was edited has several cells, so more are taken than can stay.
-	for _, l := range c.links[:min(len(c.links), 2*maxRanked)] {
+	c.dropSmallest()
+	for _, l := range c.links {
 		t.credit(string(l.key.Append([]byte(byLink))), l.people)
 	}
 	for _, tag := range slices.Sorted(maps.Keys(c.tags)) {

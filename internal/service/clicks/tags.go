@@ -53,9 +53,3 @@ func (r *Reporter) TagLinks(ctx context.Context, workspace, tag string) (t TagLi
 	t.ImportedClicks, err = r.Store.SumImported(ctx, term)
 	return t, err
 }
-
-// InUse reports whether any link has a tag. It reads no link.
-func (r *Reporter) InUse(ctx context.Context, workspace, tag string) (bool, error) {
-	links, err := r.Store.CountPosted(ctx, link.NewTerm(workspace, link.ByTag, tag))
-	return links > 0, err
-}

@@ -145,67 +145,6 @@ func (w *window) credit(c *cell, label labelID, people uint32) {
 	c.shares = append(c.shares, cellShare{label, people})
 }
 
-// addToTags counts each link's clicks for the tags that it had when it was clicked.
-func (w *window) addToTags() {
-	subjects := map[[2]string]Subject{}
-	for i := range len(w.cells) {
-		from := w.cells[i]
-		for _, tag := range from.tags() {
-			name := [2]string{from.tagged.Workspace, tag}
-			subject, known := subjects[name]
-			if !known {
-				subject = OfTag(name[0], name[1])
-				subjects[name] = subject
-			}
-			w.addCell(subject, &from)
-		}
-	}
-}
-
-// addToWorkspaces counts each link's clicks for its workspace. It returns the workspaces' rankings, as details.
-func (w *window) addToWorkspaces(ctx context.Context, linkCells int) map[Subject][]byte {
-	subjects := make([]Subject, len(w.workspaces))
-	for i, name := range w.workspaces {
-		subjects[i] = OfWorkspace(name)
-	}
-	type place struct {
-		workspace int32
-		quarter   Quarter
-	}
-	contests := map[place]*contest{}
-	for i := range linkCells {
-		if i%256 == 0 {
-			admission.Yield(ctx)
-		}
-		from := w.cells[i]
-		w.addCell(subjects[from.workspace], &from)
-		if from.People == 0 {
-			continue
-		}
-		at := place{from.workspace, from.quarter}
-		if contests[at] == nil {
-			contests[at] = &contest{tags: map[string]int64{}}
-		}
-		contests[at].add(&from)
-	}
-	rankings := map[Subject][]byte{}
-	for at, c := range contests {
-		admission.Yield(ctx)
-		subject := subjects[at.workspace]
-		rankings[subject] = c.append(rankings[subject], at.quarter)
-	}
-	return rankings
-}
-
-// addCell counts a link's clicks for a tag or workspace.
-func (w *window) addCell(subject Subject, from *cell) {
-	into := w.cell(subject, from.quarter, nil)
-	into.Add(from.Count)
-	for _, s := range from.shares {
-		w.credit(into, s.label, s.people)
-	}
-}
-
 // sortKey is a subject as numbers, which sort faster than bytes, and the index of its last cell.
 type sortKey struct {
 	high, low uint64
@@ -233,8 +172,8 @@ func (w *window) sortedSubjects() []sortKey {
 // seal empties the window, and returns what it held.
 func (w *window) seal(ctx context.Context) []Entry {
 	linkCells := len(w.cells)
-	w.addToTags()
-	rankings := w.addToWorkspaces(ctx, linkCells)
+	tags := w.addToTags()
+	rankings := w.addToWorkspaces(ctx, linkCells, tags)
 	admission.Yield(ctx)
 	subjects := w.sortedSubjects()
 	entries := make([]Entry, len(subjects))

@@ -8,7 +8,7 @@ import (
 	"ringlet/internal/service/access"
 )
 
-// Lookup returns the link under a key, if the caller's workspace has it and it is not deleted.
+// Lookup returns the link under a key as visitors meet it, if the caller's workspace has it and it is not deleted.
 // It is for keys that the server has noted, and not the caller, so one that is out of reach counts as absent.
 func (s *Service) Lookup(ctx context.Context, caller *access.Principal, key link.Key) (r link.Record, found bool, err error) {
 	if err := caller.Require(access.Read); err != nil {
@@ -21,5 +21,5 @@ func (s *Service) Lookup(ctx context.Context, caller *access.Principal, key link
 	if err != nil || r.Workspace != caller.Workspace || r.Deleted || r.Purged(s.cfg.Now()) {
 		return link.Record{}, false, err
 	}
-	return r, true, nil
+	return s.Mended(r), true, nil
 }

@@ -67,7 +67,8 @@ func (s *Service) topLinks(ctx context.Context, caller *access.Principal, keys [
 func (s *Service) topTags(ctx context.Context, workspace string, tags []string, q clicks.Query) ([]wire.Share, error) {
 	clicksOf := func(t wire.Share) int64 { return t.Clicks }
 	return rank(tags, clicksOf, func(tag string) (wire.Share, error) {
-		if used, err := s.Clicks.InUse(ctx, workspace, tag); !used {
+		tagged, err := s.Index.Postings(ctx, link.NewTerm(workspace, link.ByTag, tag), link.ID{}, 1)
+		if len(tagged) == 0 {
 			return wire.Share{}, err
 		}
 		people, err := s.Clicks.People(ctx, clicks.OfTag(workspace, tag), q)
