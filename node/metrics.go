@@ -66,6 +66,7 @@ func (n *Node) collectLinks(out scrape) {
 	counter(out, "ringlet_links_created_total", "Creates answered with 201.", writes.Created)
 	counter(out, "ringlet_code_collisions_total", "Generated codes passed over because they were taken.", writes.Collisions)
 	gauge(out, "ringlet_worker_number", "The worker number inside this node's Snowflake codes.", n.codes.Worker())
+	gauge(out, "ringlet_jobs_running", "Jobs that this node works on.", n.jobs.Running())
 	cache := n.resolver.Stats()
 	gauge(out, "ringlet_cache_links", "Links in the cache.", cache.Links)
 	gauge(out, "ringlet_cache_bytes", "Estimated size of the cache.", cache.Bytes)

@@ -69,10 +69,12 @@ func (r *run) execute(ctx context.Context) error {
 		func() error { return r.everyNode(func(n *node) error { return n.start(ctx) }) },
 		r.awaitConnected,
 		r.openHeavy,
+		users.MakeCampaign,
 		func() error { return r.disturb(ctx, users) },
 	}
 	sweeps := []func() error{
 		func() error { return users.Sweep(ctx, users.Nodes) },
+		users.AwaitJobs,
 		// Caches could hide a loss, so the links are read again with none.
 		func() error { return r.restartAll(ctx) },
 		func() error { return users.CountClicks(ctx, onePerRegion) },

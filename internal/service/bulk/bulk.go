@@ -52,15 +52,20 @@ func (s *Service) requestFor(ctx context.Context, caller *access.Principal, kind
 	if tag == "" {
 		return jobs.Request{}, link.Invalidf("tag: is blank")
 	}
-	first, err := s.Links.List(ctx, caller, links.Query{Tag: tag, Limit: 1, Partial: true})
-	if err != nil {
+	if err := caller.Require(access.Read); err != nil {
 		return jobs.Request{}, err
 	}
-	if len(first.Links) == 0 && first.Next == (link.ID{}) {
-		return jobs.Request{}, link.Errorf(link.ErrNotFound, "no link has the tag %.100q; tags are case-sensitive", tag)
-	}
 	count, _ := s.Counter.CountTagged(ctx, link.NewTerm(caller.Workspace, link.ByTag, tag)) // the total is only for show
-	return jobs.Request{Kind: kind, Tag: tag, Lock: tag, Total: int(count)}, nil
+	req := jobs.Request{Kind: kind, Tag: tag, Lock: tag, Total: int(count)}
+	if count > 0 {
+		return req, nil
+	}
+	// The count may lag, and knows only this region.
+	first, err := s.Links.List(ctx, caller, links.Query{Tag: tag, Limit: 1})
+	if err == nil && len(first.Links) == 0 && first.Next == (link.ID{}) {
+		err = link.Errorf(link.ErrNotFound, "no link has the tag %.100q; tags are case-sensitive", tag)
+	}
+	return req, err
 }
 
 // cursor is where a job is in a tag's links, and in a journal.

@@ -23,6 +23,9 @@ func (r *Run) Plan(ctx context.Context, choose func() ([]link.Posting, error)) (
 			return noted, err
 		}
 	}
+	if r.Cancelled() {
+		return nil, ErrCancelled
+	}
 	chosen, err := choose()
 	if len(chosen) == 0 || err != nil {
 		return nil, err

@@ -161,9 +161,14 @@ func (r *Run) hold(node context.Context) {
 		delete(s.runs, r.id)
 	}()
 	ctx, stop := context.WithCancel(node)
-	r.lapse = time.AfterFunc(stopAfter, stop)
-	defer r.lapse.Stop()
 	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		select {
+		case <-r.lapse.C:
+			stop()
+		case <-ctx.Done():
+		}
+	})
 	renewing.Go(func() {
 		defer stop()
 		for wait.For(ctx, renewEvery) {

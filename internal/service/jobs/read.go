@@ -127,6 +127,9 @@ func (s *Service) Cancel(ctx context.Context, caller *access.Principal, id strin
 	if err != nil {
 		return nil, err
 	}
+	if run := s.runOf(id); run != nil {
+		_ = run.update(ctx, func(*job) {}) // else it hears when it next renews its lease
+	}
 	if j.DryRun {
 		return s.show(caller, j), nil
 	}

@@ -24,7 +24,7 @@ type Run struct {
 	id, holder string
 	job        atomic.Pointer[job]
 	writing    sync.Mutex
-	// lapse ends the work unless the lease is renewed in time.
+	// lapse fires unless the lease is renewed in time.
 	lapse *time.Timer
 	// repeats says that an earlier attempt may have begun the next page.
 	repeats   bool
@@ -33,6 +33,7 @@ type Run struct {
 
 func (s *Service) newRun(j *job) *Run {
 	r := &Run{Caller: j.Starter.Principal(j.id), Tag: j.Tag, DryRun: j.DryRun, service: s, id: j.ID, holder: j.Holder}
+	r.lapse = time.NewTimer(stopAfter)
 	r.job.Store(j)
 	return r
 }

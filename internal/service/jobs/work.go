@@ -26,16 +26,16 @@ const longestLimit = 2 * time.Minute
 func (r *Run) work(ctx context.Context) bool {
 	worker := r.service.workers[r.job.Load().Kind]
 	reverter, reverts := worker.(Reverter)
-	var failure error
-	// A job that reverts has noted each page ahead. Another's last page may be unsaved, so that is done again first.
-	if !reverts || !r.Cancelled() {
-		failure = r.attempt(ctx, r.Cancelled, func(ctx context.Context) error {
-			if err := r.service.lock(ctx, r.job.Load()); err != nil {
-				return err
-			}
-			return worker.Work(ctx, r)
-		})
-	}
+	failure := r.attempt(ctx, r.Cancelled, func(ctx context.Context) error {
+		// Another job that was cancelled first saves the page that it may have begun, so that an undo knows those links.
+		if reverts && r.Cancelled() {
+			return ErrCancelled
+		}
+		if err := r.service.lock(ctx, r.job.Load()); err != nil {
+			return err
+		}
+		return worker.Work(ctx, r)
+	})
 	for ctx.Err() == nil {
 		if reverts && r.Cancelled() && !r.reverting {
 			r.reverting = true

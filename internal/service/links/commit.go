@@ -129,6 +129,12 @@ func (s *Service) swap(ctx context.Context, w write) (next link.Record, replaced
 		} else if err != nil {
 			return link.Record{}, nil, err
 		}
+		// An edit that knew nothing of an earlier mend would count as made before it, and be overruled.
+		if len(stored.Tags) > 0 && w.job == (link.ID{}) {
+			if err := s.cfg.Mends.table.CatchUp(ctx); err != nil {
+				return link.Record{}, nil, err
+			}
+		}
 		if next.Token != 0 && stored.Token == next.Token {
 			// The last attempt was applied after all. Writing it again tells the other nodes.
 			again := write{edit: func(*link.Record, time.Time) (link.Record, error) { return stored, nil }, ignoresMends: true}

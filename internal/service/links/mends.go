@@ -125,7 +125,7 @@ func (m *Mends) Cover(label *link.Label, mark int64) bool {
 
 // nextNumber returns a number above that of every mend so far, whatever this node's clock says.
 func (m *Mends) nextNumber(ctx context.Context) (int64, error) {
-	err := m.table.Refresh(ctx)
+	err := m.table.CatchUp(ctx)
 	number := m.now().UnixMicro()
 	for _, mend := range m.table.All() {
 		number = max(number, mend.Number+1)
@@ -135,7 +135,7 @@ func (m *Mends) nextNumber(ctx context.Context) (int64, error) {
 
 // Begin puts a mend in force unless it has been, and gives the other nodes time to see it.
 func (m *Mends) Begin(ctx context.Context, mend Mend) error {
-	if err := m.table.Refresh(ctx); err != nil {
+	if err := m.table.CatchUp(ctx); err != nil {
 		return err
 	}
 	if err := m.put(ctx, mend, func(known *Mend) bool { return known == nil }); err != nil {

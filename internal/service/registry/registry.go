@@ -45,6 +45,12 @@ type Store interface {
 	AwaitWatchers(ctx context.Context)
 }
 
+// Lagging is a [Store] in which a node may have missed a write, as one does that was frozen or cut off a moment ago.
+type Lagging interface {
+	// CatchUp returns once this node has been given each write to a table whose writer has awaited the watchers. It may need a majority.
+	CatchUp(ctx context.Context, table string) error
+}
+
 // Options describe a table beyond its name. Each may be nil.
 type Options[T any] struct {
 	// Changed is given all values at the start, and after each change.
@@ -83,6 +89,14 @@ func (t *Table[T]) Refresh(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
 	return t.load(ctx)
+}
+
+// CatchUp is for a caller that must not miss what another node has added. It costs nothing while this node keeps up.
+func (t *Table[T]) CatchUp(ctx context.Context) error {
+	if lagging, ok := t.store.(Lagging); ok {
+		return lagging.CatchUp(ctx, t.name)
+	}
+	return nil
 }
 
 func (t *Table[T]) load(ctx context.Context) error {

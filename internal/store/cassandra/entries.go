@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gocql/gocql"
+
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/link"
@@ -24,14 +26,20 @@ const (
 	rereadEvery = 5 * time.Minute
 	// entryBatchRows keeps a batch of the largest entries well within a frame.
 	entryBatchRows = 50
+	// watchersNeed is the time in which a node that keeps up begins a poll and ends it.
+	watchersNeed = 2 * pollEvery
 )
 
 func readEntries(ctx context.Context, s *session, table string) ([]registry.Entry, error) {
+	return readEntriesAt(ctx, s, gocql.LocalQuorum, table)
+}
+
+func readEntriesAt(ctx context.Context, s *session, level gocql.Consistency, table string) ([]registry.Entry, error) {
 	type row struct {
 		registry.Entry
 		until int64
 	}
-	rows, err := all(ctx, s, cql("SELECT name, value, WRITETIME(until), until FROM registries WHERE registry = ?", table),
+	rows, err := all(ctx, s, cql("SELECT name, value, WRITETIME(until), until FROM registries WHERE registry = ?", table).at(level),
 		func(r *row) []any { return []any{&r.Name, &r.Value, &r.Version, &r.until} })
 	entries := make([]registry.Entry, len(rows))
 	for i, r := range rows {
@@ -88,7 +96,21 @@ func stampsOf(r *region) string { return fmt.Sprintf("stamps-%d", r.number) }
 func (s *Store) WatchEntries(table string, merge func([]registry.Entry)) { s.watchers[table] = merge }
 
 // AwaitWatchers implements [registry.Store].
-func (*Store) AwaitWatchers(ctx context.Context) { wait.For(ctx, 2*pollEvery) }
+func (*Store) AwaitWatchers(ctx context.Context) { wait.For(ctx, watchersNeed) }
+
+// CatchUp implements [registry.Lagging].
+func (s *Store) CatchUp(ctx context.Context, table string) error {
+	polledLately := func(r *region) bool {
+		polled := r.polled.Load()
+		return polled != nil && time.Since(*polled) < watchersNeed
+	}
+	if s.isMajority(polledLately) {
+		return nil
+	}
+	entries, err := readEntriesAt(ctx, s.session(), s.majority(), table)
+	s.watchers[table](entries)
+	return explainMajority(err, "an edit")
+}
 
 func (s *Store) watchEntries(ctx context.Context, r *region) {
 	// seen has each table's stamps as they were when it was last read.
@@ -110,6 +132,7 @@ func (s *Store) watchEntries(ctx context.Context, r *region) {
 
 // pullChangedTables leaves what fails to the next poll.
 func (s *Store) pullChangedTables(ctx context.Context, r *region, seen map[string]string) {
+	began := time.Now()
 	rows, err := readEntries(ctx, r.session(), stampsOf(r))
 	if err != nil {
 		return
@@ -119,13 +142,19 @@ func (s *Store) pullChangedTables(ctx context.Context, r *region, seen map[strin
 		table, _, _ := strings.Cut(row.Name, " ")
 		current[table] += string(row.Value)
 	}
+	complete := true
 	for table, merge := range s.watchers {
 		if last, read := seen[table]; read && last == current[table] {
 			continue
 		}
-		if s.pullEntries(ctx, r, table, merge) == nil {
-			seen[table] = current[table]
+		if s.pullEntries(ctx, r, table, merge) != nil {
+			complete = false
+			continue
 		}
+		seen[table] = current[table]
+	}
+	if complete {
+		r.polled.Store(&began)
 	}
 }
 

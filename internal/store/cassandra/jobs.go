@@ -35,14 +35,14 @@ func (s *Store) JobRows(ctx context.Context, list, below string, limit int) ([]j
 func (s *Store) SwapJobRow(ctx context.Context, old []byte, next jobs.Row, until time.Time) error {
 	st := cql("UPDATE jobs USING TTL ? SET value = ? WHERE list = ? AND name = ? IF value = ?",
 		s.ttl(until), next.Value, next.List, next.Name, old)
+	var applied bool
 	var value []byte
 	err := s.withMajority(ctx, func() (err error) {
-		value = next.Value
-		_, err = s.session().cas(ctx, gocql.Serial, st, &value)
+		applied, err = s.session().cas(ctx, gocql.Serial, st, &value)
 		return err
 	})
 	// A repeat after a timeout may find its own value.
-	if err == nil && !bytes.Equal(value, next.Value) {
+	if err == nil && !applied && !bytes.Equal(value, next.Value) {
 		return link.ErrConflict
 	}
 	return err

@@ -41,6 +41,8 @@ type region struct {
 	lastPing atomic.Pointer[clockReading]
 	// readUpTo is this node's cursor in the region's change log.
 	readUpTo atomic.Int64
+	// polled is when the last look at the region's registries that saw everything began.
+	polled atomic.Pointer[time.Time]
 	// catchingUp is set while old entries of that log are being replayed.
 	catchingUp atomic.Bool
 

@@ -127,10 +127,15 @@ func (s *Store) awaitMajority(ctx context.Context, began time.Time) bool {
 
 // majorityAnswered reports whether the regions that have answered within a span hold most replicas.
 func (s *Store) majorityAnswered(within time.Duration) bool {
+	return s.isMajority(func(r *region) bool { return r.answeredWithin(within) })
+}
+
+// isMajority reports whether the regions that pass a test hold most replicas.
+func (s *Store) isMajority(passes func(*region) bool) bool {
 	lead := 0
 	for _, r := range s.regions() {
 		replicas := r.info.Load().replicas
-		if r.answeredWithin(within) {
+		if passes(r) {
 			lead += replicas
 		} else {
 			lead -= replicas

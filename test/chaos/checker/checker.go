@@ -11,7 +11,7 @@ import (
 	"ringlet/test/chaos/history"
 )
 
-// Promise is one of the eight, by its number.
+// Promise is one of the nine, by its number.
 type Promise int
 
 // The promises.
@@ -24,12 +24,13 @@ const (
 	Outlive
 	Clicks
 	Told
+	Mended
 )
 
 func (p Promise) String() string {
 	names := [...]string{
 		"kept", "unique", "works at once", "changes spread", "expiry is exact", "redirects outlive everything else", "clicks are exact",
-		"history is true",
+		"history is true", "mends hold at once",
 	}
 	return fmt.Sprintf("promise %d (%s)", int(p), names[p-1])
 }
@@ -72,7 +73,7 @@ func New(h *history.History) *Checker {
 // Check returns every violation, in the order of the operations.
 func (c *Checker) Check() (found []Violation) {
 	for i := range c.ops {
-		for _, rule := range []func(*history.Op) *Violation{c.unique, c.fresh, c.available, c.outnumbered, c.counted, c.told} {
+		for _, rule := range []func(*history.Op) *Violation{c.unique, c.fresh, c.available, c.outnumbered, c.counted, c.told, finished} {
 			if v := rule(&c.ops[i]); v != nil {
 				found = append(found, *v)
 			}
@@ -91,6 +92,14 @@ func (c *Checker) UpToDate(follow *history.Op) bool {
 	final := *follow
 	final.Final = true
 	return c.fresh(&final) == nil
+}
+
+// finished holds a mend's job against promise 9: whatever struck its node, it ends, and has dealt with each link once.
+func finished(op *history.Op) *Violation {
+	if op.Kind == history.ReadJob && (op.Detail != "done" || op.Counts[history.JobDone] != op.Counts[history.JobLinks]) {
+		return broke(Mended, op, "has not done its work: %v", op.Counts)
+	}
+	return nil
 }
 
 // unique allows a second yes for an alias only if a delete may have come between.

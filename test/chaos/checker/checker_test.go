@@ -219,3 +219,19 @@ func TestTold(t *testing.T) {
 	expect(t, "a timeout that did not happen", 0, writes(append(timeout, final(reading("ap-1", "a", "b", "c")))...)...)
 	expect(t, "and yet is shown", Told, writes(append(timeout, final(reading("ap-1", "a", "b", "c", "d")))...)...)
 }
+
+func TestMended(t *testing.T) {
+	made, mend := op(0, "us-1", history.Create, 201, "a"), op(1, "us-1", history.Edit, 202, "b")
+	mend.Mend = true
+	expect(t, "on its way", 0, made, mend, follow(2, "eu-1", 302, "a"), follow(5, "eu-1", 302, "b"))
+	expect(t, "late on its own node", Mended, made, mend, follow(2, "us-1", 302, "a"))
+	expect(t, "late elsewhere", Mended, made, mend, follow(5, "eu-1", 302, "a"))
+	expect(t, "it overrules a later edit", Spread, made, mend, op(2, "eu-1", history.Edit, 200, "c"), follow(9, "eu-1", 302, "b"))
+
+	job := func(state string, done int) history.Op {
+		return history.Op{Kind: history.ReadJob, Status: 200, Detail: state, Counts: map[string]int{history.JobDone: done, history.JobLinks: 5}}
+	}
+	expect(t, "the job has ended", 0, job("done", 5))
+	expect(t, "nobody took it over", Mended, job("running", 5))
+	expect(t, "a page counted twice", Mended, job("done", 6))
+}

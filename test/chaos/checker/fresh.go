@@ -8,7 +8,7 @@ import (
 	"ringlet/test/chaos/history"
 )
 
-// fresh holds a follow's answer against promises 1, 3, 4 and 5: some write must
+// fresh holds a follow's answer against promises 1, 3, 4, 5 and 9: some write must
 // explain it, that no write which was due at that node has replaced.
 func (c *Checker) fresh(op *history.Op) *Violation {
 	if op.Kind != history.Follow {
@@ -48,6 +48,9 @@ func (c *Checker) fresh(op *history.Op) *Violation {
 	}
 	if missed == nil {
 		return broke(Unique, op, "shows what nobody was allowed to write under this code")
+	}
+	if missed.Mend {
+		return broke(lateAs(Mended, op), op, "is older than the mend %v", missed)
 	}
 	return broke(lateAs(Spread, op), op, "is older than %v", missed)
 }

@@ -37,8 +37,16 @@ const (
 	Health  Kind = "health"
 	// ReadChanges reads a link's history.
 	ReadChanges Kind = "history"
+	// ReadJob reads how a mend's job has ended. Its Detail is the job's state.
+	ReadJob Kind = "job"
 	// Collisions reads how many codes a node minted that were already taken.
 	Collisions Kind = "collisions"
+)
+
+// The Counts of a [ReadJob]: the links that the job has dealt with, and those that its tag has.
+const (
+	JobDone  = "done"
+	JobLinks = "links"
 )
 
 // Op is one request and its outcome.
@@ -47,6 +55,8 @@ type Op struct {
 	Place
 	Kind Kind
 	Code string `json:",omitempty"`
+	// Mend marks an edit that was made to all links of a tag, by a job.
+	Mend bool `json:",omitempty"`
 	// URL is the destination that was written or seen. No two writes have the same.
 	URL string `json:",omitempty"`
 	// Expires is when a new link ends, or zero.

@@ -48,6 +48,10 @@ func All() []Plant {
 			"if next.Supersedes(old) {", "if false {",
 		},
 		{
+			"no-mends-in-visits", checker.Mended, "internal/server/redirect/redirect.go",
+			"if !h.cfg.Mends.MayMend(&entry.Label, entry.MendMark) {", "if true {",
+		},
+		{
 			"no-home-read", checker.AtOnce, "internal/store/cassandra/read.go",
 			"if home := s.home(key.Code); home != nil {", "if home := s.home(key.Code); false {",
 		},

@@ -25,7 +25,8 @@ type Workload struct {
 	Nodes    []Node
 	Recorder *history.Recorder
 
-	urls atomic.Int64
+	urls     atomic.Int64
+	campaign campaign
 
 	mu sync.Mutex
 	// codes has the acknowledged links that do not expire, oldest first.
@@ -37,6 +38,7 @@ type Workload struct {
 func (w *Workload) Run(ctx context.Context, rate int) {
 	var stories sync.WaitGroup
 	defer stories.Wait()
+	stories.Go(func() { w.runMends(ctx) })
 	for number := uint64(0); wait.For(ctx, time.Second/time.Duration(rate)); number++ {
 		s := story{w, ctx, rand.New(rand.NewPCG(w.Seed, 2+number)), number}
 		stories.Go(s.tell)
