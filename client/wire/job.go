@@ -53,6 +53,7 @@ type Job struct {
 	CreatedAt time.Time  `json:"createdAt"`
 	EndedAt   *time.Time `json:"endedAt,omitzero"`
 
+	HasFiles  bool      `json:"hasFiles" doc:"It keeps an uploaded file, which the caller can use again or remove."`
 	HasResult bool      `json:"hasResult" doc:"The caller can download its result."`
 	CanUndo   bool      `json:"canUndo"`
 	KeptUntil time.Time `json:"keptUntil" doc:"When its files are removed. After that it cannot be undone."`

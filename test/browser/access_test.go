@@ -91,10 +91,11 @@ func TestAReadOnlyKeyCanChangeNothing(t *testing.T) {
 	p := s.signedIn(s.key("Analyst", "read").Key, "/-/")
 	p.sees("Your key is read-only")
 	for _, next := range []string{"Links", s.name("sale"), "sms", "Home"} {
-		p.lacks("Shorten", "New link", "Edit", "Disable", "Delete", "Upload", "Retarget", "Keys", "Domains", "Blocklist", "Cluster")
+		p.lacks("Shorten", "New link", "Edit", "Disable", "Delete", "Upload", "Retarget", "Delete its links")
+		p.lacks("Keys", "Erase data", "Domains", "Blocklist", "Cluster")
 		p.click(next)
 	}
-	for _, path := range []string{"/-/campaigns/sms/retarget", "/-/keys"} {
+	for _, path := range []string{"/-/campaigns/sms/retarget", "/-/keys", "/-/erase"} {
 		p.open(path)
 		p.sees("You cannot open this page")
 	}

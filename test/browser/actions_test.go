@@ -127,6 +127,12 @@ func (p *tab) entered(label string) string {
 	return read[string](p, `label => probe.field(label).value`, label)
 }
 
+// back presses the browser's Back button.
+func (p *tab) back() {
+	p.t.Helper()
+	read[bool](p, `() => (history.back(), true)`)
+}
+
 // comeBack returns to the window from another, at which a page refreshes.
 func (p *tab) comeBack() {
 	p.t.Helper()

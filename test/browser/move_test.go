@@ -105,3 +105,27 @@ func TestOnlyAllowedDomainsAreOffered(t *testing.T) {
 	p.click("Create links")
 	p.reads("figure", "Links created", "1")
 }
+
+func TestBackAsksBeforeItStopsAMove(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.editorOf("sales")
+	s.recipients("sms", 2)
+	p := s.signedIn(rig.AdminKey, "/-/campaigns/sms")
+	p.click("Move")
+	p.pick("Move to", "sales")
+	p.click("Move links")
+	s.whilePending(p, func() {
+		p.clickNow("Move to sales")
+		p.sees("Moving links")
+		p.back()
+		p.sees("Leave this page?")
+		p.clickNow("Cancel")
+		p.sees("Moving links")
+		equal(t, "the address", read[string](p, `() => location.pathname`), "/-/campaigns/sms/move")
+		p.back()
+		p.clickNow("Stop and leave")
+		p.sees("The move of “sms” was stopped")
+	})
+	p.sees("30 days")
+}

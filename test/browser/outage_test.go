@@ -19,7 +19,7 @@ import (
 // when another region is out of reach; test/regions has those answers from real ones.
 type outage struct {
 	url string
-	// regionDown makes lists incomplete, and noMajority makes each link of an edit fail.
+	// regionDown makes lists incomplete, and noMajority makes each link of a move fail.
 	regionDown, noMajority atomic.Bool
 }
 
@@ -29,8 +29,8 @@ func newOutage(s *site) *outage {
 	rig.Check(s.t, err)
 	site := httputil.NewSingleHostReverseProxy(target)
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		edits := strings.HasSuffix(r.URL.Path, "/edit")
-		lists := edits || r.Method == http.MethodGet && r.URL.Path == "/api/v1/links"
+		moves := strings.HasSuffix(r.URL.Path, "/move")
+		lists := moves || r.Method == http.MethodGet && r.URL.Path == "/api/v1/links"
 		switch {
 		case lists && o.regionDown.Load() && r.URL.Query().Get("partial") != "true":
 			w.Header().Set("Content-Type", "application/problem+json")
@@ -42,7 +42,7 @@ func newOutage(s *site) *outage {
 			site.ServeHTTP(answer, r)
 			w.Header().Set("Content-Type", "application/json")
 			_, _ = w.Write(bytes.Replace(answer.Body.Bytes(), []byte("{"), []byte(`{"incomplete":true,`), 1))
-		case edits && o.noMajority.Load():
+		case moves && o.noMajority.Load():
 			failure := rig.Fields{"shortUrl": s.URL + "/stuck", "status": http.StatusServiceUnavailable, "detail": "too few replicas answer"}
 			w.Header().Set("Content-Type", "application/json")
 			page := rig.Fields{"examined": 1, "changed": 0, "unchanged": 0, "failed": []any{failure}, "samples": []any{}, "next": nil}
@@ -64,43 +64,35 @@ func (o *outage) open(t *testing.T, path string) *tab {
 	return p
 }
 
-func TestARetargetIsNotDoneWhileLinksAreLeft(t *testing.T) {
+func TestAMoveIsNotDoneWhileLinksAreLeft(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	made := s.recipients("sale", 1)[0]
+	s.editorOf("sales")
+	s.recipients("sale", 1)
 	o := newOutage(s)
-	p := o.open(t, "/-/campaigns/sale/retarget")
-	p.click("New destination")
-	p.fill("New URL", s.shop+"/new")
-	p.click("Preview")
-	p.click("Change 1 link")
+	p := o.open(t, "/-/campaigns/sale/move")
+	p.pick("Move to", "sales")
+	p.click("Move links")
 
 	o.noMajority.Store(true)
-	p.click("Apply the change")
-	p.sees("Not finished", "The server could not store the change to 1 link.")
+	p.click("Move to sales")
+	p.sees("Not finished", "The server could not store the move of 1 link.")
 
 	o.noMajority.Store(false)
 	o.regionDown.Store(true)
 	p.click("Run again")
-	p.click("Apply the change")
-	p.sees("A region does not answer", "Not finished", "At least 1 link changed")
-	rig.Check(t, s.Redirects(made.Code, s.shop+"/new"))
-
-	o.regionDown.Store(false)
-	p.click("Run again")
-	p.click("Apply the change")
-	p.sees("Done")
-	p.lacks("Run again")
+	p.click("Move to sales")
+	p.sees("A region does not answer", "Not finished", "At least 1 link moved")
+	s.hasLinks(0)
 }
 
-func TestListsSayWhenARegionIsMissingAndTheDownloadWaits(t *testing.T) {
+func TestListsSayWhenARegionIsMissing(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.recipients("sms", 3)
 	o := newOutage(s)
 	o.regionDown.Store(true)
 	p := o.open(t, "/-/links")
-	p.expect(http.StatusServiceUnavailable)
 	const warning = "links made there may be missing"
 	p.sees(warning, "3 links, newest first")
 	p.open("/-/")
@@ -109,9 +101,4 @@ func TestListsSayWhenARegionIsMissingAndTheDownloadWaits(t *testing.T) {
 	p.open("/-/campaigns/sms/clicked")
 	p.rows("Recipients", 3)
 	p.sees(warning)
-	p.click("Download CSV")
-	p.sees("Trying again")
-	s.recipients("sms", 1) // as if it had been made in the missing region
-	o.regionDown.Store(false)
-	equal(t, "the number of lines", len(parseCSV(t, p.downloaded("sms-everyone.csv"))), 1+4)
 }

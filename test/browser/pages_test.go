@@ -67,6 +67,7 @@ func TestLinkPagesAreAccessibleAndFitAPhone(t *testing.T) {
 	p := newTab(t, s.URL)
 	p.open("/-/")
 	p.audit("sign-in")
+	s.awaitClicks("links/"+long, 7)
 	p.signIn(rig.AdminKey)
 	p.fill("Long URL", s.shop+"/"+long)
 	p.click("Shorten")
@@ -78,7 +79,6 @@ func TestLinkPagesAreAccessibleAndFitAPhone(t *testing.T) {
 	p.click("Links")
 	p.audit("the list")
 
-	s.awaitClicks("links/"+long, 7)
 	p.click(s.name(long))
 	p.click("Custom")
 	p.audit("a link")
@@ -94,12 +94,13 @@ func TestCampaignPagesAreAccessibleAndFitAPhone(t *testing.T) {
 	t.Parallel()
 	s, tag := crowded(t)
 	p := s.signedIn(rig.AdminKey, "/-/campaigns/"+tag+"/upload")
-	p.upload(tag+".csv", "url,"+tag+"\n"+s.shop+",a\n"+tag+" "+tag+",b\n")
+	p.upload(tag+".csv", "url,title,"+tag+"\n"+s.shop+","+tag+",a\n"+tag+" "+tag+",,b\n")
 	p.sees("will get no link")
 	p.audit("an upload's check")
 	p.click("Create links")
 	p.sees("Links created")
 	p.audit("an upload's result")
+	p.click(tag)
 	p.click("Retarget")
 	p.fill("Destinations that start with", s.shop+"/old/")
 	p.fill("Will start with", s.shop+"/new/")
@@ -107,7 +108,7 @@ func TestCampaignPagesAreAccessibleAndFitAPhone(t *testing.T) {
 	p.audit("a retarget's preview")
 
 	s.awaitClicks("tags/"+tag, 7)
-	for _, next := range []string{"Who clicked", "Campaigns"} {
+	for _, next := range []string{"Who clicked", "Jobs", "Campaigns"} {
 		p.click(next)
 		p.audit(next)
 	}

@@ -15,6 +15,12 @@ export interface components {
     Blocks: {
       hosts: components["schemas"]["Block"][];
     };
+    CampaignSettings: {
+      domain?: string;
+      expiresAt?: string | null;
+      style?: "snowflake" | "compact";
+      writeOnly?: boolean;
+    };
     Change: {
       action: "link.created" | "link.updated" | "link.deleted" | "link.restored" | "link.reverted" | "link.moved" | "link.erased";
       actor?: components["schemas"]["Actor"];
@@ -24,6 +30,12 @@ export interface components {
       fields: string[];
       id: string;
       job?: string;
+    };
+    Column: {
+      example?: string;
+      field?: string;
+      name: string;
+      used: boolean;
     };
     Content: {
       cdnTtl?: string | null;
@@ -72,6 +84,12 @@ export interface components {
       shortUrl: string;
       to: string;
     };
+    Erasure: {
+      containing?: string;
+      dryRun?: boolean;
+      ref?: string;
+      tag?: string;
+    };
     Event: {
       action: string;
       actor: components["schemas"]["Actor"];
@@ -95,6 +113,46 @@ export interface components {
     };
     History: {
       changes: components["schemas"]["Change"][];
+      next: string | null;
+    };
+    Job: {
+      canUndo: boolean;
+      cancelling?: boolean;
+      changed: number;
+      createdAt: string;
+      createdBy?: components["schemas"]["Actor"];
+      done: number;
+      dryRun?: boolean;
+      edit?: components["schemas"]["TagChange"];
+      endedAt?: string | null;
+      error?: string;
+      failed: number;
+      hasFiles: boolean;
+      hasResult: boolean;
+      id: string;
+      keptUntil: string;
+      kind: "upload" | "edit" | "delete" | "undo" | "erase" | "reindex";
+      left: number;
+      problems?: components["schemas"]["JobProblem"][] | null;
+      state: "running" | "done" | "failed" | "cancelled";
+      tag?: string;
+      total: number;
+      undoes?: string;
+      undoneBy?: string;
+      upload?: components["schemas"]["Upload"];
+      waiting?: string;
+      warnings?: string[] | null;
+      workspace: string;
+    };
+    JobProblem: {
+      detail: string;
+      left?: boolean;
+      line?: number;
+      ref?: string;
+      shortUrl?: string;
+    };
+    Jobs: {
+      jobs: components["schemas"]["Job"][];
       next: string | null;
     };
     Key: {
@@ -269,21 +327,20 @@ export interface components {
       clicks: number;
       time: string;
     };
-    Recipients: {
-      columns: string[];
-      created: number;
-      csv: string;
-      existing: number;
-      ignoredColumns: string[];
-      next: number | null;
-      problems: components["schemas"]["LineMessage"][];
-      refColumn: string;
-      rows: number;
-      urlColumn: string;
-      warnings: components["schemas"]["LineMessage"][];
+    Prefix: {
+      from: string;
+      to: string;
     };
     Restore: {
       change?: string;
+    };
+    RowChange: {
+      from: string;
+      fromRef: string;
+      line: number;
+      shortUrl: string;
+      to: string;
+      toRef: string;
     };
     Session: {
       actor?: components["schemas"]["Actor"];
@@ -335,6 +392,12 @@ export interface components {
       links: number;
       name: string;
     };
+    TagChange: {
+      disabled?: boolean | null;
+      expiresAt?: string | null;
+      longUrl?: string | null;
+      replacePrefix?: components["schemas"]["Prefix"];
+    };
     TagEdited: {
       changed: number;
       destinations: number;
@@ -371,6 +434,21 @@ export interface components {
       domain: string;
       shortUrl: string;
       workspace: string;
+    };
+    Upload: {
+      columns: components["schemas"]["Column"][];
+      created: number;
+      domain: string;
+      existing: number;
+      expiresAt: string | null;
+      refColumn: string;
+      repeated: number;
+      samples: components["schemas"]["RowChange"][];
+      style: string;
+      updated: number;
+      urlColumn: string;
+      warnings: components["schemas"]["LineMessage"][];
+      workbook: boolean;
     };
     Usage: {
       key: string;

@@ -22,7 +22,7 @@ type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 type IconName = import("./app/js/ui/icons.js").IconName;
 type Made = { link: Api.Link; outcome: "made" | "reused" | "revived" };
 type Point = { tick: string; label: string; clicks: number; bots: number };
-type Query = Record<string, string | number | boolean | null | undefined>;
+type Query = Record<string, string | string[] | number | boolean | null | undefined>;
 
 /** A row of a list of facts. One that is not a pair is left out. */
 type Fact = [term: string, value: Child] | false | null | undefined | "" | 0;
@@ -35,13 +35,17 @@ declare namespace Api {
   type Blocks = Schemas["Blocks"];
   type Bucket = Schemas["Point"];
   type Change = Schemas["Change"];
+  type Column = Schemas["Column"];
   type Content = Schemas["Content"];
   type Domain = Schemas["Domain"];
   type DomainEdit = Schemas["DomainEdit"];
   type Domains = Schemas["Domains"];
+  type Erasure = Schemas["Erasure"];
   type Event = Schemas["Event"];
   type Events = Schemas["Events"];
   type History = Schemas["History"];
+  type Job = Schemas["Job"];
+  type Jobs = Schemas["Jobs"];
   type Key = Schemas["Key"];
   type KeyEdit = Schemas["KeyEdit"];
   type Keys = Schemas["Keys"];
@@ -57,7 +61,6 @@ declare namespace Api {
   type NewKey = Schemas["NewKey"];
   type NewLink = Schemas["NewLink"];
   type Place = Schemas["Location"];
-  type Recipients = Schemas["Recipients"];
   type Restore = Schemas["Restore"];
   type Ring = Schemas["Overview"];
   type RingNode = Schemas["NodeStatus"];
@@ -65,10 +68,12 @@ declare namespace Api {
   type Scope = Schemas["NewKey"]["scopes"][number];
   type Stats = Schemas["Stats"];
   type Tag = Schemas["Tag"];
+  type TagChange = Schemas["TagChange"];
   type TagEdited = Schemas["TagEdited"];
   type TagMove = Schemas["TagMove"];
   type Tags = Schemas["Tags"];
   type UnlistedLink = Schemas["UnlistedLink"];
+  type Upload = Schemas["Upload"];
   type Usage = Schemas["Usage"];
   type Workspace = Schemas["Workspace"];
   type Workspaces = Schemas["Workspaces"];

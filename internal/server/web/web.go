@@ -74,7 +74,8 @@ func (h *Handler) Serve(ctx *fasthttp.RequestCtx) {
 func isPage(path string) bool {
 	section, _, _ := strings.Cut(strings.TrimPrefix(path, root), "/")
 	return slices.Contains([]string{
-		"", "links", "campaigns", "members", "keys", "audit", "workspaces", "domains", "blocklist", "cluster", "account", "signed-in",
+		"", "links", "campaigns", "jobs", "account", "signed-in",
+		"members", "keys", "audit", "erase", "workspaces", "domains", "blocklist", "cluster",
 	}, section)
 }
 

@@ -179,6 +179,7 @@ func (s *Service) show(caller *access.Principal, j *job) *wire.Job {
 	shown := j.Job
 	shown.CanUndo = j.checkUndo() == nil && caller.Has(access.Write)
 	if j.checkFiles(caller) == nil {
+		shown.HasFiles = j.InputOf != ""
 		shown.HasResult = j.checkResult() == nil
 		return &shown
 	}

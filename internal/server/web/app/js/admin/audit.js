@@ -8,9 +8,9 @@ import { saveCsv } from "../lib/files.js";
 import { timeZone, zoneName } from "../lib/format.js";
 import { button, linkButton, submitButton } from "../ui/buttons.js";
 import { field, form, input, select, valuesOf } from "../ui/form.js";
-import { runJob } from "../ui/job.js";
 import { pageHeader } from "../ui/layout.js";
 import { pagedList } from "../ui/pager.js";
+import { runSteps } from "../ui/progress.js";
 import { empty, note } from "../ui/states.js";
 import { ACTIONS, eventTable } from "./events.js";
 
@@ -98,7 +98,7 @@ export function auditPage(visit) {
  */
 async function saveEvents(box, workspace, query, page) {
   try {
-    const pieces = await runJob(box, "Reading the log", page, async (job) => {
+    const pieces = await runSteps(box, "Reading the log", page, async (run) => {
       const read = [];
       let lines = -1; // The first is the header.
       /** @type {string | null} */
@@ -106,11 +106,11 @@ async function saveEvents(box, workspace, query, page) {
       while (cursor !== null) {
         /** @type {Query} */
         const part = { ...query, cursor, limit: EXPORT_PAGE_SIZE };
-        const { csv, next } = await job.step((signal) => exportEvents(workspace, part, signal));
+        const { csv, next } = await run.step((signal) => exportEvents(workspace, part, signal));
         read.push(csv);
         cursor = next;
         lines += csv.split("\n").length - 1;
-        job.progress(lines);
+        run.progress(lines);
       }
       return read;
     });

@@ -4,7 +4,7 @@ import { LABELS } from "../api/words.js";
 import { inWorkspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { capitalized, count, timeFormat } from "../lib/format.js";
-import { campaignPage, linkPage, shortName } from "../lib/urls.js";
+import { campaignPage, jobAddress, linkPage, shortName } from "../lib/urls.js";
 import { hint, table } from "../ui/layout.js";
 
 /** @type {Record<string, string>} */
@@ -20,6 +20,11 @@ export const ACTIONS = {
   "batch.imported": "File imported",
   "tag.updated": "Campaign edited",
   "tag.moved": "Campaign moved",
+  "tag.deleted": "Campaign’s links deleted",
+  "links.erased": "Links erased",
+  "job.undone": "Job undone",
+  "job.cancelled": "Job cancelled",
+  "job.files-removed": "Job’s files removed",
   "key.created": "Key created",
   "key.updated": "Key edited",
   "key.revoked": "Key revoked",
@@ -55,7 +60,7 @@ const labelOf = (field) => LABELS.get(field) ?? capitalized(field);
 
 /** @param {Api.Event} event */
 function whatCell(event) {
-  const { action, key, fields, count: n, detail } = event;
+  const { action, key, fields, count: n, detail, job, workspace } = event;
   const more = [
     n && count(n, action.startsWith("block.") ? "host" : "link"),
     fields?.length && `${action.endsWith(".added") ? "Set" : "Changed"}: ${fields.map(labelOf).join(", ")}`,
@@ -63,16 +68,17 @@ function whatCell(event) {
   ].filter(Boolean);
   return [
     h("strong", {}, ACTIONS[action] ?? action), " ", target(event), key && [" ", h("code", { class: "muted" }, key)],
-    more.length > 0 && hint(more.join(". ")),
+    (more.length > 0 || job) &&
+      hint(more.join(". "), job && [more.length > 0 && ". ", h("a", { href: inWorkspace(workspace, jobAddress(job)) }, "Open the job")]),
   ];
 }
 
 /** @param {Api.Event} event */
-function target({ action, target, domain, workspace }) {
-  if (action === "workspace.listed") return "";
+function target({ action, target, domain, workspace, job }) {
+  if (action === "workspace.listed" || target === job) return "";
   if (action.startsWith("link.") && domain) {
     const link = { code: target, domain };
     return h("a", { class: "url", href: inWorkspace(workspace, linkPage(link)) }, shortName(link));
   }
-  return action.startsWith("tag.") ? h("a", { href: inWorkspace(workspace, campaignPage(target)) }, target) : target;
+  return job || action.startsWith("tag.") ? h("a", { href: inWorkspace(workspace, campaignPage(target)) }, target) : target;
 }

@@ -59,9 +59,8 @@ export function withQuery(path, query = {}) {
   const slashed = segments.find((segment) => /%2F|%5C/.test(segment));
   const safePath = segments.map((segment) => (segment === slashed ? "-" : segment)).join("/");
   const values = slashed ? { ...query, name: decodeURIComponent(slashed) } : query;
-  const given = Object.entries(values).filter(([, value]) => value);
-  const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
-  return given.length ? `${safePath}?${search}` : safePath;
+  const given = Object.entries(values).flatMap(([name, value]) => [value].flat().filter(Boolean).map((each) => [name, String(each)]));
+  return given.length ? `${safePath}?${new URLSearchParams(given)}` : safePath;
 }
 
 /**
@@ -71,13 +70,12 @@ export function withQuery(path, query = {}) {
 export const fileUrl = (path, query) => withQuery(path, { ...query, workspace: currentWorkspace() });
 
 /** Seconds to wait for an answer. The server gives up on a call after 25, not counting the time that its body takes to travel. */
-export const TIMEOUTS = { usual: 30, bulk: 60, upload: 300 };
+export const TIMEOUTS = { usual: 30, bulk: 60 };
 
 /**
  * @typedef {object} Options
  * @property {Query} [query]
  * @property {object} [json]
- * @property {ArrayBuffer} [bytes]
  * @property {Record<string, string>} [headers]
  * @property {string} [ifMatch] the etag of what the reader saw; the call fails with 412 if that has changed
  * @property {string | null} [workspace] this window's if absent; null names none
@@ -86,7 +84,7 @@ export const TIMEOUTS = { usual: 30, bulk: 60, upload: 300 };
  */
 
 /** @type {(options: Options) => Record<string, string>} */
-const headersOf = ({ json, ifMatch, workspace = currentWorkspace(), headers }) => ({
+export const headersOf = ({ json, ifMatch, workspace = currentWorkspace(), headers }) => ({
   "X-Ringlet-CSRF": "1",
   // No real name needs escaping, but one from a mistyped address may not fit in a header.
   ...(workspace && { "X-Ringlet-Workspace": encodeURIComponent(workspace) }),
@@ -100,7 +98,7 @@ const headersOf = ({ json, ifMatch, workspace = currentWorkspace(), headers }) =
  * @type {(method: string, path: string, options?: Options) => Promise<{status: number, headers: Headers, text: string}>}
  */
 export async function exchange(method, path, options = {}) {
-  const { query, json, bytes, timeout = TIMEOUTS.usual, signal } = options;
+  const { query, json, timeout = TIMEOUTS.usual, signal } = options;
   const dryRun = query?.dryRun || (json && "dryRun" in json && json.dryRun);
   const advice = method === "GET" || dryRun ? "Try again in a moment." : "This may still have been done, so check before you try again.";
   const deadline = AbortSignal.timeout(timeout * 1000);
@@ -110,7 +108,7 @@ export async function exchange(method, path, options = {}) {
       method,
       signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
       cache: "no-store",
-      body: json ? JSON.stringify(json) : bytes,
+      body: json && JSON.stringify(json),
       headers: headersOf(options),
     });
     text = await response.text();
@@ -120,9 +118,17 @@ export async function exchange(method, path, options = {}) {
   }
   const { ok, status, headers } = response;
   if (ok) return { status, headers, text };
+  throw refusal(status, text, advice, Number(headers.get("Retry-After")) || 0);
+}
+
+/**
+ * The failure that an answer reports. The advice is given if the answer has no words of its own.
+ * @type {(status: number, text: string, advice: string, retryAfter?: number) => Problem}
+ */
+export function refusal(status, text, advice, retryAfter) {
   if (status === 401 || status === 403) refused();
   const { detail = `The server answered with status ${status}. ${advice}`, reason, workspace } = problemIn(text);
-  throw new Problem(status, detail, { retryAfter: Number(headers.get("Retry-After")) || 0, reason, workspace });
+  return new Problem(status, detail, { retryAfter, reason, workspace });
 }
 
 /**

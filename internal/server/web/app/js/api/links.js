@@ -7,7 +7,7 @@ import { fullPage } from "./pages.js";
 const linkPath = (link) => `/api/v1/links/${encodeURIComponent(link.code)}`;
 
 /** @type {(tag: string) => string} */
-const tagPath = (tag) => `/api/v1/tags/${encodeURIComponent(tag)}`;
+export const tagPath = (tag) => `/api/v1/tags/${encodeURIComponent(tag)}`;
 
 /** @type {(json: Api.NewLink, idempotencyKey: string) => Promise<Made>} */
 export async function createLink(json, idempotencyKey) {
@@ -66,14 +66,30 @@ export const linkStats = (link, query, signal) =>
 /** @type {(tag: string, query: Query, signal: AbortSignal) => Promise<Api.Stats>} */
 export const tagStats = (tag, query, signal) => call("GET", `${tagPath(tag)}/stats`, { query, signal });
 
-/** @type {(tag: string, json: object, signal: AbortSignal) => Promise<Api.TagEdited>} */
-export const editTag = (tag, json, signal) =>
-  call("POST", `${tagPath(tag)}/edit`, { query: { partial: true }, json, signal, timeout: TIMEOUTS.bulk });
+/**
+ * A campaign's figures of all time. The period is short only to spare the server.
+ * @type {(tag: string, signal: AbortSignal) => Promise<Api.Stats>}
+ */
+export const tagTotals = (tag, signal) => tagStats(tag, { from: new Date(Date.now() - 3_600_000).toISOString() }, signal);
+
+/** @type {(query: Query, signal: AbortSignal) => Promise<Api.Stats>} */
+export const workspaceStats = (query, signal) => call("GET", "/api/v1/stats", { query, signal });
+
+/**
+ * The download of a campaign's links with their clicks.
+ * @type {(tag: string, clicked: string) => string}
+ */
+export const clicksUrl = (tag, clicked) => fileUrl(`${tagPath(tag)}/clicks.csv`, { clicked });
+
+/**
+ * What a change would do to the newest 1,000 links of a campaign.
+ * @type {(tag: string, change: Api.TagChange, signal: AbortSignal) => Promise<Api.TagEdited>}
+ */
+export function previewEdit(tag, change, signal) {
+  const json = { ...change, dryRun: true, limit: 1000 };
+  return call("POST", `${tagPath(tag)}/edit`, { query: { partial: true }, json, signal, timeout: TIMEOUTS.bulk });
+}
 
 /** @type {(tag: string, json: Api.TagMove, signal: AbortSignal) => Promise<Api.TagEdited>} */
 export const moveTag = (tag, json, signal) =>
   call("POST", `${tagPath(tag)}/move`, { query: { partial: true }, json, signal, timeout: TIMEOUTS.bulk });
-
-/** @type {(bytes: ArrayBuffer, query: Query, signal: AbortSignal) => Promise<Api.Recipients>} */
-export const sendRecipients = (bytes, query, signal) =>
-  call("POST", "/api/v1/imports/recipients", { bytes, query, signal, timeout: TIMEOUTS.upload });

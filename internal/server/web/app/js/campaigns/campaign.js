@@ -3,17 +3,20 @@
 import { withQuery } from "../api/http.js";
 import { tagStats } from "../api/links.js";
 import { can } from "../api/session.js";
+import { jobList } from "../jobs/list.js";
+import { recentJobs } from "../jobs/recent.js";
 import { h } from "../lib/dom.js";
 import { noteCampaign } from "../lib/preferences.js";
 import { campaignPage as address } from "../lib/urls.js";
 import { statsPanel } from "../stats/panel.js";
-import { linkButton } from "../ui/buttons.js";
+import { button, linkButton } from "../ui/buttons.js";
 import { backLink, pageHeader } from "../ui/layout.js";
 import { empty, notAllowed, notFound } from "../ui/states.js";
+import { uploadTab } from "../upload/tab.js";
 import { clickedTab } from "./clicked.js";
+import { deleteDialog } from "./delete.js";
 import { moveTab } from "./move.js";
 import { retargetTab } from "./retarget.js";
-import { uploadTab } from "./upload.js";
 
 /** @type {{path: string, label: string, needs: (Api.Scope | "operator")[], draw: (visit: Visit) => Child | Promise<Child>}[]} */
 const TABS = [
@@ -21,24 +24,30 @@ const TABS = [
   { path: "clicked", label: "Who clicked", needs: ["read"], draw: clickedTab },
   { path: "upload", label: "Upload", needs: ["write"], draw: uploadTab },
   { path: "retarget", label: "Retarget", needs: ["read", "write"], draw: retargetTab },
+  { path: "jobs", label: "Jobs", needs: ["read"], draw: (visit) => jobList(visit, visit.params[0]) },
   { path: "move", label: "Move", needs: ["operator"], draw: moveTab },
 ];
 
 /** @param {Visit} visit */
 export async function campaignPage(visit) {
-  const { session, params: [tag, tab] } = visit;
+  const { session, signal, params: [tag, tab] } = visit;
   const allowed = TABS.filter(({ needs }) => needs.every((scope) => can(session, scope)));
   const current = tab ? TABS.find(({ path }) => path === tab) : allowed[0];
   if (!current) return notFound();
   const lacking = current.needs.find((scope) => !can(session, scope));
   if (lacking) return notAllowed(lacking);
-  const content = await current.draw(visit);
+  const readable = can(session, "read");
+  const [content, jobs] = await Promise.all([current.draw(visit), readable && tab !== "jobs" && recentJobs(tag, signal)]);
   noteCampaign(session.workspace, tag);
   return [
     backLink("Campaigns", "/-/campaigns"),
-    pageHeader(tag, null, can(session, "read") && linkButton("Its links", withQuery("/-/links", { tag }), { icon: "link" })),
+    pageHeader(tag, null,
+      readable && linkButton("Its links", withQuery("/-/links", { tag }), { icon: "link" }),
+      readable && can(session, "write") &&
+        button("Delete its links", () => deleteDialog(tag, visit), { icon: "trash", kind: "quiet danger" })),
     h("nav", { class: "tabs", "aria-label": "Campaign" }, allowed.map((each) =>
       h("a", { href: address(tag, each.path), "aria-current": each === current && "page" }, each.label))),
+    jobs,
     content,
   ];
 }
@@ -47,8 +56,9 @@ export async function campaignPage(visit) {
 function overviewTab(visit) {
   const [tag] = visit.params;
   // A campaign whose links were moved or deleted still has its clicks.
-  return statsPanel(visit, (range) => tagStats(tag, range, visit.signal),
-    ({ links, totalClicks }) => links === 0 && totalClicks === 0 && noLinksYet(visit.session, tag));
+  return statsPanel(visit, (range) => tagStats(tag, range, visit.signal), {
+    instead: ({ links, totalClicks }) => links === 0 && totalClicks === 0 && noLinksYet(visit.session, tag),
+  });
 }
 
 /** @type {(session: Api.Session, tag: string) => HTMLElement} */

@@ -1,136 +1,87 @@
-// Who clicked and who did not: the campaign's links by ref, on screen and as a file.
+// Who clicked and who did not: how many, and the campaign's links by ref, on screen and as a file.
 
-import { explain } from "../api/http.js";
-import { listLinks } from "../api/links.js";
-import { fill, h } from "../lib/dom.js";
-import { csvLine, saveCsv } from "../lib/files.js";
-import { count, dateTime, number } from "../lib/format.js";
-import { keepInAddress } from "../lib/navigation.js";
-import { linkPage, shortName } from "../lib/urls.js";
-import { incompleteNote } from "../links/parts.js";
-import { actions, button } from "../ui/buttons.js";
+import { withQuery } from "../api/http.js";
+import { clicksUrl, pageOfLinks, tagTotals } from "../api/links.js";
+import { h } from "../lib/dom.js";
+import { dateTime, number } from "../lib/format.js";
+import { campaignPath, linkPage, shortName } from "../lib/urls.js";
+import { incompleteNote, LIST_IS_STALE } from "../links/parts.js";
+import { clickRate } from "../stats/panel.js";
+import { downloadButton } from "../ui/buttons.js";
 import { segmented } from "../ui/form.js";
-import { runJob } from "../ui/job.js";
-import { badge, table } from "../ui/layout.js";
-import { pageExtent } from "../ui/pager.js";
-import { empty, loaded, note } from "../ui/states.js";
-import { toast } from "../ui/toast.js";
+import { figures, table } from "../ui/layout.js";
+import { pagedList } from "../ui/pager.js";
+import { empty, loaded } from "../ui/states.js";
 
-const FILTERS = { everyone: "Everyone", clicked: "Clicked", "not-clicked": "Did not click" };
 const PAGE_SIZE = 50;
-/** The API cannot filter by clicks, so a filtered page looks through at most this many links. */
-const MOST_SCANNED = 10_000;
 
-/** @typedef {{cursor: string, skip: number}} Position a page of the API, and how many of its links are behind us */
-/** @typedef {{links: Api.Link[], next: Position | null, incomplete?: boolean}} Found */
+const LABELS = { everyone: "Everyone", clicked: "Clicked", "not-clicked": "Did not click" };
 
-/** @type {(filter: string, link: Api.Link) => boolean} */
-const passes = (filter, link) => filter === "everyone" || Boolean(link.clicks) === (filter === "clicked");
+/** @type {Record<string, {clicked: string, none: string, text: string}>} */
+const FILTERS = {
+  everyone: { clicked: "", none: "No links yet", text: "Each link of this campaign will be listed here, with its ref." },
+  clicked: { clicked: "true", none: "Nobody has clicked yet", text: "A click shows within a minute. Bots and previews do not count." },
+  "not-clicked": { clicked: "false", none: "Nobody to show", text: "This campaign has no link that is still to be clicked." },
+};
 
 /** @param {Visit} visit */
-export function clickedTab({ params: [tag], query, signal }) {
-  let filter = Object.keys(FILTERS).find((name) => name === query.get("show")) ?? "everyone";
-  /** @type {Position[]} */
-  let trail = [{ cursor: "", skip: 0 }];
-  const progress = h("div", { class: "slot" });
-  const asOf = h("span", { class: "hint" });
-  const list = loaded(signal, () => scan(tag, filter, trail[trail.length - 1], signal), draw);
-
-  /** @param {Position[]} to */
-  async function turn(to) {
-    trail = to;
-    await list.reloadAndFocus();
-    scrollTo(0, 0);
-  }
-
-  /** @param {Found} page */
-  function draw({ links, next, incomplete }) {
-    fill(asOf, `As of ${dateTime(new Date())}`);
-    const text = next
-      ? "There are more links to look through."
-      : "Refresh a few seconds after a click to see it. Bots and previews do not count.";
-    return [
+export function clickedTab(visit) {
+  const { session, params: [tag], query, signal } = visit;
+  let show = Object.keys(FILTERS).find((name) => name === query.get("show")) ?? "everyone";
+  const download = downloadButton("Download CSV", clicksUrl(tag, FILTERS[show].clicked));
+  const totals = loaded(signal, () => tagTotals(tag, signal).then(totalsOf), figures);
+  const list = pagedList(visit, {
+    noun: "recipient",
+    address: (cursor) => withQuery(campaignPath(tag, "clicked"), { show, cursor, workspace: session.workspace }),
+    get: (cursor) => pageOfLinks({ tag, clicked: FILTERS[show].clicked, cursor }, PAGE_SIZE, signal),
+    size: ({ links }) => links.length,
+    draw: ({ links, incomplete }, nothing) => [
       incomplete && incompleteNote(),
-      links.length ? recipientTable(links) : empty({ icon: "search", title: next ? "Nobody so far" : "Nobody to show", text }),
-      (links.length > 0 || next || trail.length > 1) && h("nav", { class: "card-footer", "aria-label": "Pages" },
-        h("span", { class: "muted", role: "status" },
-          `Page ${trail.length}. ${pageExtent(links.length, "recipient", { earlier: trail.length > 1, later: Boolean(next) })}`),
-        actions(
-          trail.length > 1 && button("Previous", () => turn(trail.slice(0, -1))),
-          next && button("Next", () => turn([...trail, next])))),
-    ];
-  }
+      links.length ? recipientTable(links) : nothing || empty({ icon: "search", title: FILTERS[show].none, text: FILTERS[show].text }),
+    ],
+  });
 
   /** @param {string} chosen */
   function choose(chosen) {
-    filter = chosen;
-    trail = trail.slice(0, 1);
-    keepInAddress({ show: filter });
-    list.reload();
+    show = chosen;
+    download.href = clicksUrl(tag, FILTERS[show].clicked);
+    list.restart();
   }
 
-  async function download() {
-    save.disabled = true;
-    await exportCsv(tag, filter, progress, signal).catch((error) => fill(progress, note("warn", `No file was saved. ${explain(error)}`)));
-    save.disabled = false;
-    save.focus();
-  }
-
-  const save = button("Download CSV", download, { icon: "download" });
-  // A filtered page takes up to ten large calls, so it is not refreshed unasked.
-  const refresh = button("Refresh", list.reload, { kind: "quiet" });
-  const header = h("div", { class: "section-header" }, segmented("Show", FILTERS, filter, choose), actions(asOf, refresh, save));
-  return [header, progress, h("div", { class: "card flush" }, list.element)];
+  return [
+    totals.keepFresh("These figures could not be refreshed, and may be out of date."),
+    h("div", { class: "card" }, totals.element),
+    h("div", { class: "section-header" }, segmented("Show", LABELS, show, choose), download),
+    list.keepFresh(LIST_IS_STALE),
+    h("div", { class: "card flush" }, list.element),
+  ];
 }
+
+/** @type {(stats: Api.Stats) => Parameters<typeof figures>[0]} */
+function totalsOf(stats) {
+  const links = stats.links ?? 0;
+  const clicked = stats.clickedLinks ?? 0;
+  return [
+    ["Clicked", number(clicked), `Of ${number(links)}`],
+    ["Click rate", clickRate(stats)],
+    ["Did not click", number(Math.max(0, links - clicked))],
+    ["Clicks by people", number(stats.totalClicks), "In all time"],
+    Boolean(stats.importedClicks) && ["Imported clicks", number(stats.importedClicks ?? 0), "Not in the other figures"],
+  ];
+}
+
+/** @type {(time?: string | null) => Child} */
+const clickTime = (time) => time && h("time", { datetime: time }, dateTime(time));
 
 /** @param {Api.Link[]} links */
-const recipientTable = (links) =>
-  table("Recipients", [
-    { label: "Ref", kind: "lead", cell: (link) => (link.ref ? h("strong", {}, link.ref) : h("span", { class: "muted" }, "No ref")) },
+function recipientTable(links) {
+  const anyClicked = links.some((link) => link.lastClickAt);
+  return table("Recipients", [
+    { label: "Ref", cell: (link) => (link.ref ? h("strong", {}, link.ref) : h("span", { class: "muted" }, "No ref")) },
     { label: "Link", cell: (link) => h("a", { href: linkPage(link) }, shortName(link)) },
-    { label: "Status", kind: "tight", cell: (link) => (link.clicks ? badge("Clicked", "good") : badge("Not yet")) },
+    anyClicked && { label: "First click", kind: "tight", cell: (link) => clickTime(link.firstClickAt) },
+    anyClicked && { label: "Last click", kind: "tight", cell: (link) => clickTime(link.lastClickAt) },
     { label: "Clicks", kind: "number", cell: (link) => number(link.clicks ?? 0) },
+    links.some((link) => link.importedClicks) && { label: "Imported", kind: "number", cell: (link) => number(link.importedClicks ?? 0) },
   ], links);
-
-/** @type {(tag: string, filter: string, from: Position, signal: AbortSignal) => Promise<Found>} */
-async function scan(tag, filter, { cursor, skip }, signal) {
-  const limit = filter === "everyone" ? PAGE_SIZE : 1000;
-  const links = [];
-  let incomplete = false;
-  for (let asked = 0; asked < MOST_SCANNED && links.length < PAGE_SIZE; asked += limit) {
-    const page = await listLinks({ tag, cursor, limit, partial: true }, signal);
-    incomplete ||= Boolean(page.incomplete);
-    for (const [i, link] of page.links.entries()) {
-      if (i < skip || !passes(filter, link)) continue;
-      if (links.length === PAGE_SIZE) return { links, next: { cursor, skip: i }, incomplete };
-      links.push(link);
-    }
-    if (!page.next) return { links, next: null, incomplete };
-    cursor = page.next;
-    skip = 0;
-  }
-  return { links, next: { cursor, skip }, incomplete };
 }
-
-/**
- * The file has every link or is not saved, so it never asks for a partial list.
- * @type {(tag: string, filter: string, box: HTMLElement, signal: AbortSignal) => Promise<void>}
- */
-const exportCsv = (tag, filter, box, signal) =>
-  runJob(box, "Reading the links", signal, async (job) => {
-    const pieces = [csvLine(["ref", "clicks", "shortUrl", "longUrl"])];
-    let cursor = "";
-    let read = 0;
-    let written = 0;
-    do {
-      const page = await job.step((until) => listLinks({ tag, cursor, limit: 1000 }, until));
-      const kept = page.links.filter((link) => passes(filter, link));
-      pieces.push(kept.map((link) => csvLine([link.ref, String(link.clicks ?? 0), link.shortUrl, link.longUrl])).join(""));
-      written += kept.length;
-      read += page.links.length;
-      job.progress(read);
-      cursor = page.next ?? "";
-    } while (cursor);
-    saveCsv(`${tag}-${filter}`, pieces);
-    toast(`Saved ${count(written, "row")}`);
-  });

@@ -28,9 +28,10 @@ export function keepInAddress(values) {
 }
 
 let running = 0;
+let runningAt = "";
 
-/** Whether leaving the page would stop work in progress. */
-export const isBusy = () => running > 0;
+/** The address of the page whose work would stop if the reader left it, or "". */
+export const busyPage = () => (running > 0 ? runningAt : "");
 
 /**
  * Until the work ends, leaving the page needs a confirmation.
@@ -38,5 +39,6 @@ export const isBusy = () => running > 0;
  */
 export function warnOnLeave(work) {
   running++;
+  runningAt = location.href;
   return work.finally(() => running--);
 }

@@ -12,11 +12,19 @@ export const linkPage = (link) => withQuery(`/-/links/${encodeURIComponent(link.
 export const fitsInPath = (tag) => tag !== "." && tag !== "..";
 
 /**
+ * The path of a campaign's page, for withQuery.
+ * @type {(tag: string, tab?: string) => string}
+ */
+export const campaignPath = (tag, tab) => `/-/campaigns/${encodeURIComponent(tag)}${tab ? `/${tab}` : ""}`;
+
+/**
  * A tag that can have no page gets the list of its links.
  * @type {(tag: string, tab?: string) => string}
  */
-export const campaignPage = (tag, tab) =>
-  fitsInPath(tag) ? withQuery(`/-/campaigns/${encodeURIComponent(tag)}${tab ? `/${tab}` : ""}`) : withQuery("/-/links", { tag });
+export const campaignPage = (tag, tab) => (fitsInPath(tag) ? withQuery(campaignPath(tag, tab)) : withQuery("/-/links", { tag }));
+
+/** @type {(id: string) => string} */
+export const jobAddress = (id) => `/-/jobs/${encodeURIComponent(id)}`;
 
 /** @type {(url: string) => string} */
 export const withoutScheme = (url) => url.replace(/^https?:\/\//i, "");

@@ -55,12 +55,13 @@ export const replacedLink = (name) =>
  */
 export function deletedLink(name, deletion, { deletedFor }, restore) {
   const until = deletion?.before && new Date(Date.parse(deletion.at) + millis(deletedFor));
+  const erased = deletion?.action === "link.erased";
   return [
-    pageHeader("This link was deleted", "Visitors are told that it has been removed.",
+    pageHeader(erased ? "This link was erased" : "This link was deleted", "Visitors are told that it has been removed.",
       until && restore && button("Restore", restore, { icon: "undo", kind: "primary" })),
     h("div", { class: "card" }, facts([
       name.domain ? ["Short link", shortName(name)] : ["Code", name.code],
-      deletion && ["Deleted", whenAndWho(deletion.at, deletion.actor)],
+      deletion && [erased ? "Erased" : "Deleted", whenAndWho(deletion.at, deletion.actor)],
       ["Restoring", until
         ? `Possible until ${dateTime(until)}, unless a new link takes its code. Its settings and clicks are kept.`
         : "Not possible, since what this link held was not kept."],

@@ -75,7 +75,7 @@ export async function detailPage(visit) {
           summary(state.link, Boolean(state.stale)),
         ];
       case "deleted": {
-        const deletion = changes[0]?.action === "link.deleted" ? changes[0] : undefined;
+        const deletion = ["link.deleted", "link.erased"].includes(changes[0]?.action) ? changes[0] : undefined;
         const restore = () => after(undelete(name, etagOf(changes[0])), "Link restored", "Edit");
         return deletedLink(name, deletion, session, writable && restore);
       }
@@ -101,10 +101,14 @@ export async function detailPage(visit) {
     });
   }
 
+  /** What the history was last drawn from. A new click must not close the older changes that the reader has opened. */
+  let drawnHistory = "";
   const refresh = await watchLink(name, signal, (state) => {
     refill(top, state.stale && note("warn", "This link could not be refreshed. This is how it last looked."), head(state));
     clicks.show(state.kind === "live");
-    refill(past, history(state));
+    const basis = JSON.stringify([state.kind, state.kind === "live" && state.link.etag, state.history]);
+    if (basis !== drawnHistory) refill(past, history(state));
+    drawnHistory = basis;
     document.title = `${top.querySelector("h1")?.textContent} · ${session.workspace} · Ringlet`;
   });
   return [backLink("Links", list), top, clicks.element, past];

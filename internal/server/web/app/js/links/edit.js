@@ -75,6 +75,7 @@ const controlsFor = (link) => [
   urlInput("longUrl", { value: link.longUrl, required: true }),
   input("title", { value: link.title }),
   suggestTags(input("tags", { value: joinTags(link.tags) }), { many: true }),
+  input("ref", { value: link.ref }),
   ...SETTINGS.map(({ name, control }) => control(name, String(link[name] ?? ""))),
 ];
 
@@ -106,7 +107,7 @@ function merge(mine, base, theirs) {
  */
 export function editDialog(link, changes, session) {
   const controls = controlsFor(link);
-  const [longUrl, title, tags, ...others] = controls;
+  const [longUrl, title, tags, ref, ...others] = controls;
   const settings = SETTINGS.map(({ label, hint, main }, i) =>
     ({ main, element: others[i].type === "checkbox" ? choice(others[i], label, hint) : field(label, others[i], hint) }));
   const kept = h("div", { class: "slot" }, keptNotes(link, changes, session));
@@ -132,6 +133,7 @@ export function editDialog(link, changes, session) {
     field("Destination", longUrl),
     field("Title", title),
     field("Tags", tags, "Separated by commas."),
+    field("Ref", ref, "Your own ID for the recipient, shown under “Who clicked”."),
     row(settings.map(({ main, element }) => main && element)),
     disclosure("More settings", settings.map(({ main, element }) => !main && element)),
     kept,

@@ -3,6 +3,7 @@
 import { linkHistory } from "../api/links.js";
 import { focusOn, h, refill } from "../lib/dom.js";
 import { dateTime } from "../lib/format.js";
+import { jobAddress } from "../lib/urls.js";
 import { actions, button } from "../ui/buttons.js";
 import { hint, sectionHeader } from "../ui/layout.js";
 import { toastFailure } from "../ui/toast.js";
@@ -16,6 +17,7 @@ const VERBS = {
   "link.restored": "Restored",
   "link.reverted": "Reverted",
   "link.moved": "Moved",
+  "link.erased": "Erased",
 };
 
 /**
@@ -63,10 +65,13 @@ export function historySection(name, first, signal, reverter) {
 
   /** @param {Api.Change} change */
   function entry(change) {
-    const { action, at, actor, before, after } = change;
+    const { action, at, actor, job, before, after } = change;
+    const inJob = job && [", ", h("a", { href: jobAddress(job) }, "in a job")];
     const only = before ?? after;
     return h("li", {},
-      h("div", { class: "change-header" }, h("p", {}, h("strong", {}, VERBS[action]), " ", whenAndWho(at, actor)), revertButton(change)),
+      h("div", { class: "change-header" },
+        h("p", {}, h("strong", {}, VERBS[action]), " ", whenAndWho(at, actor), inJob),
+        revertButton(change)),
       before && after ? differences(before, after) : only && destinationOf(only));
   }
 

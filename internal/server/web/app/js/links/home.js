@@ -1,10 +1,12 @@
-// Home: make a link, and see the latest ones.
+// Home: make a link, and see the workspace's clicks and latest links.
 
-import { pageOfLinks } from "../api/links.js";
+import { pageOfLinks, workspaceStats } from "../api/links.js";
 import { can } from "../api/session.js";
 import { fill, h } from "../lib/dom.js";
 import { dateTime } from "../lib/format.js";
 import { linkPage, shortName } from "../lib/urls.js";
+import { statsPanel } from "../stats/panel.js";
+import { rankings } from "../stats/rankings.js";
 import { actions, copyButton, linkButton } from "../ui/buttons.js";
 import { icon } from "../ui/icons.js";
 import { hint, pageHeader, sectionHeader } from "../ui/layout.js";
@@ -16,11 +18,14 @@ import { incompleteNote, linkTable, LIST_IS_STALE, outsideLink, qrCode } from ".
 const HEADINGS = { made: "Your link is ready", reused: "This URL already has a link", revived: "Your link works again" };
 
 /** @param {Visit} visit */
-export async function homePage({ session, signal }) {
+export async function homePage(visit) {
+  const { session, signal } = visit;
+  const clicks = () => statsPanel(visit, (range) => workspaceStats(range, signal), { details: rankings });
   if (!can(session, "write")) {
     return [
       pageHeader("Home", `The latest from the workspace ${session.workspace}.`),
       note("info", `Your ${session.keyId ? "key" : "role"} is read-only. You can see links, campaigns and clicks, and change nothing.`),
+      clicks(),
       latestLinks(signal, "Links appear here as your team makes them.").element,
     ];
   }
@@ -43,6 +48,7 @@ export async function homePage({ session, signal }) {
     pageHeader("Shorten a link", "Paste a URL and press Enter."),
     domains.length ? h("div", { class: "card" }, form) : noDomainNote(),
     result,
+    readable && clicks(),
     recent.element,
   ];
 }

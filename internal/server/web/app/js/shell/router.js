@@ -3,7 +3,7 @@
 import { can } from "../api/session.js";
 import { inWorkspace, workspaceInAddress } from "../api/workspace.js";
 import { fill, focusOn, h } from "../lib/dom.js";
-import { go, isBusy } from "../lib/navigation.js";
+import { busyPage, go } from "../lib/navigation.js";
 import { button } from "../ui/buttons.js";
 import { confirmed } from "../ui/dialog.js";
 import { failure, notAllowed, notFound, note, skeleton } from "../ui/states.js";
@@ -59,13 +59,26 @@ export function startRouter(session, { main, arrived }, until, firstNotice) {
     fill(notices, note("warn", h("p", {}, text), button("Reload the page", () => show())));
   }
 
+  /**
+   * Back and Forward cannot be refused, so a busy page takes its address back while the reader is asked.
+   * @param {PopStateEvent} event
+   */
+  async function addressChanged(event) {
+    const busy = busyPage();
+    if (!busy || !event.isTrusted) return show();
+    history.pushState(null, "", busy);
+    if (!(await askToLeave())) return;
+    visit.abort();
+    history.back();
+  }
+
   function retryFailures() {
     for (const failed of main.querySelectorAll(".failure")) failed.querySelector("button")?.click();
   }
 
   until.addEventListener("abort", () => visit.abort());
   keepWorkspaceNamed(workspace, until);
-  addEventListener("popstate", () => show(), { signal: until });
+  addEventListener("popstate", addressChanged, { signal: until });
   addEventListener("click", (event) => follow(event, workspace), { signal: until });
   addEventListener("beforeunload", warnOfLoss, { signal: until });
   show(firstNotice);
@@ -77,7 +90,12 @@ export function startRouter(session, { main, arrived }, until, firstNotice) {
  * @param {Event} event
  */
 function warnOfLoss(event) {
-  if (isBusy() || document.querySelector(".secret")) event.preventDefault();
+  if (busyPage() || document.querySelector(".secret")) event.preventDefault();
+}
+
+function askToLeave() {
+  const text = "Work on this page is still running, and leaving stops it. What is done stays done, and it is safe to run again.";
+  return confirmed({ title: "Leave this page?", text, action: "Stop and leave" });
 }
 
 /** The route that the address names, and the segments that are its parameters. */
@@ -113,8 +131,7 @@ async function follow(event, workspace) {
   const newTab = event.button !== 0 || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;
   if (!anchor || event.defaultPrevented || newTab || (workspaceOf(anchor) ?? workspace) !== workspace) return;
   event.preventDefault();
-  const text = "Work on this page is still running, and leaving stops it. What is done stays done, and it is safe to run again.";
-  if (isBusy() && !(await confirmed({ title: "Leave this page?", text, action: "Stop and leave" }))) return;
+  if (busyPage() && !(await askToLeave())) return;
   const address = inWorkspace(workspace, anchor.href);
   go(address, address === inWorkspace(workspace, location.href) ? "replaceState" : "pushState");
 }

@@ -4,11 +4,14 @@ import { auditPage } from "../admin/audit.js";
 import { blocklistPage } from "../admin/blocklist.js";
 import { clusterPage } from "../admin/cluster.js";
 import { domainsPage } from "../admin/domains.js";
+import { erasePage } from "../admin/erase.js";
 import { keysPage } from "../admin/keys.js";
 import { membersPage } from "../admin/members.js";
 import { workspacesPage } from "../admin/workspaces.js";
 import { campaignPage } from "../campaigns/campaign.js";
 import { campaignsPage } from "../campaigns/index.js";
+import { jobsPage } from "../jobs/list.js";
+import { jobPage } from "../jobs/page.js";
 import { detailPage } from "../links/detail.js";
 import { homePage } from "../links/home.js";
 import { listPage } from "../links/list.js";
@@ -30,9 +33,12 @@ export const routes = [
   { path: "campaigns", page: campaignsPage, menu: { label: "Campaigns", icon: "send" } },
   { path: "campaigns/*", page: campaignPage },
   { path: "campaigns/*/*", page: campaignPage },
+  { path: "jobs", page: jobsPage, needs: "read", menu: { label: "Jobs", icon: "clock" } },
+  { path: "jobs/*", page: jobPage },
   { path: "members", page: membersPage, needs: "admin", menu: { label: "Members", icon: "lock", admin: true } },
   { path: "keys", page: keysPage, needs: "admin", menu: { label: "Keys", icon: "key", admin: true } },
   { path: "audit", page: auditPage, needs: "admin", menu: { label: "Audit log", icon: "search", admin: true } },
+  { path: "erase", page: erasePage, needs: "admin", menu: { label: "Erase data", icon: "trash", admin: true } },
   { path: "workspaces", page: workspacesPage, needs: "operator", menu: { label: "Workspaces", icon: "copy", admin: true } },
   { path: "domains", page: domainsPage, needs: "admin", menu: { label: "Domains", icon: "globe", admin: true } },
   { path: "blocklist", page: blocklistPage, needs: "operator", menu: { label: "Blocklist", icon: "ban", admin: true } },

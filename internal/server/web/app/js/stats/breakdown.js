@@ -46,13 +46,22 @@ function breakdown({ dimension, title, column, label }, stats, expanded) {
     const all = expanded.has(dimension);
     fill(more, all ? "Show fewer" : `Show all ${shares.length}`, h("span", { class: "unseen" }, ` ${dimension}`));
     fill(body, shares.slice(0, all ? undefined : SHOWN).map(({ name, clicks }) =>
-      h("tr", {},
-        h("th", { scope: "row" }, h("span", { class: "one-line", title: label(name) }, label(name)), bar(clicks / stats.clicks)),
-        h("td", {}, number(clicks)),
-        h("td", { class: "muted" }, percent(clicks / stats.clicks)))));
+      rankingRow(h("span", { class: "one-line", title: label(name) }, label(name)), clicks, stats.clicks)));
   }
 
   draw();
-  const head = h("thead", { class: "unseen" }, h("tr", {}, [column, "Clicks", "Share"].map((text) => h("th", { scope: "col" }, text))));
-  return card(title, h("table", { class: "ranking", "aria-label": title }, head, body), shares.length > SHOWN && more);
+  return card(title, rankingTable(title, column, body), shares.length > SHOWN && more);
 }
+
+/** @type {(name: Child, clicks: number, total: number) => HTMLElement} */
+export const rankingRow = (name, clicks, total) =>
+  h("tr", {},
+    h("th", { scope: "row" }, name, bar(clicks / total)),
+    h("td", {}, number(clicks)),
+    h("td", { class: "muted" }, percent(clicks / total)));
+
+/** @type {(title: string, column: string, body: HTMLElement) => HTMLElement} */
+export const rankingTable = (title, column, body) =>
+  h("table", { class: "ranking", "aria-label": title },
+    h("thead", { class: "unseen" }, h("tr", {}, [column, "Clicks", "Share"].map((text) => h("th", { scope: "col" }, text)))),
+    body);

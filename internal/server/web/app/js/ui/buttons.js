@@ -45,6 +45,12 @@ export const submitButton = (label, look = { kind: "primary" }) =>
 /** @type {(label: string, href: string, look?: Look) => HTMLAnchorElement} */
 export const linkButton = (label, href, look = {}) => h("a", { href, ...styled(look) }, look.icon && icon(look.icon), label);
 
+/**
+ * A link whose file the browser saves as it arrives. The server names the file.
+ * @type {(label: string, href: string, kind?: "primary") => HTMLAnchorElement}
+ */
+export const downloadButton = (label, href, kind) => h("a", { href, download: true, ...styled({ kind }) }, icon("download"), label);
+
 /** @type {(name: IconName, label: string, onclick: (event: Event) => unknown) => HTMLButtonElement} */
 export const iconButton = (name, label, onclick) =>
   h("button", { type: "button", class: "icon-button", "aria-label": label, title: label, onclick }, icon(name));

@@ -43,11 +43,11 @@ function show(dialog) {
  * Opens a form that stays open, with its error, until it succeeds or is cancelled. Closing it does not take back
  * a call that is under way: the caller still hears of a success, and a failure opens the form again as it was.
  * @template T
- * @param {{title: string, action: string, danger?: boolean, submit: () => Promise<T>}} options
+ * @param {{title: string, action: string, decline?: string, danger?: boolean, submit: () => Promise<T>}} options
  * @param {...Child} children
  * @returns {Promise<T | undefined>} the result of submit, unless the reader cancelled
  */
-export function formDialog({ title, action, danger, submit }, ...children) {
+export function formDialog({ title, action, decline = "Cancel", danger, submit }, ...children) {
   return new Promise((resolve) => {
     let pending = false;
 
@@ -66,19 +66,19 @@ export function formDialog({ title, action, danger, submit }, ...children) {
     }
 
     const accept = submitButton(action, { kind: danger ? "danger" : "primary" });
-    const dialog = openDialog(title, (close) => form(send, children, actions(button("Cancel", close), accept)));
+    const dialog = openDialog(title, (close) => form(send, children, actions(button(decline, close), accept)));
     dialog.addEventListener("close", () => pending || dialog.open || resolve(undefined));
   });
 }
 
 /**
  * Asks before something that is hard to undo. The focus starts on Cancel.
- * @param {{title: string, text: Child, action: string, submit?: () => unknown}} options
+ * @param {{title: string, text: Child, action: string, decline?: string, submit?: () => unknown}} options
  */
-export function confirmed({ title, text, action, submit }) {
+export function confirmed({ title, text, action, decline, submit }) {
   async function accept() {
     await submit?.();
     return true;
   }
-  return formDialog({ title, action, danger: true, submit: accept }, h("p", { class: "muted" }, text));
+  return formDialog({ title, action, decline, danger: true, submit: accept }, h("p", { class: "muted" }, text));
 }

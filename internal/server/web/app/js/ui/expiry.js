@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { duration, zoneName } from "../lib/format.js";
 import { field, input, select } from "./form.js";
 
-const SPANS = { "1d": "In a day", "7d": "In a week", "30d": "In 30 days", "90d": "In 90 days", "365d": "In a year" };
+export const SPANS = { "1d": "In a day", "7d": "In a week", "30d": "In 30 days", "90d": "In 90 days", "365d": "In a year" };
 
 /**
  * The options for new links. The first leaves it to the server, and says what that does.

@@ -95,8 +95,15 @@ export const urlInput = (name, props) => input(name, { inputmode: "url", ...prop
  * Each option is a value and its label.
  * @type {(name: string, options: string[][], chosen?: string) => HTMLSelectElement}
  */
-export const select = (name, options, chosen) =>
-  h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+export function select(name, options, chosen) {
+  const control = h("select", { name });
+  setOptions(control, options, chosen);
+  return control;
+}
+
+/** @type {(control: HTMLSelectElement, options: string[][], chosen?: string) => void} */
+export const setOptions = (control, options, chosen) =>
+  fill(control, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
 
 /** @type {(controls: Control[]) => Record<string, string>} */
 export const valuesOf = (controls) => Object.fromEntries(controls.map(({ name, value }) => [name, value.trim()]));

@@ -10,6 +10,7 @@ const PATHS = {
   ban: `${CIRCLE}M5.7 5.7l12.6 12.6`,
   chart: "M4 4v16h16M9 16v-4M13.5 16V8M18 16v-6",
   check: "M5 12.5l4.5 4.5L19 7.5",
+  clock: `${CIRCLE}M12 7v5l3.5 2`,
   close: "M6 6l12 12M18 6 6 18",
   copy: "M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM5 15a2 2 0 0 1-1-2V6a2 2 0 0 1 2-2h7a2 2 0 0 1 2 1",
   download: "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 20h14",

@@ -51,9 +51,9 @@ export const difference = (from, to) => [
   longText(to, h("ins", {}, h("span", { class: "unseen" }, "to "), to)),
 ];
 
-/** @type {(items: [label: string, value: string, note?: string][]) => HTMLElement} */
+/** @type {(items: ([label: string, value: string, note?: string] | false)[]) => HTMLElement} */
 export const figures = (items) =>
-  h("dl", { class: "figures" }, items.map(([label, value, note]) =>
+  h("dl", { class: "figures" }, items.filter((item) => item !== false).map(([label, value, note]) =>
     h("div", {}, h("dt", {}, label), h("dd", {}, h("strong", {}, value), note && h("small", { class: "muted" }, note)))));
 
 /**
