@@ -5,8 +5,10 @@ import (
 
 	"ringlet/client/wire"
 	"ringlet/internal/service/bulk"
+	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
+	"ringlet/internal/service/reindex"
 	"ringlet/internal/transfer/upload"
 )
 
@@ -31,4 +33,15 @@ func (n *Node) registerWorkers() {
 		Jobs: n.jobs, Links: n.links, Domains: n.domains, Meter: n.meter, Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, Now: n.cfg.Now,
 	})
 	n.jobs.Register(wire.JobUpload, n.uploads)
+}
+
+// openReindex names what is to be done for the links of an earlier release.
+func (n *Node) openReindex(ctx context.Context) (err error) {
+	clicked := &clicks.Backfill{Store: n.store, Now: n.cfg.Now}
+	n.reindex, err = reindex.Open(ctx, reindex.Config{
+		Hooks: []reindex.Hook{n.store.PostStarts, n.tags.Backfill, clicked.Page},
+		Links: n.links, Jobs: n.jobs, Registry: n.store, Workspaces: n.guard.AllWorkspaces, Outdated: n.cluster.Outdated,
+		Now: n.cfg.Now, Logger: n.cfg.Logger,
+	})
+	return err
 }

@@ -31,6 +31,7 @@ import (
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
+	"ringlet/internal/service/reindex"
 	"ringlet/internal/service/resolve"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/store/cassandra"
@@ -62,6 +63,7 @@ type Node struct {
 	links    *links.Service
 	mends    *links.Mends
 	jobs     *jobs.Service
+	reindex  *reindex.Service
 	bulk     *bulk.Service
 	tags     *tags.Service
 	uploads  *upload.Service
@@ -145,6 +147,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 		State: n.env().State,
 	})
 	n.registerWorkers()
+	if err := n.openReindex(ctx); err != nil {
+		return err
+	}
 	n.visits = redirect.New(redirect.Config{
 		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter, Mends: n.links,
 		Trust:            visitor.Trust{Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders},
@@ -192,6 +197,7 @@ func (n *Node) GossipAddress() string { return n.cluster.GossipAddress() }
 func (n *Node) Run(ctx context.Context) error {
 	n.cluster.Join()
 	n.background(n.jobs.Run)
+	n.background(n.reindex.Run)
 	var servers sync.WaitGroup
 	ended := make(chan error, 1)
 	n.public.Start()

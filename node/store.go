@@ -17,6 +17,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/registry"
+	"ringlet/internal/service/reindex"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/store"
 	"ringlet/internal/store/cassandra"
@@ -27,6 +28,7 @@ import (
 type backend interface {
 	links.Links
 	links.Index
+	reindex.Index
 	links.Versions
 	links.Claims
 	idgen.Leases

@@ -35,7 +35,7 @@ func (r *Record) fields(s *Settings) fieldList {
 		24: &r.FormerCDNUse, 25: &r.Origin, 26: &r.SharedWith, 27: &r.CreatedBy,
 		28: &r.change.Number, 29: &r.change.ID, 30: (*string)(&r.change.Action), 31: &r.change.By, 32: &r.changeHoldsAt,
 		33: &r.FormerWorkspaces, 34: &r.ImportedAt, 35: &r.CreatedIn, 36: &r.change.Job,
-		37: &r.AfterMend, 38: &r.Former, 39: &r.Erased,
+		37: &r.AfterMend, 38: &r.Former, 39: &r.Erased, 41: &r.Indexed,
 		43: &r.RowURL, 45: &r.RowKey,
 	}
 	for i := range settings {

@@ -98,6 +98,8 @@ type Record struct {
 	Token     uint64
 	Workspace string
 	Origin    Origin
+	// Indexed marks a link whose maker has put it in all of today's lists. An earlier release does not.
+	Indexed bool
 	// CreatedBy is zero if it was not recorded.
 	CreatedBy wire.Actor
 	// CreatedIn is the job that made the link, if one did.

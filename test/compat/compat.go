@@ -64,6 +64,7 @@ func check(t *testing.T, store string, load loader) {
 			n.Skew = time.Until(recorded.At)
 			rig.Check(t, n.Start())
 			recorded.replay(t, n)
+			findOldLinks(t, n)
 			rig.Check(t, n.Stop())
 
 			if store == cassandraDir && time.Now().Before(recorded.At) {

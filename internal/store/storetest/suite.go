@@ -18,6 +18,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/registry"
+	"ringlet/internal/service/reindex"
 	"ringlet/internal/service/tags"
 )
 
@@ -25,6 +26,7 @@ import (
 type Store interface {
 	links.Links
 	links.Index
+	reindex.Index
 	links.Versions
 	links.Claims
 	idgen.Leases
@@ -59,6 +61,7 @@ func Run(t *testing.T, s Store) {
 		"DistantExpiry":                  distantExpiry,
 		"PostingsPageNewestFirst":        postingsPageNewestFirst,
 		"PostingsFollowChanges":          postingsFollowChanges,
+		"PostedStartsFollowChanges":      postedStartsFollowChanges,
 		"TagsAreCounted":                 tagsAreCounted,
 		"UsesPageLatestFirst":            usesPageLatestFirst,
 		"OnlyTheLastUseHolds":            onlyTheLastUseHolds,

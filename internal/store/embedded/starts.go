@@ -1,0 +1,40 @@
+package embedded
+
+import (
+	"context"
+	"errors"
+
+	"ringlet/internal/link"
+)
+
+// PostStarts implements [reindex.Index]. It reads each link again under its lock, so no posting outlives a change.
+func (s *Store) PostStarts(ctx context.Context, records []link.Record) error {
+	var keys []link.Key
+	var rows []string
+	for i := range records {
+		if !records[i].ForRecipient() {
+			keys = append(keys, records[i].Key)
+			rows = append(rows, string(linkKey(records[i].Key)))
+		}
+	}
+	unlock, err := s.rows.Lock(ctx, rows...)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return s.write(spacePosting, func(b batch) error {
+		for _, key := range keys {
+			r, err := s.Get(ctx, key)
+			if errors.Is(err, link.ErrNotFound) {
+				continue
+			}
+			if err != nil {
+				return err
+			}
+			for _, term := range r.AppendStartTerms(nil) {
+				b.set(postingKey(term, r.ID), key.Append(nil))
+			}
+		}
+		return nil
+	})
+}
