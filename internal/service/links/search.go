@@ -19,8 +19,9 @@ type search struct {
 	titleWords []string
 
 	starts words.Query
-	// address and parameters narrow what starts finds, if the text is a URL.
+	// If the text is a URL or a host, a link must also have its address as it is written, and its parameters.
 	address    string
+	hasScheme  bool
 	parameters []string
 }
 
@@ -50,20 +51,18 @@ func (s *Service) newSearch(text string) *search {
 // readURL reads the text as a URL, given its cleaned form.
 func (q *search) readURL(url string) {
 	q.url = url
-	bareHost := !strings.ContainsAny(q.text, "/?#:")
-	if bareHost {
+	if !strings.ContainsAny(q.text, "/?#:") {
 		q.host = destination.Host(url)
 	}
+	q.hasScheme = strings.Contains(q.text, "://")
 	// Plain words pass for a host, and with a colon for an app's URL.
-	if bareHost && !strings.Contains(q.text, ".") || !strings.Contains(url, "://") {
+	if !q.hasScheme && (!strings.Contains(q.text, ".") || !strings.Contains(url, "://")) {
 		return
 	}
 	address := words.Address(url)
 	q.starts = words.ParseQuery(address)
+	q.address = words.Fold(strings.TrimSuffix(address, "/"))
 	q.parameters = parameters(url)
-	if strings.Contains(q.text, "://") {
-		q.address = words.Fold(strings.TrimSuffix(address, "/"))
-	}
 }
 
 // parameters returns the fields of a URL's query, and its fragment.
@@ -111,8 +110,14 @@ func (q *search) matches(r *link.Record) bool {
 }
 
 func (q *search) matchesStarts(r *link.Record) bool {
-	return q.starts.Matches(r.SearchedText()) &&
-		strings.HasPrefix(words.Fold(words.Address(r.LongURL)), q.address) && containsAll(parameters(r.LongURL), q.parameters)
+	text := r.SearchedText()
+	if !q.starts.Matches(text) || !containsAll(parameters(r.LongURL), q.parameters) {
+		return false
+	}
+	if q.hasScheme {
+		return strings.HasPrefix(words.Fold(words.Address(r.LongURL)), q.address)
+	}
+	return strings.Contains(words.Fold(text), q.address)
 }
 
 func containsAll(have, want []string) bool {
