@@ -146,6 +146,11 @@ func (c *Client) send(ctx context.Context, r request) error {
 func (c *Client) do(ctx context.Context, r request) (response Response, err error) {
 	err = c.withRetries(ctx, r, func() (err error) {
 		response, err = c.doOnce(ctx, r)
+		// A server that cannot be asked for a partial answer gives one unasked. Giving up could leave a tag half edited.
+		if err != nil && err.Error() == "partial: unknown query parameter" {
+			delete(r.query, "partial")
+			response, err = c.doOnce(ctx, r)
+		}
 		return err
 	})
 	return response, err

@@ -20,6 +20,7 @@ import (
 	"ringlet/internal/cli/auditcmd"
 	"ringlet/internal/cli/console"
 	"ringlet/internal/cli/flags"
+	"ringlet/internal/cli/jobcmd"
 	"ringlet/internal/cli/linkcmd"
 	"ringlet/internal/cli/opscmd"
 	"ringlet/internal/cli/ringcmd"
@@ -88,6 +89,8 @@ A flag can also be set by the RINGLET_* variable shown beside it.`,
 		servecmd.Migrate(env),
 		linkcmd.Link(env),
 		tagcmd.Tag(env),
+		jobcmd.Job(env),
+		jobcmd.Erase(env),
 		admincmd.Key(env),
 		admincmd.Workspace(env),
 		admincmd.Member(env),

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"bytes"
-	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"path"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -74,13 +72,14 @@ func TestTagEdit(t *testing.T) {
 	t.Parallel()
 	u := campaign(t)
 	contains(t, u.ok(append(retarget, "--dry-run")...),
+		"This would replace https://old.example/ with https://old.example/v2/",
 		"  from  https://old.example/", "  to    https://old.example/v2/", "and 445 more", "450 would change, 0 would stay, 0 would fail")
 	u.expectRetargeted(0)
 	contains(t, u.ok(retarget...), `450 links with the tag "c": 450 changed, 0 unchanged, 0 failed.`)
 	contains(t, u.ok(retarget...), "0 changed, 450 unchanged")
 	u.expectRetargeted(campaignSize)
 
-	u.ok("link", "edit", "--tag", "c", "--url", "https://new.example/", "--disable")
+	u.ok("link", "edit", "--tag", "c", "--url", "https://new.example/", "--disable", "--yes")
 	if n := u.countLinks(func(l *wire.Link) bool { return l.Disabled && l.LongURL == "https://new.example/" }); n != campaignSize {
 		t.Errorf("%d links are moved and disabled", n)
 	}
@@ -90,10 +89,6 @@ func TestTagEdit(t *testing.T) {
 func TestTagEditGivesAllLinksOneExpiry(t *testing.T) {
 	t.Parallel()
 	u := campaign(t)
-	// Time flies for the command, which also makes it log its progress.
-	var hours atomic.Int64
-	u = u.with()
-	u.now = func() time.Time { return time.Now().Add(time.Duration(hours.Add(1)) * time.Hour) }
 	r := u.run(ExitOK, "link", "edit", "--tag", "c", "--ttl", "30d", "--json")
 	report := decode[linkcmd.TagReport](t, r.stdout)
 	end, err := time.Parse(time.RFC3339, string(report.ExpiresAt.Value))
@@ -103,7 +98,9 @@ func TestTagEditGivesAllLinksOneExpiry(t *testing.T) {
 	if n := u.countLinks(func(l *wire.Link) bool { return l.ExpiresAt != nil && l.ExpiresAt.Equal(end) }); n != campaignSize {
 		t.Errorf("%d links end at %s", n, end)
 	}
-	contains(t, r.stderr, "400 changed")
+	if report.Job == "" || report.Examined != campaignSize || len(report.Samples) != 5 {
+		t.Errorf("reported %+v", report)
+	}
 }
 
 func TestVariablesNeverMakeATagEdit(t *testing.T) {
@@ -115,11 +112,20 @@ func TestVariablesNeverMakeATagEdit(t *testing.T) {
 	contains(t, u.with("RINGLET_DRY_RUN=true").fails(ExitUsage, "link", "edit", "a", "--disable"), "RINGLET_DRY_RUN works only with --tag")
 }
 
-func TestTagEditRepeatsPages(t *testing.T) {
+// A server that knows no jobs edits one page, whatever it is asked.
+func TestTagEditWithoutJobsGoesThroughThePages(t *testing.T) {
 	t.Parallel()
 	u := campaign(t)
-	r := u.through(func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
-		switch n {
+	var edits atomic.Int64
+	r := u.through(func(_ int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
+		r.Header.Del(wire.HeaderPrefer)
+		if r.URL.Query().Has("partial") {
+			w.Header().Set("Content-Type", "application/problem+json")
+			w.WriteHeader(http.StatusUnprocessableEntity)
+			fmt.Fprint(w, `{"detail":"partial: unknown query parameter"}`)
+			return
+		}
+		switch edits.Add(1) {
 		case 1:
 			w.WriteHeader(http.StatusServiceUnavailable)
 		case 3: // the page is changed, but one link is said to have timed out
@@ -135,32 +141,7 @@ func TestTagEditRepeatsPages(t *testing.T) {
 		}
 	}).run(ExitOK, retarget...)
 	contains(t, r.stdout, "450 links", "399 changed, 51 unchanged, 0 failed")
-	contains(t, r.stderr, "503 Service Unavailable", "the store did not answer", "lost the connection")
-	u.expectRetargeted(campaignSize)
-}
-
-func TestInterruptedTagEditCanBeRunAgain(t *testing.T) {
-	t.Parallel()
-	u := campaign(t)
-	ctx, interrupt := context.WithCancel(t.Context())
-	defer interrupt()
-	var stdout, stderr bytes.Buffer
-	exit := Run(ctx, retarget, u.through(func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
-		if n == 1 {
-			server.ServeHTTP(w, r)
-			return
-		}
-		_, _ = io.Copy(io.Discard, r.Body)
-		interrupt()
-		<-r.Context().Done()
-	}).env(&stdout, &stderr))
-	if exit != ExitFailure {
-		t.Errorf("exit %d", exit)
-	}
-	contains(t, stdout.String(), "200 changed")
-	contains(t, stderr.String(), "interrupted after 200 links", "safe to run the same command again")
-	u.expectRetargeted(200)
-	contains(t, u.ok(retarget...), "250 changed, 200 unchanged")
+	contains(t, r.stderr, "too old for jobs", "503 Service Unavailable", "the store did not answer", "lost the connection")
 	u.expectRetargeted(campaignSize)
 }
 
@@ -173,5 +154,13 @@ func TestTagEditListsFailuresAndGoesOn(t *testing.T) {
 	if !report.Complete || report.Changed != campaignSize || report.Failed != 1 || report.Failures[0].ShortURL != long {
 		t.Errorf("reported %+v", report)
 	}
+	if failure := report.Failures[0]; failure.Code != path.Base(long) || failure.Status != http.StatusUnprocessableEntity {
+		t.Errorf("the failure is %+v", failure)
+	}
 	contains(t, r.stderr, long+": ", "8 KiB", "1 link cannot take this change")
+
+	r = u.run(ExitFailure, "job", "wait", report.Job)
+	contains(t, r.stdout, "Failed: 450 links changed, 1 failed")
+	lacks(t, r.stdout+r.stderr, "Done")
+	contains(t, u.ok("job", "result", report.Job), long)
 }

@@ -55,7 +55,7 @@ func (f *File) IgnoredColumns() []string {
 
 // isServersRecord holds for the columns of Ringlet's own export that every server fills in for itself.
 func (l *layout) isServersRecord(column int) bool {
-	words := []string{"createdby", "updatedby", "updatedat", "etag", "fallbackblocked"}
+	words := []string{"createdby", "updatedby", "updatedat", "etag", "fallbackblocked", "firstclickat", "lastclickat"}
 	return l.format == formatRinglet && slices.Contains(words, l.words[column])
 }
 

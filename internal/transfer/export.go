@@ -30,7 +30,7 @@ func NewCSVExport(w io.Writer) *CSVExport {
 		}
 	}
 	// The last column is one that an import does not need: a row that is cut off loses nothing, or is short of cells.
-	header = append(header, "state", "workspace", "createdBy", "updatedBy", "updatedAt", "etag", "fallbackBlocked")
+	header = append(header, "state", "workspace", "createdBy", "updatedBy", "updatedAt", "etag", "fallbackBlocked", "firstClickAt", "lastClickAt")
 	e := &CSVExport{out: table.NewWriter(w, ",", false), header: header}
 	_ = e.out.Write(e.header) // Flush reports an error
 	return e
@@ -48,6 +48,7 @@ func (e *CSVExport) Write(links []*wire.Link) error {
 			"redirect": strconv.Itoa(l.Redirect), "disabled": strconv.FormatBool(l.Disabled), "state": string(l.State),
 			"workspace": l.Workspace, "createdBy": actorCell(l.CreatedBy), "updatedBy": actorCell(l.UpdatedBy),
 			"updatedAt": string(optionalTime(orZero(l.UpdatedAt)).Value), "etag": l.ETag, "fallbackBlocked": strconv.FormatBool(l.FallbackBlocked),
+			"firstClickAt": string(optionalTime(orZero(l.FirstClickAt)).Value), "lastClickAt": string(optionalTime(orZero(l.LastClickAt)).Value),
 		}
 		for _, info := range fields[firstSetting:] {
 			texts[info.setting.Name] = info.setting.Text(&l.Settings)

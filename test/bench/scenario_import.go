@@ -144,7 +144,7 @@ func importOnCassandra(ctx context.Context, l *lab) ([]figure, error) {
 		if err != nil {
 			return nil, err
 		}
-		retarget, err := l.command(ctx, node, "changed", rows, "link", "edit", "--tag", tag, "--url", "https://example.com/mended")
+		retarget, err := l.command(ctx, node, "changed", rows, "link", "edit", "--tag", tag, "--url", "https://example.com/mended", "--yes")
 		if err != nil {
 			return nil, err
 		}

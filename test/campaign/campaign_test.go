@@ -79,7 +79,7 @@ func testCampaign(t *testing.T, us, eu *rig.Node) {
 		}
 	}
 	everywhere(oldOffer) // which also puts the sample in both caches
-	run(t, eu, "link", "edit", "--tag", "spring", "--url", newOffer)
+	run(t, eu, "link", "edit", "--tag", "spring", "--url", newOffer, "--yes")
 	everywhere(newOffer)
 	// Listing them all is slow, so it is done once: in the region that did not take the edit.
 	rig.Eventually(t, func() error { return holdsExactly(t, us, refs, newOffer) })

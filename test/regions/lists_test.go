@@ -35,15 +35,21 @@ func exported(node *rig.Node, tag string, links []rig.Link) error {
 	return err
 }
 
-// retarget gives a tag's links one destination, and returns the links as they should then be.
-func retarget(node *rig.Node, tag string, links []rig.Link) (moved []rig.Link, report string, err error) {
-	url := rig.NewURL()
+// retarget starts a job that gives a tag's links one destination, and returns its ID.
+func retarget(t *testing.T, node *rig.Node, tag, url string) string {
+	t.Helper()
+	id, err := node.Output("link", "edit", "--tag", tag, "--url", url, "--yes", "--no-wait")
+	rig.Check(t, err)
+	return strings.TrimSpace(id)
+}
+
+// leadingTo returns links as they should be after a retarget.
+func leadingTo(url string, links []rig.Link) (moved []rig.Link) {
 	for _, link := range links {
 		link.LongURL = url
 		moved = append(moved, link)
 	}
-	report, err = node.Output("link", "edit", "--tag", tag, "--url", url, "--json")
-	return moved, report, err
+	return moved
 }
 
 // listings are the calls that must not answer with only some of a tag's links.
@@ -84,20 +90,25 @@ func TestExportAndRetargetSkipNothingInSilence(t *testing.T) {
 		t.Errorf("a partial list has %d links, and incomplete is %t", len(page.Links), page.Incomplete)
 	}
 
-	// Two regions of three can still change the links that they know.
-	near, report, err := retarget(us, tag, near)
-	var summary struct{ Complete bool }
-	rig.Check(t, json.Unmarshal([]byte(report), &summary))
-	if err == nil || !strings.Contains(err.Error(), "a region does not answer") || summary.Complete {
-		t.Errorf("a retarget without eu: %v\n%s", err, report)
-	}
-	rig.Check(t, redirect(near, us))
+	// Two regions of three can still mend the links that they know. The job waits for the others.
+	url := rig.NewURL()
+	job := retarget(t, us, tag, url)
+	within(t, recoveryTime, "a retarget without eu", func() error {
+		shown, err := us.Output("job", "get", job)
+		if err == nil && !strings.Contains(shown, "Waiting:") {
+			err = fmt.Errorf("the job does not wait:\n%s", shown)
+		}
+		return errors.Join(err, redirect(leadingTo(url, near), us))
+	})
 
 	thaw()
 	us.AwaitConnected(t, "eu", true)
-	all := slices.Concat(near, far[:len(far)/2])
-	within(t, recoveryTime, "an export, before any repair", func() error { return exported(us, tag, all) })
-	moved, _, err := retarget(us, tag+"-other", far[len(far)/2:])
+	_, err = us.Output("job", "wait", job)
 	rig.Check(t, err)
+	all := leadingTo(url, slices.Concat(near, far[:len(far)/2]))
+	within(t, recoveryTime, "an export, before any repair", func() error { return exported(us, tag, all) })
+	_, err = us.Output("job", "wait", retarget(t, us, tag+"-other", url))
+	rig.Check(t, err)
+	moved := leadingTo(url, far[len(far)/2:])
 	within(t, recoveryTime, "a retarget, before any repair", func() error { return redirect(moved, us, eu) })
 }

@@ -57,8 +57,10 @@ func TestAddedRegionIsUnhealthyUntilRebuilt(t *testing.T) {
 	refusedQuickly(t, "while eu is empty", requests{"region health": func() error { return regionHealth(eu) }})
 	rig.Check(t, regionHealth(us))
 	rig.Check(t, exported(eu, "export", toExport))
-	moved, _, err := retarget(eu, "retarget", toRetarget)
+	url := rig.NewURL()
+	_, err = eu.Output("job", "wait", retarget(t, eu, "retarget", url))
 	rig.Check(t, err)
+	moved := leadingTo(url, toRetarget)
 	within(t, spreadTime, "a retarget in the empty region", func() error { return redirect(moved, us, eu) })
 
 	d.nodetool("eu", "rebuild", "-ks", d.keyspace, "--", "us")

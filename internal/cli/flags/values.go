@@ -56,6 +56,17 @@ func OptionalText(target **string) pflag.Value {
 	})
 }
 
+// OptionalSwitch returns a flag that takes true or false, and leaves target nil unless it is given.
+func OptionalSwitch(target **bool) pflag.Value {
+	return Parsed(target, "", func(s string) (*bool, error) {
+		on, err := strconv.ParseBool(s)
+		if err != nil {
+			return nil, errors.New("use true or false")
+		}
+		return &on, nil
+	})
+}
+
 // Number returns a flag for a whole number from low to high. Help shows target's value as its default.
 func Number[N int | int64](target *N, low, high N) pflag.Value {
 	return Parsed(target, fmt.Sprint(*target), func(s string) (N, error) {

@@ -11,23 +11,39 @@ import (
 	"ringlet/client"
 	"ringlet/client/wire"
 	"ringlet/internal/cli/console"
+	"ringlet/internal/cli/flags"
 	"ringlet/internal/cli/remote"
 )
 
 func newDelete(env console.Env) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "delete CODE",
+		Use:     "delete CODE | --tag TAG",
 		Aliases: []string{"remove", "rm"},
-		Short:   "Delete a link",
+		Short:   "Delete a link, or all links with a tag",
 		Long: `Delete a link, given its code or its short URL. Visitors then get 410 Gone.
 
 Until it is purged, "ringlet link restore CODE" brings it back with its settings and clicks.
-To switch a link off for a while, use "ringlet link edit CODE --disable".`,
+To switch a link off for a while, use "ringlet link edit CODE --disable".
+
+With --tag in place of the code, the command asks, and then a job on the server deletes every link
+with that tag. "ringlet job undo" brings them back.`,
 		Example: `  ringlet link delete sale
-  ringlet link delete https://short.example/sale`,
+  ringlet link delete https://short.example/sale
+  ringlet link delete --tag spring`,
 	}
-	name := remote.LinkArgument(cmd)
+	var many tagDelete
+	many.addFlags(cmd.Flags())
+	name := remote.LinkOrTag(cmd)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if name.Code == "" && many.tag == "" {
+			return flags.Usagef("missing %s, or --tag for all links with a tag", remote.CodeArgument)
+		}
+		return nil
+	}
 	return remote.WorkspaceCommand(env, cmd, func(ctx context.Context, s remote.Session) error {
+		if many.tag != "" {
+			return many.run(ctx, s)
+		}
 		target, err := name.Target(ctx, s)
 		if err != nil {
 			return err

@@ -31,7 +31,8 @@ func newEdit(env console.Env) *cobra.Command {
 Only what you name changes: once one change is typed, the variables of the others are ignored.
 
 With --tag in place of the code, every link with that tag gets a new destination or expiry, or is
-disabled or enabled. Try it with --dry-run first. After an interruption, run the same command again.`,
+disabled or enabled. Try it with --dry-run first. Visitors follow the change within two seconds, while
+a job on the server rewrites the links. Ctrl-C leaves that running, and "ringlet job undo" undoes it.`,
 		Example: `  ringlet link edit sale --url https://example.com/summer-sale
   ringlet link edit sale --tags summer,email --expires-at never
   ringlet link edit sale --add-tag print

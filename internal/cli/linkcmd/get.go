@@ -71,6 +71,8 @@ func details(l *wire.Link, settings []setting) [][2]string {
 		{"Workspace", l.Workspace},
 		{"Status", string(l.State)},
 		{"Clicks", clicks},
+		{"First click", clickTime(l.FirstClickAt)},
+		{"Last click", clickTime(l.LastClickAt)},
 		{"Redirect", strconv.Itoa(l.Redirect)},
 		{"Created", whenAndWho(l.CreatedAt, l.CreatedBy)},
 		{"Changed", changed},
@@ -84,6 +86,14 @@ func details(l *wire.Link, settings []setting) [][2]string {
 		fields = append(fields, [2]string{s.label, text})
 	}
 	return fields
+}
+
+// clickTime is empty for a link that nobody has clicked.
+func clickTime(at *time.Time) string {
+	if at == nil {
+		return ""
+	}
+	return console.FormatTime(*at, time.RFC3339)
 }
 
 func settingFields(in *wire.Settings, settings []setting) (fields [][2]string) {

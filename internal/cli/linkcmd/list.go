@@ -46,13 +46,20 @@ func newList(env console.Env) *cobra.Command {
 	f.Var(flags.Moment(&query.CreatedTo, env.Now), "created-to", "only links made before this `TIME`; a date counts in full")
 	// RINGLET_DOMAIN says where new links go, and must not hide the others.
 	flags.TypedOnly(f, "domain")
+	f.Var(flags.OptionalSwitch(&query.Clicked), "clicked", "with --tag: only links that a person has opened, or has not: `true|false`")
 	listing := remote.ListFlags(f, "links")
 	f.BoolVar(&query.Partial, "partial", false, "while a region does not answer, show the links that the server's region has")
 
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if query.Clicked != nil && query.Tag == "" {
+			return flags.Usagef("--clicked needs --tag")
+		}
+		return nil
+	}
 	return remote.WorkspaceCommand(env, cmd, func(ctx context.Context, s remote.Session) error {
 		paging := listing.Paging()
 		query.Limit, query.Total, query.Cursor = paging.Limit, paging.Total, paging.Cursor
-		s.TellVariables("Filtered by", "tag", "ref", "search", "state", "created-from", "created-to")
+		s.TellVariables("Filtered by", "tag", "ref", "search", "state", "created-from", "created-to", "clicked")
 		if query.CreatedFrom != "" || query.CreatedTo != "" {
 			query.Zone = console.LocalZone(env.Getenv, "/etc")
 		}
@@ -66,7 +73,7 @@ func newList(env console.Env) *cobra.Command {
 }
 
 func printTable(ctx context.Context, s remote.Session, query client.Query, pages iter.Seq2[*wire.LinkPage, error]) error {
-	table := linkTable{Table: console.Table{Out: s.Stdout}}
+	table := linkTable{Table: console.Table{Out: s.Stdout}, showClicks: query.Clicked != nil}
 	// An operator's search for a short URL finds the link in any workspace.
 	_, table.showWorkspace = shorturl.Parse(query.Search)
 	next, err := table.addPages(ctx, s.API, pages)
@@ -110,7 +117,9 @@ type linkTable struct {
 	console.Table
 	rows          int
 	showWorkspace bool
-	unlisted      []wire.UnlistedLink
+	// showClicks makes it a list of recipients, with their refs and the times of their clicks.
+	showClicks bool
+	unlisted   []wire.UnlistedLink
 	// defaultDomain is the one whose links are shown by their code alone. It is read for the first link that names a domain.
 	defaultDomain string
 }
@@ -141,20 +150,34 @@ func (t *linkTable) add(ctx context.Context, api *client.Client, l *wire.Link) e
 		t.defaultDomain = list.Domains[0].Name
 	}
 	if t.rows == 0 {
-		t.row("CODE", "WORKSPACE", "STATUS", "CLICKS", "CREATED", "EXPIRES", "TITLE", "DESTINATION")
+		t.row("CODE", "WORKSPACE", t.headings()...)
 	}
 	target := client.Target{Code: l.Code}
 	if l.Domain != t.defaultDomain {
 		target.Domain = l.Domain
 	}
-	t.row(remote.Label(target), l.Workspace, string(l.State), console.Commas(valueOf(l.Clicks)),
-		console.FormatTime(l.CreatedAt, time.DateOnly), console.FormatTime(valueOf(l.ExpiresAt), time.DateOnly),
-		console.Clip(l.Title, console.TitleWidth), l.LongURL)
+	t.row(remote.Label(target), l.Workspace, t.cells(l)...)
 	t.rows++
 	if t.rows%alignedRows == 0 {
 		return t.Flush()
 	}
 	return nil
+}
+
+func (t *linkTable) headings() []string {
+	if t.showClicks {
+		return []string{"REF", "CLICKS", "FIRST CLICK", "LAST CLICK", "DESTINATION"}
+	}
+	return []string{"STATUS", "CLICKS", "CREATED", "EXPIRES", "TITLE", "DESTINATION"}
+}
+
+func (t *linkTable) cells(l *wire.Link) []string {
+	clicks := console.Commas(valueOf(l.Clicks))
+	if t.showClicks {
+		return []string{l.Ref, clicks, clickTime(l.FirstClickAt), clickTime(l.LastClickAt), l.LongURL}
+	}
+	created, expires := console.FormatTime(l.CreatedAt, time.DateOnly), console.FormatTime(valueOf(l.ExpiresAt), time.DateOnly)
+	return []string{string(l.State), clicks, created, expires, console.Clip(l.Title, console.TitleWidth), l.LongURL}
 }
 
 func (t *linkTable) row(code, workspace string, rest ...string) {

@@ -72,7 +72,7 @@ func moveLink(ctx context.Context, s remote.Session, name *remote.LinkName, move
 func moveTag(ctx context.Context, s remote.Session, tag string, move wire.TagMove) error {
 	report := newTagReport(tag, move.DryRun)
 	report.MovedTo = move.Workspace
-	job := tagJob{report: report, send: func(cursor string) (*wire.TagEdited, error) {
+	job := tagPages{report: report, send: func(cursor string) (*wire.TagEdited, error) {
 		move.Cursor = cursor
 		return s.API.MoveTag(ctx, tag, move)
 	}}

@@ -17,7 +17,7 @@ const (
 	maxFailures = 1000
 )
 
-// TagReport sums up the pages of a [tagJob]. It is what --json prints.
+// TagReport sums up an edit or a move by tag. It is what --json prints.
 type TagReport struct {
 	Tag    string `json:"tag"`
 	DryRun bool   `json:"dryRun"`
@@ -32,6 +32,12 @@ type TagReport struct {
 	ExpiresAt wire.Optional[wire.Time] `json:"expiresAt,omitzero"`
 	// MovedTo is the workspace that the links go to, or empty for an edit.
 	MovedTo string `json:"movedTo,omitzero"`
+	// Change is an edit in words.
+	Change string `json:"change,omitzero"`
+	// Job and State are those of the job that makes an edit. Left counts the unchanged links that had been edited since its start.
+	Job   string        `json:"job,omitzero"`
+	State wire.JobState `json:"state,omitzero"`
+	Left  int           `json:"left,omitzero"`
 
 	// missed says that a region did not answer for some page.
 	missed bool
@@ -53,6 +59,17 @@ func (r *TagReport) add(page wire.TagEdited) {
 	r.Samples = append(r.Samples, page.Samples[:min(len(page.Samples), maxSamples-len(r.Samples))]...)
 }
 
+func (r *TagReport) setJob(job *wire.Job) {
+	r.Job, r.State = job.ID, job.State
+	r.Examined, r.Changed, r.Failed, r.Left = job.Done, job.Changed, job.Failed, job.Left
+	r.Unchanged = max(job.Done-job.Changed-job.Failed, 0)
+	r.Complete = job.State == wire.JobDone || job.State == wire.JobFailed && job.Failed > 0 && job.Done == job.Total
+}
+
+func (r *TagReport) failure() error {
+	return fmt.Errorf("%s cannot take this change", console.Count(r.Failed, "link"))
+}
+
 func (r *TagReport) counts() string {
 	changed, unchanged, failed := console.Commas(r.Changed), console.Commas(r.Unchanged), console.Commas(r.Failed)
 	switch {
@@ -72,6 +89,9 @@ func (r *TagReport) print(s remote.Session) error {
 	}
 	out := bufio.NewWriter(s.Stdout)
 	if r.DryRun {
+		if r.Change != "" {
+			fmt.Fprintf(out, "This would %s.\n", console.Printable(r.Change))
+		}
 		for _, sample := range r.Samples {
 			short := console.Printable(sample.ShortURL)
 			if sample.From == sample.To {

@@ -20,10 +20,11 @@ func Tag(env console.Env) *cobra.Command {
 	return flags.Group(&cobra.Command{
 		Use:     "tag",
 		Aliases: []string{"tags", "campaign", "campaigns"},
-		Short:   "Find campaigns, which are the tags of links",
+		Short:   "Find campaigns, which are the tags of links, and see who clicked",
 		Example: `  ringlet tag list --search spring`,
 	},
 		newList(env),
+		newClicks(env),
 	)
 }
 

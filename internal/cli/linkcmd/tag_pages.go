@@ -16,8 +16,8 @@ import (
 	"ringlet/internal/cli/remote"
 )
 
-// tagJob edits or moves all links with a tag, a page at a time.
-type tagJob struct {
+// tagPages moves all links with a tag or previews an edit of them, a page at a time.
+type tagPages struct {
 	report *TagReport
 	// send does the page at a cursor. It is safe to repeat.
 	send func(cursor string) (*wire.TagEdited, error)
@@ -28,7 +28,7 @@ func dryRunFlag(f *pflag.FlagSet, target *bool) {
 }
 
 // run goes through the tag's pages, and reports how far it got however it ends.
-func (j tagJob) run(ctx context.Context, s remote.Session) error {
+func (j tagPages) run(ctx context.Context, s remote.Session) error {
 	report := j.report
 	bar := console.NewProgress(s.Env)
 	err := j.doPages(ctx, s.API, bar)
@@ -54,25 +54,22 @@ func (j tagJob) run(ctx context.Context, s remote.Session) error {
 	case err == nil && report.missed:
 		return errors.New("a region does not answer, so links made there may have been missed; run the same command again once it is back")
 	case err == nil && report.Failed > 0:
-		return fmt.Errorf("%s cannot take this change", console.Count(report.Failed, "link"))
+		return report.failure()
 	}
 	return err
 }
 
-func (j tagJob) noLinks(elsewhere string) error {
-	switch {
-	case j.report.isMove():
+func (j tagPages) noLinks(elsewhere string) error {
+	if j.report.isMove() {
 		return fmt.Errorf("the links may have moved already: no link has the tag %q %s", j.report.Tag, cmp.Or(elsewhere, "here"))
-	case elsewhere != "":
-		return fmt.Errorf("no link has the tag %q %s", j.report.Tag, elsewhere)
 	}
-	return fmt.Errorf(`no link has the tag %q; tags are as "ringlet link get" shows them`, j.report.Tag)
+	return noSuchTag(j.report.Tag, elsewhere)
 }
 
 // linksLeave reports whether a link that is done no longer counts among the tag's.
-func (j tagJob) linksLeave() bool { return j.report.isMove() && !j.report.DryRun }
+func (j tagPages) linksLeave() bool { return j.report.isMove() && !j.report.DryRun }
 
-func (j tagJob) doPages(ctx context.Context, api *client.Client, bar *console.Progress) error {
+func (j tagPages) doPages(ctx context.Context, api *client.Client, bar *console.Progress) error {
 	report := j.report
 	var total int64
 	for cursor := ""; ; {
@@ -100,20 +97,17 @@ func (j tagJob) doPages(ctx context.Context, api *client.Client, bar *console.Pr
 }
 
 // count returns how many links the job has in all. That is only for the progress line, so a failure gives zero.
-func (j tagJob) count(ctx context.Context, api *client.Client) int64 {
-	stats, err := api.TagStats(ctx, j.report.Tag, client.Period{})
-	switch {
-	case err != nil:
-		return 0
-	case j.linksLeave():
-		return valueOf(stats.Links) + int64(j.report.Changed)
+func (j tagPages) count(ctx context.Context, api *client.Client) int64 {
+	n := countTagged(ctx, api, j.report.Tag)
+	if n > 0 && j.linksLeave() {
+		n += int64(j.report.Changed)
 	}
-	return valueOf(stats.Links)
+	return n
 }
 
 // doPage repeats a page while it, or a link on it, fails in a way that may
 // pass. Beside an error it returns the last answer, if there was one.
-func (j tagJob) doPage(ctx context.Context, cursor string, bar *console.Progress) (wire.TagEdited, error) {
+func (j tagPages) doPage(ctx context.Context, cursor string, bar *console.Progress) (wire.TagEdited, error) {
 	var page wire.TagEdited
 	err := client.Retry(ctx, bar.WaitNotice(), func() error {
 		answer, err := j.send(cursor)
@@ -135,7 +129,7 @@ func (j tagJob) doPage(ctx context.Context, cursor string, bar *console.Progress
 }
 
 // addEarlierTry counts the links that an earlier try of a page changed. A later try sees them as unchanged, or after a move not at all.
-func (j tagJob) addEarlierTry(page *wire.TagEdited, earlier wire.TagEdited) {
+func (j tagPages) addEarlierTry(page *wire.TagEdited, earlier wire.TagEdited) {
 	page.Samples = slices.Concat(earlier.Samples, page.Samples)
 	if j.linksLeave() {
 		page.Examined += earlier.Changed

@@ -1,0 +1,47 @@
+package linkcmd
+
+import (
+	"context"
+	"time"
+
+	"ringlet/client"
+	"ringlet/internal/cli/console"
+	"ringlet/internal/cli/remote"
+)
+
+// The destinations of at least leastCompared links are compared, and of more for up to compareFor, since a mend is urgent.
+const (
+	leastCompared = 10_000
+	compareFor    = 2 * time.Second
+)
+
+// warnOfLostTokens tells what one destination would do to a tag whose links have different ones, and reports whether they do.
+func warnOfLostTokens(ctx context.Context, s remote.Session, tag string) (differ bool, _ error) {
+	api := s.API.With(client.WithRetries(console.NewProgress(s.Env).WaitNotice()))
+	deadline := s.Now().Add(compareFor)
+	var first string
+	compared := 0
+	for page, err := range api.Pages(ctx, client.Query{Tag: tag, Limit: client.MaxPageSize, Partial: true}) {
+		if err != nil {
+			return false, err
+		}
+		for _, l := range page.Links {
+			if first == "" {
+				first = l.LongURL
+			}
+			if l.LongURL != first {
+				s.Tell("The links with the tag %q have different destinations, such as", tag)
+				s.Tell("  %s", first)
+				s.Tell("  %s", l.LongURL)
+				s.Tell("One --url for all of them wipes every recipient's token. --replace-prefix changes only the start of each.")
+				return true, nil
+			}
+		}
+		compared += len(page.Links)
+		if page.Next != nil && compared >= leastCompared && s.Now().After(deadline) {
+			s.Tell("The newest %s have one destination. The others were not compared.", console.Count(compared, "link"))
+			break
+		}
+	}
+	return false, nil
+}
