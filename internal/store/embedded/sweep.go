@@ -26,7 +26,7 @@ func (s *Store) runSweeps(ctx context.Context) {
 		if err == nil && freed > 0 {
 			garbage, err = s.reclaim(ctx, garbage)
 		}
-		if err := errors.Join(err, s.sweepJobFiles()); err != nil && ctx.Err() == nil {
+		if err := errors.Join(err, s.sweepJobFiles(), s.scrub(ctx)); err != nil && ctx.Err() == nil {
 			s.cfg.Logger.Error("cannot sweep ended links", "err", err)
 		}
 	}

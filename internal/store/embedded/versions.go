@@ -44,5 +44,8 @@ func (s *Store) removeVersions(b batch, r *link.Record) error {
 
 // RemoveVersions implements [links.Versions].
 func (s *Store) RemoveVersions(_ context.Context, erased *link.Record) error {
-	return s.write(spaceVersion, func(b batch) error { return s.removeVersions(b, erased) })
+	return s.write(spaceVersion, func(b batch) error {
+		b.set(erasedKey(erased.ID), linkKey(erased.Key))
+		return s.removeVersions(b, erased)
+	})
 }
