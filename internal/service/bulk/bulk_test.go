@@ -49,9 +49,10 @@ func (f *fixture) Next(context.Context, idgen.Style) (string, error) {
 	return "c" + strconv.FormatInt(f.codes.Add(1), 10), nil
 }
 
-func (*fixture) Committed(*link.Record)            {}
-func (*fixture) Uncertain(link.Key)                {}
-func (*fixture) Outdated(context.Context) []string { return nil }
+func (*fixture) Committed(*link.Record)                       {}
+func (*fixture) Uncertain(link.Key)                           {}
+func (*fixture) Note(context.Context, string, []string) error { return nil }
+func (*fixture) Outdated(context.Context) []string            { return nil }
 
 func (f *fixture) AwaitRoom(context.Context) error {
 	if f.pages.Add(-1) < 0 {
@@ -85,7 +86,8 @@ func newFixture(t *testing.T) *fixture {
 	storetest.Must(t, mendsErr, jobsErr)
 	f.links = links.New(links.Config{
 		Links: f, Index: f, Versions: f, Claims: f, Codes: f, Changes: f, Quotas: access.NewMeter(f, now), Sharing: &keylock.Set[link.Term]{},
-		Domains: served, Audit: log, Mends: mends, Style: idgen.Snowflake, DeletedFor: 48 * time.Hour, ExpiredFor: time.Hour, Now: now,
+		Domains: served, Audit: log, Mends: mends, Tags: f,
+		Style: idgen.Snowflake, DeletedFor: 48 * time.Hour, ExpiredFor: time.Hour, Now: now,
 	})
 	f.service = &bulk.Service{Jobs: running, Links: f.links, Mends: mends, Domains: served, Counter: f, Nodes: f}
 	f.service.Register()
