@@ -35,6 +35,16 @@ func exported(node *rig.Node, tag string, links []rig.Link) error {
 	return err
 }
 
+// listsTag returns an error unless a search for the tag finds it alone, with so many links.
+func listsTag(node *rig.Node, tag string, links int) error {
+	var page struct{ Tags []struct{ Links int } }
+	err := node.Call(http.MethodGet, "/api/v1/tags?q="+tag, nil, &page, http.StatusOK)
+	if err == nil && (len(page.Tags) != 1 || page.Tags[0].Links != links) {
+		return fmt.Errorf("the tags are %+v, not one with %d links", page.Tags, links)
+	}
+	return err
+}
+
 // retarget starts a job that gives a tag's links one destination, and returns its ID.
 func retarget(t *testing.T, node *rig.Node, tag, url string) string {
 	t.Helper()
@@ -57,6 +67,7 @@ func listings(node *rig.Node, tag string) requests {
 	return requests{
 		"a list":   func() error { return node.Call(http.MethodGet, "/api/v1/links?tag="+tag, nil, nil, http.StatusOK) },
 		"a search": func() error { return node.Call(http.MethodGet, "/api/v1/links?q="+tag, nil, nil, http.StatusOK) },
+		"the tags": func() error { return node.Call(http.MethodGet, "/api/v1/tags?q="+tag, nil, nil, http.StatusOK) },
 		"an edit by tag": func() error {
 			return node.Call(http.MethodPost, "/api/v1/tags/"+tag+"/edit", rig.Fields{"disabled": true}, nil, http.StatusOK)
 		},
@@ -103,6 +114,7 @@ func TestExportAndRetargetSkipNothingInSilence(t *testing.T) {
 
 	thaw()
 	us.AwaitConnected(t, "eu", true)
+	within(t, recoveryTime, "the list of tags, before any repair", func() error { return listsTag(us, tag+"-other", len(far)/2) })
 	_, err = us.Output("job", "wait", job)
 	rig.Check(t, err)
 	all := leadingTo(url, slices.Concat(near, far[:len(far)/2]))

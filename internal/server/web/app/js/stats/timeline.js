@@ -152,9 +152,3 @@ function axis(points) {
     i % every === Math.floor((every - 1) / 2)
       && svg("text", { x: `${((i + 0.5) / points.length) * 100}%`, y: 16, "text-anchor": "middle" }, tick)));
 }
-
-/** @param {number[]} values */
-export const sparkline = (values) =>
-  svg("svg", { class: "plot people sparkline", "aria-hidden": "true" },
-    svg("line", { x2: "100%", y1: "100%", y2: "100%" }),
-    bars(values, Math.max(1, ...values)));
