@@ -18,6 +18,8 @@ import (
 // So a range of IDs that is refused, or takes too long, is cut into pieces, until each can be read.
 const (
 	piecesPerCut = 16
+	// maxTimeouts in a row are put down to tombstones.
+	maxTimeouts = 2
 	// cutsFor is how long a node reads a list in the pieces that it has found. Finding them again costs about one more read of the list.
 	cutsFor = 5 * time.Minute
 	// A read in this region that takes over heavyAfter has probably passed thousands of tombstones.
@@ -98,19 +100,26 @@ func (c *cutCache) cut(list any, piece idRange) bool {
 // readInPieces calls read with the pieces of a range, newest first, until it reports that it has enough.
 // Nearly always the whole range is one piece. read must keep nothing of a piece that fails.
 func (s *Store) readInPieces(ctx context.Context, list any, rest idRange, read func(idRange) (enough bool, err error)) error {
-	var timedOut bool
+	timeouts := 0
 	for !rest.empty() {
 		piece := s.cuts.newest(list, rest)
 		enough, err := read(piece)
-		// A second timeout in a row is not the rows' doing.
-		timedOut = !timedOut && s.slowRead(ctx, err)
-		tooMuch := timedOut || refusedRead(err)
+		tooMuch := refusedRead(err)
+		if s.slowRead(ctx, err) {
+			timeouts++
+			tooMuch = timeouts <= maxTimeouts
+		}
 		if tooMuch && s.cuts.cut(list, piece) {
 			continue
+		}
+		if err != nil && timeouts > 0 {
+			// The rows were not the cause, and the cuts would only slow the list once the store has recovered.
+			s.cuts.cuts.Invalidate(list)
 		}
 		if enough || err != nil {
 			return err
 		}
+		timeouts = 0
 		rest.below = piece.from
 	}
 	return nil

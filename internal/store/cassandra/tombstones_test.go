@@ -1,6 +1,8 @@
 package cassandra
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -85,6 +87,7 @@ func TestListsOutlastAMassDelete(t *testing.T) {
 	s, other := open(t, cfg), open(t, cfg)
 	hour := time.Now().Add(-48 * time.Hour).Truncate(time.Hour)
 	t.Run("in one hour", func(t *testing.T) { testDeletedInOneHour(t, s, other, hour) })
+	t.Run("a read that is slow is cut, but not for good", func(t *testing.T) { testSlowPieces(t, s) })
 	t.Run("over many hours", func(t *testing.T) { testDeletedOverManyHours(t, s, other, hour) })
 }
 
@@ -152,4 +155,28 @@ func testDeletedOverManyHours(t *testing.T, s, other *Store, hour time.Time) {
 	rig.Check(t, other.logChange(t.Context(), &version{record: restored}, everywhere))
 	storetest.Eventually(t, "the gap is dropped", func() bool { return !c.hasGap(s, restored.ID) })
 	c.check(s, "after a restore by the last release")
+}
+
+func testSlowPieces(t *testing.T, s *Store) {
+	whole := idRange{below: orTop(link.ID{})}
+	read := func(list string, slow func(idRange) bool) (reads int, err error) {
+		err = s.readInPieces(t.Context(), list, whole, func(piece idRange) (bool, error) {
+			reads++
+			s.local.traffic.noteAnswer()
+			if slow(piece) {
+				return false, context.DeadlineExceeded
+			}
+			return false, nil
+		})
+		return reads, err
+	}
+	if reads, err := read("full", func(piece idRange) bool { return piece == whole }); err != nil || reads != 1+piecesPerCut {
+		t.Errorf("a list that is slow as a whole took %d reads: %v", reads, err)
+	}
+	if reads, err := read("stuck", func(idRange) bool { return true }); !errors.Is(err, context.DeadlineExceeded) || reads != 1+maxTimeouts {
+		t.Errorf("a list whose replica is stuck took %d reads: %v", reads, err)
+	}
+	if reads, err := read("stuck", func(idRange) bool { return false }); err != nil || reads != 1 {
+		t.Errorf("once it answers, it takes %d reads: %v", reads, err)
+	}
 }
