@@ -50,7 +50,7 @@ func (s *Store) countPostings(ctx context.Context, term link.Term) (int64, error
 
 func (s *Store) readHead(ctx context.Context, term link.Term) (head []indexRow, err error) {
 	p := partition{term, headPart}
-	err = s.readInPieces(ctx, p.list(), idRange{below: orTop(link.ID{})}, func(r idRange) (bool, error) {
+	err = s.readInPieces(ctx, gocql.LocalQuorum, p.list(), idRange{below: orTop(link.ID{})}, func(r idRange) (bool, error) {
 		st := cql("SELECT id, link FROM postings WHERE term = ? AND part = ? AND id >= ? AND id < ?", term[:], p.part, r.from[:], r.below[:])
 		rows, err := all(ctx, s.session().admin(), st.reading(liveCount), (*indexRow).fields)
 		if err == nil {

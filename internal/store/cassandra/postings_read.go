@@ -18,7 +18,7 @@ func (r *indexRow) fields() []any { return []any{&r.id, &r.link} }
 // readPartition returns a partition's newest rows within a range.
 func (s *Store) readPartition(ctx context.Context, level gocql.Consistency, p partition, within idRange, limit int) ([]indexRow, error) {
 	var rows []indexRow
-	err := s.readInPieces(ctx, p.list(), within, func(r idRange) (bool, error) {
+	err := s.readInPieces(ctx, level, p.list(), within, func(r idRange) (bool, error) {
 		st := cql("SELECT id, link FROM postings WHERE term = ? AND part = ? AND id >= ? AND id < ? LIMIT ?",
 			p.term[:], p.part, r.from[:], r.below[:], limit-len(rows))
 		found, err := all(ctx, s.session(), st.at(level).reading(limit), (*indexRow).fields)

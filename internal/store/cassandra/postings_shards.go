@@ -113,7 +113,7 @@ func (r shardReader) count(ctx context.Context, part int64, inHead [][]byte) (to
 	}
 	above, ids, under := known.split(shardRange(part, orTop(link.ID{})))
 	for _, within := range []idRange{above, under} {
-		err := r.store.readInPieces(ctx, partition{r.term, part}.list(), within, func(piece idRange) (bool, error) {
+		err := r.store.readInPieces(ctx, r.level, partition{r.term, part}.list(), within, func(piece idRange) (bool, error) {
 			rows, err := r.countWhere(ctx, part, "id >= ? AND id < ?", piece.from[:], piece.below[:])
 			total += rows
 			return false, err

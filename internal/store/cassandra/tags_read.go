@@ -85,7 +85,7 @@ func (s *Store) readUses(ctx context.Context, p tagShard, below link.ID, limit i
 }
 
 func (s *Store) readByUse(ctx context.Context, p tagShard, below link.ID, limit int) (uses []tags.Use, err error) {
-	err = s.readInPieces(ctx, tagsOf(p.workspace), idRange{below: orTop(below)}, func(r idRange) (bool, error) {
+	err = s.readInPieces(ctx, p.level, tagsOf(p.workspace), idRange{below: orTop(below)}, func(r idRange) (bool, error) {
 		found, err := p.read(ctx, limit, "list = ? AND id >= ? AND id < ? LIMIT ?", []byte(listByUse), r.from[:], r.below[:], limit-len(uses))
 		if err == nil {
 			uses = append(uses, found...)

@@ -99,13 +99,16 @@ func (c *cutCache) cut(list any, piece idRange) bool {
 
 // readInPieces calls read with the pieces of a range, newest first, until it reports that it has enough.
 // Nearly always the whole range is one piece. read must keep nothing of a piece that fails.
-func (s *Store) readInPieces(ctx context.Context, list any, rest idRange, read func(idRange) (enough bool, err error)) error {
+func (s *Store) readInPieces(
+	ctx context.Context, level gocql.Consistency, list any, rest idRange, read func(idRange) (enough bool, err error),
+) error {
 	timeouts := 0
 	for !rest.empty() {
 		piece := s.cuts.newest(list, rest)
 		enough, err := read(piece)
 		tooMuch := refusedRead(err)
-		if s.slowRead(ctx, err) {
+		// A read in every region also times out when Cassandra's regions are apart, and must then fail soon.
+		if level != gocql.EachQuorum && s.slowRead(ctx, err) {
 			timeouts++
 			tooMuch = timeouts <= maxTimeouts
 		}
@@ -141,11 +144,11 @@ func refusedRead(err error) bool {
 	return refused
 }
 
-// slowRead reports whether a read timed out although every region goes on answering.
+// slowRead reports whether a read timed out although this region goes on answering.
 func (s *Store) slowRead(ctx context.Context, err error) bool {
 	_, replicaLate := errors.AsType[*gocql.RequestErrReadTimeout](err)
 	if !replicaLate && !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
 		return false
 	}
-	return !slices.ContainsFunc(s.regions(), func(r *region) bool { return !r.answeredWithin(cutOffAfter * 3 / 4) })
+	return s.local.answeredWithin(cutOffAfter * 3 / 4)
 }
