@@ -127,7 +127,7 @@ func TestAnUndoListsTheLinksThatItLeaves(t *testing.T) {
 
 	p.click("Undo")
 	p.click("Undo the job")
-	p.reads("figure", "Put back", "2")
+	p.reads("figure", "Links undone", "2")
 	p.sees("1 link left", s.name(made[1].Code)+" (r1)")
 	p.click("Download the list")
 	rig.Check(t, contains(p.downloaded("sms-problems.csv"), made[1].Code+",r1,left,"))
@@ -141,7 +141,7 @@ func TestAnUndoListsTheLinksThatItLeaves(t *testing.T) {
 	s.hasLinks(0)
 	p.click("Undo")
 	p.click("Undo the job")
-	p.reads("figure", "Put back", "3")
+	p.reads("figure", "Links undone", "3")
 	s.hasLinks(3)
 
 	p.click("Audit log")

@@ -76,7 +76,9 @@ func TestAMarketersDay(t *testing.T) {
 	ada := strings.TrimPrefix(file[1][3], s.URL+"/")
 	rig.Check(t, s.Redirects(ada, s.shop+"/sumer/a"))
 
-	p.click("summer")
+	p.back()
+	p.sees("Last job:")
+	p.doesNotSay("Check the file")
 	p.click("Retarget")
 	p.fill("Destinations that start with", s.shop+"/sumer/")
 	p.fill("Will start with", s.shop+"/summer/")
@@ -89,7 +91,6 @@ func TestAMarketersDay(t *testing.T) {
 	p.reads("figure", "Changed", "2")
 	rig.Check(t, s.Redirects(ada, s.shop+"/summer/a"))
 	p.back()
-	p.sees("Last job:")
 	p.click("Disable all")
 	p.click("Preview")
 	p.sees("Disable every link.")

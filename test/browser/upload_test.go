@@ -33,7 +33,7 @@ func TestAFileIsSentOnceAndItsColumnsCanBeTurnedOff(t *testing.T) {
 	s := newSite(t)
 	jobs := newSlowJobs(s)
 	p := jobs.open(t, "/-/campaigns/sms/upload")
-	file := "Title,Tags,member,landing,notes\nDr,vip,m1," + s.shop + "/a," + strings.Repeat("x", 60_000) + "\n"
+	file := "Title,Tags,redirect,member,landing,notes\nDr,vip,301,m1," + s.shop + "/a," + strings.Repeat("x", 60_000) + "\n"
 	p.send(proto.NetworkEmulateNetworkConditions{DownloadThroughput: -1, UploadThroughput: 40_000})
 	p.upload("contacts.csv", file)
 	p.sees("Sending the file", "KiB of 58.7 KiB")
@@ -53,23 +53,17 @@ func TestAFileIsSentOnceAndItsColumnsCanBeTurnedOff(t *testing.T) {
 	p.sees("passed the check")
 	p.pick("Ref column", "member")
 	p.sees("passed the check")
-	p.use("Title", false)
-	p.use("Tags", false)
-	p.use("Tags", true)
+	p.sees("tick it under “Columns to use”")
+	for _, column := range []string{"Tags", "redirect"} { // the first is off by default, and the second on
+		p.click(column)
+		p.sees("passed the check")
+		p.hasFocus(column)
+	}
 	p.click("Create links")
 	p.reads("figure", "Status", "Done")
 	made := s.stored(s.hasLinks(1)[0].Code)
-	equal(t, "the link's title, ref and number of tags", fmt.Sprint(made.Title, "|", made.Ref, "|", len(made.Tags)), "|m1|2")
+	equal(t, "the link", fmt.Sprintf("%q %s, %d tags, %d", made.Title, made.Ref, len(made.Tags), made.Redirect), `"" m1, 2 tags, 302`)
 	equal(t, "the bytes that were sent", jobs.uploaded.Load(), int64(len(file)))
-}
-
-// use turns a column of the checked file on or off, and waits for the next check.
-func (p *tab) use(column string, wanted bool) {
-	p.t.Helper()
-	if read[bool](p, `name => probe.field(name).checked`, column) != wanted {
-		p.click(column)
-		p.sees("passed the check")
-	}
 }
 
 func TestAMendedFileUpdatesItsLinksAndAsksAboutRefsThatHaveOne(t *testing.T) {
@@ -99,7 +93,7 @@ func TestAMendedFileUpdatesItsLinksAndAsksAboutRefsThatHaveOne(t *testing.T) {
 
 	p.open("/-/campaigns/sms/upload")
 	p.upload("again.csv", strings.Replace(original, "/typo", "/c", 1))
-	p.sees("1 changed row is for recipients who have a link")
+	p.sees("a link already for the ref in 1 changed row")
 	p.lacks("Create links", "Update 1 link", "Get the file with links")
 	p.audit("the question about links that exist")
 	p.click("Update their links")

@@ -14,8 +14,8 @@ import { note } from "../ui/states.js";
 import { suggestTags } from "../ui/tag-suggestions.js";
 import { variants } from "../ui/variants.js";
 
-const FOR_GOOD = "The links stop working, and their destinations, titles and refs are removed, also from history and uploaded files. " +
-  "This cannot be undone.";
+const FOR_GOOD = "The links stop working, and their destinations, titles and refs are removed, also from their history. " +
+  "Uploaded files that have the person are removed whole, with their results. This cannot be undone.";
 
 /** @param {Visit} visit */
 export function erasePage({ signal }) {
@@ -81,14 +81,14 @@ function found(erasure, counted) {
   const { ref, tag, containing } = erasure;
   const which = ref ? `with the ref “${ref}”` : `of “${tag}” with “${containing}” in the destination`;
   const links = count(counted.changed, "link");
-  const ask = () => startDialog({ title: `Erase ${links} for good?`, action: "Erase for good", start: () => startErasure(erasure) },
+  // A file may have the person although no link does.
+  const action = counted.changed ? `Erase ${links}` : "Erase from uploaded files";
+  const ask = () => startDialog({ title: `${action} for good?`, action: "Erase for good", start: () => startErasure(erasure) },
     h("p", {}, `This erases every link ${which}.`),
     note("warn", FOR_GOOD));
   return card(`Found ${links}`,
     h("p", {}, `The count is of links ${which}, deleted ones included.`),
     warnings(counted),
-    counted.changed > 0 && [
-      note("warn", FOR_GOOD),
-      actions(button(`Erase ${links}`, ask, { kind: "danger" }), hint("Nothing has been erased yet.")),
-    ]);
+    note("warn", FOR_GOOD),
+    actions(button(action, ask, { kind: "danger" }), hint("Nothing has been erased yet.")));
 }

@@ -14,7 +14,6 @@ export const LABELS = new Map(Object.entries({
   disabled: "Disabled",
   domain: "Domain",
   encoding: "Encoding",
-  existing: "Recipients who have a link",
   expiresAt: "Expires",
   fallbackUrl: "Destination after expiry",
   forwardQuery: "Pass the visitor’s query on",
@@ -75,6 +74,11 @@ const REWORDINGS = [
   [/; to close it, run "ringlet link edit .*/, "; disable it on its page"],
   [/; set that with "ringlet domain edit .*/, "; set that under Domains"],
   [/; write it as in the API$/, ""],
+  [/, name it with use$/, ", tick it under “Columns to use”"],
+  [/; name one with refColumn$/, "; choose a ref column"],
+  [/; say with existing whether .*/, "; go on with this file to choose what they get"],
+  [/; sheet picks another$/, "; name another under “How the file is read”"],
+  [/, give encoding$/, ", name the encoding under “How the file is read”"],
   [/; codes are case-sensitive$/, "; capital and small letters matter"],
 ];
 

@@ -9,9 +9,15 @@ import { problemList } from "../ui/problems.js";
 import { note } from "../ui/states.js";
 import { namesOf } from "./words.js";
 
+/**
+ * Why a job could not go on, or "" if it reached its end. The error of one that did only counts its failures.
+ * @type {(job: Api.Job) => string}
+ */
+export const whyStopped = ({ error }) => (error && !/^\d+ of \d+ \w+ failed$/.test(error) ? inWords(error) : "");
+
 /** @type {(job: Api.Job) => Child} */
 export const outcome = (job) => [
-  job.error && note("bad", inWords(job.error)),
+  whyStopped(job) && note("bad", whyStopped(job)),
   job.state === "cancelled" && note("warn", cancelledText(job)),
   counts(job),
   problems(job),

@@ -13,7 +13,7 @@ import { empty, failure } from "../ui/states.js";
 import { toast } from "../ui/toast.js";
 import { cancelDialog, removeDialog, undoDialog } from "./actions.js";
 import { followJob } from "./follow.js";
-import { outcome } from "./outcome.js";
+import { outcome, whyStopped } from "./outcome.js";
 import { changeInWords, jobBadge, namesOf } from "./words.js";
 
 const GOES_ON = "This runs on the server. You can close this page, and find it again under Jobs.";
@@ -23,26 +23,27 @@ export async function jobPage({ session, params: [id], signal }) {
   const first = await getJob(id, signal).catch((error) => (hasStatus(error, 404) ? null : Promise.reject(error)));
   if (!first) return missingJob();
   const status = h("span", { role: "status" });
-  const about = h("div");
+  const about = h("div", { class: "card" });
   const body = h("div", { class: "page-part" });
+  const holds = hint("Visitors follow the change already. The job is storing it in each link.");
   const cancel = mayChange(session, first) && button("Cancel", () => cancelDialog(first));
 
   /** @param {Api.Job} job */
   function showStatus(job) {
     const now = jobBadge(job);
     if (now.textContent !== status.textContent) fill(status, now);
-    if (cancel) cancel.disabled = Boolean(job.cancelling);
+    holds.hidden = job.kind !== "edit" || Boolean(job.cancelling || job.warnings?.length);
   }
 
   /** @param {Api.Job} job */
   async function show(job) {
     fill(about, aboutJob(job, status));
     const running = h("div", { class: "stack" });
-    if (job.state === "running") fill(body, running, hint(GOES_ON));
+    if (job.state === "running") fill(body, running, h("div", {}, holds, hint(GOES_ON)));
     const ended = await followJob(running, job, signal, { control: cancel, seen: showStatus });
     showStatus(ended);
     refill(about, aboutJob(ended, status));
-    refill(body, card("Result", outcome(ended), undoPart(ended)), filesPart(session, ended, remove));
+    refill(body, filesPart(session, ended, remove), card("Result", outcome(ended), undoPart(ended)));
   }
 
   /** @param {unknown} error */
@@ -62,7 +63,7 @@ export async function jobPage({ session, params: [id], signal }) {
   return [
     can(session, "read") && backLink("Jobs", "/-/jobs"),
     pageHeader(namesOf(first).title),
-    h("div", { class: "card" }, about),
+    about,
     body,
   ];
 }
@@ -95,7 +96,7 @@ function filesPart(session, job, remove) {
   if (kind !== "upload") return undefined;
   if (!hasFiles) return hint("This job’s files have been removed, or are only for its uploader and the workspace’s admins.");
   const writable = can(session, "write");
-  const unfinished = dryRun || state === "cancelled" || (state === "failed" && !job.failed);
+  const unfinished = dryRun || state === "cancelled" || whyStopped(job);
   return card("Files",
     h("p", { class: "muted" },
       "They may hold personal data, so only the uploader and the workspace’s admins can read them. ",

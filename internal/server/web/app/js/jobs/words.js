@@ -14,7 +14,7 @@ const KINDS = {
   upload: { title: "Upload", doing: "Creating links", did: "Changed" },
   edit: { title: "Retarget", doing: "Changing links", did: "Changed" },
   delete: { title: "Delete links", doing: "Deleting links", did: "Deleted" },
-  undo: { title: "Undo", doing: "Putting links back", did: "Put back" },
+  undo: { title: "Undo", doing: "Undoing the job", did: "Links undone" },
   erase: { title: "Erasure", doing: "Erasing links", did: "Erased" },
   reindex: { title: "Search index", doing: "Indexing links for search", did: "Indexed" },
 };

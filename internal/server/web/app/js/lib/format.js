@@ -11,6 +11,8 @@ export const zoneName = new Intl.DateTimeFormat("en", { timeZoneName: "longGener
 export const number = new Intl.NumberFormat().format;
 export const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 }).format;
 export const percent = new Intl.NumberFormat(undefined, { style: "percent", maximumFractionDigits: 1 }).format;
+/** As percent, but a small share does not become 0%. */
+export const rate = new Intl.NumberFormat(undefined, { style: "percent", maximumSignificantDigits: 3 }).format;
 
 /** @type {(n: number, one: string, many?: string) => string} */
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;

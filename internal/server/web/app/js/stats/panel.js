@@ -1,7 +1,7 @@
 // The clicks of a link, a campaign or a workspace, kept up to date while the page is open.
 
 import { h } from "../lib/dom.js";
-import { capitalized, count, dateTime, number, percent, zoneName } from "../lib/format.js";
+import { capitalized, count, dateTime, number, percent, rate, zoneName } from "../lib/format.js";
 import { disclosure } from "../ui/form.js";
 import { figures, hint, sectionHeader, table } from "../ui/layout.js";
 import { empty, loaded } from "../ui/states.js";
@@ -56,7 +56,7 @@ function overview(stats, expanded, place) {
  * The share of a campaign's links that a person has opened.
  * @type {(stats: Api.Stats) => string}
  */
-export const clickRate = ({ links, clickedLinks }) => percent(links ? (clickedLinks ?? 0) / links : 0);
+export const clickRate = ({ links, clickedLinks }) => rate(links ? (clickedLinks ?? 0) / links : 0);
 
 /** @param {Api.Stats} stats */
 const nothing = (stats) =>

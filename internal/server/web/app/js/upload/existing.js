@@ -19,13 +19,12 @@ export function existingField() {
   const found = h("span");
   const element = h("div", { class: "stack", hidden: true },
     note("warn", found),
-    group("What should they get?", h("div", { class: "choices" }, ANSWERS.map(([, label, text], i) => choice(radios[i], label, text)))));
+    group("What should those recipients get?", h("div", { class: "choices" }, ANSWERS.map(([, label, text], i) => choice(radios[i], label, text)))));
   const value = () => radios.find((radio) => radio.checked)?.value;
 
   /** @param {Api.Upload} report */
   function show({ repeated }) {
-    const rows = count(repeated, "changed row is", "changed rows are");
-    if (repeated) found.textContent = `${rows} for recipients who have a link in this campaign.`;
+    if (repeated) found.textContent = `This campaign has a link already for the ref in ${count(repeated, "changed row")}.`;
     element.hidden = !repeated && !value();
   }
 

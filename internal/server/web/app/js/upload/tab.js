@@ -100,7 +100,9 @@ export async function uploadTab({ session, params: [tag], query, signal }) {
     // Enter in a field submits a form that has no button too.
     if (!result.querySelector("[type=submit]")) return;
     const job = await startUpload(fileJob, settings());
-    if (!signal.aborted) go(jobAddress(job.id));
+    if (signal.aborted) return;
+    useFile(""); // Back must not lead to a second check of it.
+    go(jobAddress(job.id));
   }
 
   const source = h("fieldset", { class: "stack" }, dropzone(send), reading.element);

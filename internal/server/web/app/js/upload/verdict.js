@@ -1,7 +1,6 @@
 // What the check of a recipient file has found.
 
-import { inWords } from "../api/words.js";
-import { counts, problems, warnings } from "../jobs/outcome.js";
+import { counts, problems, warnings, whyStopped } from "../jobs/outcome.js";
 import { count } from "../lib/format.js";
 import { actions, submitButton } from "../ui/buttons.js";
 import { hint } from "../ui/layout.js";
@@ -15,9 +14,9 @@ import { rowChanges } from "./existing.js";
  * @returns {Child}
  */
 export function verdict(check, answered) {
-  const { upload: report, state, error, done, total, failed } = check;
-  const readAll = report && state !== "cancelled" && done >= total && (state === "done" || failed > 0);
-  if (!readAll) return note("bad", inWords(error || "The check was cancelled. Choose the file again."));
+  const { upload: report, state, total, failed } = check;
+  if (whyStopped(check)) return note("bad", whyStopped(check));
+  if (!report || state === "cancelled") return note("bad", "The check was cancelled, or its file removed. Choose the file again.");
   if (!report.urlColumn) return note("info", "Choose the column that holds each recipient’s destination.");
   if (!total) return note("warn", "This file has no rows under its header.");
 
@@ -29,7 +28,7 @@ export function verdict(check, answered) {
     rowChanges(report),
     undecided
       ? note("info", "To go on, choose above what the recipients who have a link should get.")
-      : failed < total && actions(submitButton(actionOf(report)), hint("The check has made and changed no link.")),
+      : failed < total && actions(submitButton(actionOf(report)), hint("This check has changed nothing.")),
   ];
 }
 
