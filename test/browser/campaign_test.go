@@ -62,6 +62,16 @@ func TestHomeRanksLinksAndCampaignsBelowTheForm(t *testing.T) {
 	p.reads("figure", "Clicks by people", "4")
 	equal(t, "the top link", p.rows("Top links", 2)[0], s.name("sale")+" Sale | 3 | 75%")
 	equal(t, "the top campaign", p.rows("Top campaigns", 1)[0], "sms | 1 | 25%")
+	p.doesNotSay("approximate")
+
+	// It takes far more clicked links than these for the server to say so.
+	read[bool](p, `() => {
+		const real = fetch;
+		window.fetch = async (...args) => new Response((await (await real(...args)).text()).replace("{", '{"approximate":true,'));
+		return true;
+	}`)
+	p.click("7 days")
+	p.sees("These rankings are approximate")
 }
 
 func TestImportedClicksStandBesideCountedOnesAndARefIsAdded(t *testing.T) {

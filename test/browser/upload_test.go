@@ -33,7 +33,7 @@ func TestAFileIsSentOnceAndItsColumnsCanBeTurnedOff(t *testing.T) {
 	s := newSite(t)
 	jobs := newSlowJobs(s)
 	p := jobs.open(t, "/-/campaigns/sms/upload")
-	file := "Title,Tags,redirect,member,landing,notes\nDr,vip,301,m1," + s.shop + "/a," + strings.Repeat("x", 60_000) + "\n"
+	file := "Title,Tags,member,landing,notes\nDr,vip,m1," + s.shop + "/a," + strings.Repeat("x", 60_000) + "\n"
 	p.send(proto.NetworkEmulateNetworkConditions{DownloadThroughput: -1, UploadThroughput: 40_000})
 	p.upload("contacts.csv", file)
 	p.sees("Sending the file", "KiB of 58.7 KiB")
@@ -54,7 +54,7 @@ func TestAFileIsSentOnceAndItsColumnsCanBeTurnedOff(t *testing.T) {
 	p.pick("Ref column", "member")
 	p.sees("passed the check")
 	p.sees("tick it under “Columns to use”")
-	for _, column := range []string{"Tags", "redirect"} { // the first is off by default, and the second on
+	for _, column := range []string{"Title", "Tags"} { // the first is off by default, and the second on
 		p.click(column)
 		p.sees("passed the check")
 		p.hasFocus(column)
@@ -62,7 +62,7 @@ func TestAFileIsSentOnceAndItsColumnsCanBeTurnedOff(t *testing.T) {
 	p.click("Create links")
 	p.reads("figure", "Status", "Done")
 	made := s.stored(s.hasLinks(1)[0].Code)
-	equal(t, "the link", fmt.Sprintf("%q %s, %d tags, %d", made.Title, made.Ref, len(made.Tags), made.Redirect), `"" m1, 2 tags, 302`)
+	equal(t, "the link", fmt.Sprintf("%s %s %s", made.Title, made.Ref, made.Tags), "Dr m1 [sms]")
 	equal(t, "the bytes that were sent", jobs.uploaded.Load(), int64(len(file)))
 }
 
