@@ -112,6 +112,30 @@ func TestTheListSearchesAndPagesAtRealAddresses(t *testing.T) {
 	p.rows("Links", 1)
 }
 
+func TestMoreFiltersStayInTheAddress(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.post("imports", rig.Fields{"links": []rig.Fields{
+		{"code": "old", "longUrl": s.shop, "title": "Crêpes", "createdAt": "2020-06-15T12:00:00Z"},
+		{"code": "off", "longUrl": s.shop, "title": "Crêperie", "disabled": true},
+		{"code": "other", "longUrl": s.shop},
+	}}, http.StatusOK)
+	p := s.signedIn(rig.AdminKey, "/-/links?q=crep")
+	p.rows("Links", 2)
+	p.click("More filters")
+	p.pick("State", "Disabled")
+	p.rows("Links", 1)
+	p.open(read[string](p, `() => location.href`))
+	p.rows("Links", 1)
+	equal(t, "the state", p.entered("State"), "disabled")
+
+	p.open(s.URL + "/-/links?createdFrom=2020-06-14&createdTo=2020-06-16")
+	p.rows("Links", 1)
+	p.pick("State", "Expired")
+	p.click("Clear the search")
+	p.rows("Links", 3)
+}
+
 func TestDisablingAndDeletingAskFirst(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -5,7 +5,7 @@ const MOST_CALLS = 10;
 /**
  * The API may give a short or empty page although more follows; this asks for the rest, in a bounded number of calls.
  * @template {string} Items
- * @template {Record<Items, unknown[]> & {next: string | null, incomplete?: boolean}} Page
+ * @template {Record<Items, unknown[]> & {next: string | null, incomplete?: boolean, gaveUp?: boolean}} Page
  * @param {(query: Query) => Promise<Page>} list
  * @param {Items} items the field that holds them
  * @param {Query} query
@@ -18,6 +18,7 @@ export async function fullPage(list, items, query, size) {
     const part = await list({ ...query, cursor: page.next, limit: size - page[items].length, partial: true });
     page[items].push(...part[items]);
     page.next = part.next;
+    page.gaveUp = part.gaveUp;
     page.incomplete ||= part.incomplete;
   }
   return page;

@@ -12,7 +12,7 @@ import { note } from "../ui/states.js";
 import { workspaceLink } from "./workspaces.js";
 
 /** @type {Record<Api.Link["state"], Parameters<typeof badge>>} */
-const STATES = {
+export const STATES = {
   active: ["Active", "good"],
   scheduled: ["Scheduled"],
   expired: ["Expired", "warn"],
