@@ -17,10 +17,10 @@ import (
 // overTheLimit is more tombstones than Cassandra lets one read pass.
 const overTheLimit = 101_000
 
-// bury leaves in a partition the tombstones of n links, which were made one after another from a time on.
-func bury(t *testing.T, s *Store, p partition, from time.Time, apart time.Duration, n int) {
+// bury leaves in a partition too many tombstones for one read, of links that were made one after another from a time on.
+func bury(t *testing.T, s *Store, p partition, from time.Time, apart time.Duration) {
 	const perStatement = 500
-	rig.Check(t, rig.Each(n/perStatement, 2, func(i int) error {
+	rig.Check(t, rig.Each(overTheLimit/perStatement, 2, func(i int) error {
 		ids := make([][]byte, perStatement)
 		for j := range ids {
 			k := i*perStatement + j
@@ -30,6 +30,10 @@ func bury(t *testing.T, s *Store, p partition, from time.Time, apart time.Durati
 		const remove = "DELETE FROM postings USING TIMESTAMP 2 WHERE term = ? AND part = ? AND id IN ?"
 		return s.session().admin().exec(t.Context(), cql(remove, p.term[:], p.part, ids))
 	}))
+	st := cql("SELECT id, link FROM postings WHERE term = ? AND part = ?", p.term[:], p.part)
+	if _, err := all(t.Context(), s.session().admin(), st, (*indexRow).fields); err == nil {
+		t.Fatal("Cassandra answers a plain read of the partition")
+	}
 }
 
 // sale is a tag whose links are made at chosen times, in chosen shards.
@@ -88,6 +92,7 @@ func TestListsOutlastAMassDelete(t *testing.T) {
 	hour := time.Now().Add(-48 * time.Hour).Truncate(time.Hour)
 	t.Run("in one hour", func(t *testing.T) { testDeletedInOneHour(t, s, other, hour) })
 	t.Run("a read that is slow is cut, but not for good", func(t *testing.T) { testSlowPieces(t, s) })
+	t.Run("over many years", func(t *testing.T) { testDeletedOverManyYears(t, s, hour) })
 	t.Run("over many hours", func(t *testing.T) { testDeletedOverManyHours(t, s, other, hour) })
 }
 
@@ -102,17 +107,7 @@ func testDeletedInOneHour(t *testing.T, s, other *Store, hour time.Time) {
 		c.add(other, hour, shard)
 	}
 	deleted := link.NewID(hour.Add(10*time.Minute), last)
-	shard := partition{c.term, shardPart(deleted)}
-	bury(t, s, shard, deleted.Time(), 2*time.Millisecond, overTheLimit)
-	// Imported links of many years leave theirs in the head.
-	head := partition{c.term, headPart}
-	bury(t, s, head, hour.Add(-overTheLimit*time.Hour/2), time.Hour/2, overTheLimit)
-	for _, p := range []partition{shard, head} {
-		st := cql("SELECT id, link FROM postings WHERE term = ? AND part = ?", p.term[:], p.part)
-		if _, err := all(t.Context(), s.session().admin(), st, (*indexRow).fields); err == nil {
-			t.Fatalf("Cassandra answered a plain read of the partition %d", p.part)
-		}
-	}
+	bury(t, s, partition{c.term, shardPart(deleted)}, deleted.Time(), 2*time.Millisecond)
 
 	if count, err := other.CountTagged(t.Context(), c.term); err != nil || count != int64(len(c.want)) {
 		t.Errorf("the count is %d of %d: %v", count, len(c.want), err)
@@ -128,6 +123,16 @@ func testDeletedInOneHour(t *testing.T, s, other *Store, hour time.Time) {
 	}
 	c.add(other, hour.Add(13*time.Minute), last)
 	c.check(s, "right after another node's import into the gap")
+}
+
+// Imported links with an hour to themselves leave their tombstones in the head.
+func testDeletedOverManyYears(t *testing.T, s *Store, hour time.Time) {
+	c := newSale(t)
+	first := hour.Add(-overTheLimit * time.Hour)
+	c.add(s, first.Add(-time.Hour), 0)
+	c.add(s, hour.Add(time.Hour), 0)
+	bury(t, s, partition{c.term, headPart}, first, time.Hour)
+	c.check(s, "after the delete")
 }
 
 // Deleted links leave the pointers to their shards.
