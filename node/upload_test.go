@@ -3,6 +3,7 @@ package node_test
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -147,6 +148,14 @@ func TestAReturnedFileUpdatesItsLinks(t *testing.T) {
 	s.visit(codes[1]).leadsTo(page + "/retargeted")
 	s.visit(codes[2]).leadsTo(otherPage)
 	s.holds(3)
+}
+
+func TestAReturnedFilesVouchersAreNoCodes(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	returned := s.returnedFile(s.upload(types.JobDone, "tag=t", "Name,Code,Destination\nAl,SAVE10,"+page+"\n"))
+	equal(t, "sent back", tallies(s.upload(types.JobDone, "tag=t", strings.Replace(returned, page, otherPage, 1))), "0/0/1/0/0")
+	s.holds(1)
 }
 
 func TestAChangedRowGetsNoSecondLinkUnasked(t *testing.T) {
@@ -310,6 +319,24 @@ func TestACancelledUploadIsUndoneAndSentAgain(t *testing.T) {
 	equal(t, "the same rows again", tallies(again), "500/0/0/0/0")
 	s.visit(s.returnedCodes(again)[0]).leadsTo(page + "/0")
 	s.visit(codes[0]).is(410)
+}
+
+func TestErasureRemovesTheFilesThatMentionAPerson(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	book := excelize.NewFile()
+	_, err := book.NewSheet("Notes")
+	equal(t, "writing", errors.Join(err, book.SetSheetCol("Sheet1", "A1", &[]any{"URL", page}), book.SetCellStr("Notes", "C3", "c-2")), nil)
+	workbook, err := book.WriteToBuffer()
+	equal(t, "saving", err, nil)
+	statuses := map[string]int{}
+	for file, status := range map[string]int{recipients(2): 202, recipients(3): 410, workbook.String(): 410} {
+		statuses[s.upload(types.JobDone, "tag=t&dryRun=true", file).ID] = status
+	}
+	s.erase(object{"ref": "c-2"})
+	for id, status := range statuses {
+		s.sendFile("tag=t&dryRun=true&file="+id, nil).is(status)
+	}
 }
 
 func TestAFileThatIsArrivingHoldsNobodyUp(t *testing.T) {

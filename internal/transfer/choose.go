@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ringlet/client/wire"
+	"ringlet/internal/link/shorturl"
 	"ringlet/internal/transfer/cell"
 	"ringlet/internal/transfer/option"
 	"ringlet/internal/transfer/table"
@@ -41,8 +42,14 @@ func (l *layout) choose(t *table.Table, opts *Options) error {
 	if err == nil && opts.URLColumn == "" {
 		err = l.chooseURL(t)
 	}
-	if err != nil || opts.CodeColumn != "" || !l.codeIsAmbiguous() {
+	if err != nil || opts.CodeColumn != "" {
 		return err
+	}
+	if l.codeIsBelied(t.Sample) {
+		l.at[code] = absent
+	}
+	if !l.codeIsAmbiguous() {
+		return nil
 	}
 	if opts.Upload {
 		l.at[code] = absent
@@ -90,6 +97,19 @@ func (l *layout) column(name string) int {
 		return n - 1
 	}
 	return absent
+}
+
+// codeIsBelied holds for a column such as Code in the output of an import, if the short URLs show that it holds something else.
+func (l *layout) codeIsBelied(sample []table.Row) bool {
+	added := l.format == formatLinks && l.name(shortURL) == "shortUrl" && l.at[shortURL] > l.at[longURL] && l.hasOtherColumns()
+	if !added || l.at[code] == absent || !l.anyIn(sample, l.at[shortURL], hasSlash) {
+		return false
+	}
+	return !slices.ContainsFunc(sample, func(row table.Row) bool {
+		text := cell.Trim(cellAt(row.Cells, l.at[code]))
+		u, _ := shorturl.Parse(cell.Trim(cellAt(row.Cells, l.at[shortURL]))) // a cell that is none has no code
+		return text != "" && (text == u.Code || mangled(text, u.Code))
+	})
 }
 
 // codeIsAmbiguous holds for a column such as Code among columns that no shortener exports.

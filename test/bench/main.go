@@ -47,6 +47,7 @@ func scenarios() []scenario {
 		{"batch", batchCreates},
 		{"memory", peakMemory},
 		{"import", importScaling},
+		{"upload", uploadScaling},
 		{"referrers", newReferrers},
 		{"stats", statsOnEmbedded},
 		{"audit", auditOnEmbedded},

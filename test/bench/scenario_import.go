@@ -185,10 +185,7 @@ func (l *lab) importRows(ctx context.Context, node *rig.Node, rows int, coded bo
 	} else {
 		args = append(args, "--out", file.Name()+".csv")
 		defer os.Remove(file.Name() + ".csv")
-		fmt.Fprintln(w, "Phone,Message ID,URL")
-		for i := range rows {
-			fmt.Fprintf(w, "+1555%07d,m-%[1]d,%s\n", i, fmt.Sprintf(destination, 0, 0, 0))
-		}
+		l.writeRecipients(w, rows)
 	}
 	if err := errors.Join(w.Flush(), file.Close()); err != nil {
 		return job{}, err
