@@ -68,3 +68,13 @@ func TestAnErasureRemovesTheFilesThatHaveThePerson(t *testing.T) {
 	equal(t, "files with her name", filesWith(dir, "Jane Roe"), 0)
 	mentions(t, s.returnedFile(other), "John Doe")
 }
+
+func TestTwoUploadsAtOnceGiveNobodyTwoLinks(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	file := recipients(3000)
+	first := s.sendFile("tag=t&existing=keep", file).started()
+	second := s.sendFile("tag=t&existing=keep", strings.ReplaceAll(file, "Customer", "Client")).started()
+	equal(t, "links made", s.awaitEnd(first.ID).Changed+s.awaitEnd(second.ID).Changed, 3000)
+	s.holds(3000)
+}

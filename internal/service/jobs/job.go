@@ -25,6 +25,7 @@ type job struct {
 	Starter access.Delegate `json:"starter"`
 	Spec    json.RawMessage `json:"spec,omitzero"`
 	Lock    string          `json:"lock,omitzero"`
+	Queue   bool            `json:"queue,omitzero"`
 	// Refused marks a job that lost the race for its lock. Its starter got an error, and nobody sees it.
 	Refused bool `json:"refused,omitzero"`
 

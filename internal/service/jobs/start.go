@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"time"
@@ -24,7 +25,9 @@ type Request struct {
 	// Spec is what the worker needs to know. It is stored as JSON.
 	Spec any
 	// Lock keeps the job from starting while another of its workspace runs with the same one.
-	Lock  string
+	Lock string
+	// Queue has the job wait for its lock, rather than be refused.
+	Queue bool
 	Total int
 	// Input is stored as the job's file. InputOf instead names an earlier job whose file is used again.
 	Input   io.Reader
@@ -56,9 +59,11 @@ func (s *Service) Start(ctx context.Context, caller *access.Principal, req Reque
 	if err := s.enter(ctx, j); err != nil {
 		return nil, err
 	}
-	if err := s.lock(ctx, j); err != nil {
-		s.refuse(ctx, j)
-		return nil, err
+	if !j.Queue {
+		if err := s.lock(ctx, j); err != nil {
+			s.refuse(ctx, j)
+			return nil, err
+		}
 	}
 	shown := s.show(caller, j)
 	select {
@@ -77,6 +82,7 @@ func (s *Service) newJob(caller *access.Principal, req *Request) (j *job, err er
 		CreatedAt: created, KeptUntil: created.Add(KeptFor), Edit: req.Edit, Undoes: req.Undoes, Warnings: req.Warnings,
 	}
 	j.Total = req.Total
+	j.Queue = req.Queue
 	if caller.ID != "" {
 		j.CreatedBy = new(caller.Actor())
 	}
@@ -95,7 +101,7 @@ func (s *Service) checkRoom(ctx context.Context, j *job) error {
 	if running >= maxRunning {
 		return link.Limited(10*time.Second, "this workspace has %d jobs running, which is the limit; wait for one, or cancel it", maxRunning)
 	}
-	if j.Lock == "" {
+	if j.Lock == "" || j.Queue {
 		return nil
 	}
 	_, err := s.readLock(ctx, j)
@@ -159,7 +165,11 @@ func (s *Service) readLock(ctx context.Context, j *job) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, link.Errorf(link.ErrConflict, "the tag %q is busy with the %s job %s; wait for that, or cancel it", other.Tag, other.Kind, other.ID)
+	busy := fmt.Sprintf("the tag %q is busy with the %s job %s", other.Tag, other.Kind, other.ID)
+	if j.Queue {
+		return nil, link.Errorf(link.ErrUnavailable, "%s", busy)
+	}
+	return nil, link.Errorf(link.ErrConflict, "%s; wait for that, or cancel it", busy)
 }
 
 // lock takes a job's lock, which is free again once the job has ended.
