@@ -231,7 +231,9 @@ func (c *Client) newRequest(ctx context.Context, r request) (*http.Request, erro
 	if r.body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}
-	optional := params{"Idempotency-Key": r.idempotencyKey, "If-Match": r.ifMatch, wire.HeaderPrefer: r.prefer, wire.HeaderWorkspace: c.workspace}
+	optional := params{
+		"Idempotency-Key": r.idempotencyKey, "If-Match": r.ifMatch, wire.HeaderPrefer: r.prefer, wire.HeaderWorkspace: c.workspace,
+	}
 	for name, value := range optional {
 		if value != "" {
 			req.Header.Set(name, value)

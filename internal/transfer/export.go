@@ -30,7 +30,8 @@ func NewCSVExport(w io.Writer) *CSVExport {
 		}
 	}
 	// The last column is one that an import does not need: a row that is cut off loses nothing, or is short of cells.
-	header = append(header, "state", "workspace", "createdBy", "updatedBy", "updatedAt", "etag", "fallbackBlocked", "firstClickAt", "lastClickAt")
+	header = append(header, "state", "workspace", "createdBy", "updatedBy", "updatedAt", "etag", "fallbackBlocked")
+	header = append(header, "firstClickAt", "lastClickAt")
 	e := &CSVExport{out: table.NewWriter(w, ",", false), header: header}
 	_ = e.out.Write(e.header) // Flush reports an error
 	return e

@@ -47,7 +47,7 @@ func (f *File) scan(ctx context.Context) error {
 			return err
 		}
 		s.rows++
-		s.nonASCII = s.nonASCII || slices.ContainsFunc(row.Cells, isNonASCII)
+		s.nonASCII = s.nonASCII || slices.ContainsFunc(f.outCells(row), isNonASCII)
 		s.recoded = s.recoded || row.Recoded
 		if f.malformed(row) == nil {
 			s.addCells(f.layout, row)

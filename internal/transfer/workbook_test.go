@@ -56,6 +56,9 @@ func TestWorkbookIsReturnedAsCSVWithWhatExcelShows(t *testing.T) {
 		b.format(fmt.Sprint("B", i+2), c.format)
 	}
 	result := importBook(t, b.bytes())
+	if !strings.HasPrefix(result.csv, "\ufeff") {
+		t.Error("the CSV lacks the byte-order mark that Excel needs for the € of a format")
+	}
 	records, err := csv.NewReader(strings.NewReader(result.csv)).ReadAll()
 	b.must(err)
 	for i, c := range cases {

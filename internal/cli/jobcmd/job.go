@@ -68,8 +68,9 @@ func newCancel(env console.Env) *cobra.Command {
 		Use:        "cancel ID",
 		SuggestFor: []string{"stop", "kill"},
 		Short:      "Stop a job",
-		Long:       `Stop a running job. An edit puts back the links that it has changed. Any other job keeps what it has done, until "ringlet job undo".`,
-		Example:    "  ringlet job cancel ID",
+		Long: `Stop a running job. An edit puts back the links that it has changed.
+Any other job keeps what it has done, until "ringlet job undo".`,
+		Example: "  ringlet job cancel ID",
 	}
 	var watcher jobwatch.Watcher
 	watcher.AddFlag(cmd.Flags(), "")

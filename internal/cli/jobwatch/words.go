@@ -42,7 +42,8 @@ func Progress(job *wire.Job) string {
 // Counts says what a job has done to links, as in "12 links deleted, 1 failed".
 func Counts(job *wire.Job) string {
 	verbs := map[wire.JobKind]string{
-		wire.JobUpload: "made or updated", wire.JobDelete: "deleted", wire.JobUndo: "put back", wire.JobErase: "erased", wire.JobReindex: "indexed",
+		wire.JobUpload: "made or updated", wire.JobDelete: "deleted", wire.JobUndo: "put back",
+		wire.JobErase: "erased", wire.JobReindex: "indexed",
 	}
 	verb := cmp.Or(verbs[job.Kind], "changed")
 	if job.DryRun {
