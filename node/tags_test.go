@@ -41,7 +41,8 @@ func TestTagsAreListedLastUsedFirst(t *testing.T) {
 	s.batch([]any{object{"longUrl": page, "tags": []string{"春のセール"}}})
 	tagged("c", "Été 2027")
 	s.listsTags(map[string]string{
-		"": "Été 2027|春のセール|BlackFriday", "ETE": "Été 2027", "2027 été": "Été 2027", "frid": "BlackFriday", "セー": "春のセール", "x": "",
+		"": "Été 2027|春のセール|BlackFriday", "ETE": "Été 2027", "2027 été": "Été 2027",
+		"frid": "BlackFriday", "セー": "春のセール", "x": "",
 	})
 
 	s.edit("b", object{"title": "no new tag"}).is(200)

@@ -93,7 +93,8 @@ func (l *lab) mend(ctx context.Context, nodes []*rig.Node, tag string, sample []
 	destination := rig.NewURL()
 	var job wire.Job
 	async := nodes[0].With(wire.HeaderPrefer, wire.PreferAsync)
-	if err := async.Call(http.MethodPost, "/api/v1/tags/"+tag+"/edit", rig.Fields{"longUrl": destination}, &job, http.StatusAccepted); err != nil {
+	edit := rig.Fields{"longUrl": destination}
+	if err := async.Call(http.MethodPost, "/api/v1/tags/"+tag+"/edit", edit, &job, http.StatusAccepted); err != nil {
 		return run, err
 	}
 	accepted := time.Now()

@@ -32,7 +32,9 @@ func (s *Store) CountListed(ctx context.Context, term link.Term) (int64, error) 
 // shareOf is how many rows to ask of each shard, so that together they nearly always have the first limit.
 func shareOf(limit int) int { return limit/shards*5/4 + 12 }
 
-func (s *Store) usesAt(ctx context.Context, level gocql.Consistency, workspace string, below link.ID, limit int) ([]tags.Use, link.ID, error) {
+func (s *Store) usesAt(
+	ctx context.Context, level gocql.Consistency, workspace string, below link.ID, limit int,
+) ([]tags.Use, link.ID, error) {
 	var pages [shards][]tags.Use
 	var ends [shards]link.ID
 	// Forgotten tags leave tombstones.
@@ -101,10 +103,10 @@ type tagsOf string
 func (s *Store) usesByWordAt(ctx context.Context, level gocql.Consistency, workspace, prefix string, limit int) ([]tags.Use, bool, error) {
 	var pages [shards][]tags.Use
 	share := shareOf(limit)
-	start := listByWord + prefix
+	start := []byte(listByWord + prefix)
+	end := []byte(listByWord + prefix + "\xff") // no UTF-8 text has this byte
 	err := fanout.Each(shards, shards, func(i int) (err error) {
-		// No UTF-8 text has the byte 0xff.
-		pages[i], err = s.tagShard(level, workspace, i).read(ctx, share, "list >= ? AND list < ? LIMIT ?", []byte(start), []byte(start+"\xff"), share)
+		pages[i], err = s.tagShard(level, workspace, i).read(ctx, share, "list >= ? AND list < ? LIMIT ?", start, end, share)
 		return err
 	})
 	if refusedRead(err) || slices.ContainsFunc(pages[:], func(page []tags.Use) bool { return len(page) == share }) {
