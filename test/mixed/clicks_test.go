@@ -6,11 +6,39 @@ import (
 	"net/http"
 	"testing"
 
+	"ringlet/client/wire"
 	"ringlet/test/rig"
 )
 
+const firefox = "Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0"
+
+// countEarlierClicks has the release import two links and count a click on one. It returns a check for after their reindexing.
+func countEarlierClicks(t *testing.T, older node) (check func(newer node)) {
+	tag := rand.Text()
+	opened := older.newAlias()
+	var rows []rig.Fields
+	for _, code := range []string{opened, older.newAlias()} {
+		rows = append(rows, rig.Fields{"longUrl": destination, "code": code, "tags": []string{tag}, "importedClicks": 5})
+	}
+	rig.Check(t, older.Call(http.MethodPost, "/api/v1/imports", rig.Fields{"links": rows}, nil, http.StatusOK))
+	rig.Check(t, older.With("User-Agent", firefox).Call(http.MethodGet, "/"+opened, nil, nil, http.StatusFound))
+
+	return func(newer node) {
+		var ofTag, ofWorkspace wire.Stats
+		var page wire.LinkPage
+		for path, into := range map[string]any{"tags/" + tag + "/stats": &ofTag, "stats": &ofWorkspace, "links?clicked=true&tag=" + tag: &page} {
+			rig.Check(t, newer.Call(http.MethodGet, "/api/v1/"+path, nil, into, http.StatusOK))
+		}
+		if *ofTag.ClickedLinks != 1 || *ofTag.ImportedClicks != 10 || len(page.Links) != 1 || page.Links[0].FirstClickAt == nil {
+			t.Errorf("the tag has %d clicked links and %d imported clicks, and lists %+v", *ofTag.ClickedLinks, *ofTag.ImportedClicks, page.Links)
+		}
+		if ofWorkspace.CountedSince == nil {
+			t.Error("the workspace's statistics do not say that they lack the release's clicks")
+		}
+	}
+}
+
 func testClicksAddUp(t *testing.T, first, second node) {
-	const firefox = "Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0"
 	tag := rand.Text()
 	var codes []string
 	for _, owner := range []node{first, second} {

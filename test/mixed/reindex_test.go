@@ -20,9 +20,11 @@ func testReindex(t *testing.T, older, newer node) {
 	edit(t, older, edited.Code, rig.Fields{"title": "Webinars"})
 	rig.Check(t, newer.finds("draf"))
 	before := []any{show(t, newer, made.Code), show(t, newer, edited.Code)}
+	checkClicks := countEarlierClicks(t, older)
 
 	rig.Check(t, older.Stop())
 	rig.Eventually(t, func() error { return newer.reindexed(1) })
+	checkClicks(newer)
 	rig.Check(t, newer.finds("quarter", made.Code))
 	rig.Check(t, newer.finds("webin", edited.Code))
 	if after := []any{show(t, newer, made.Code), show(t, newer, edited.Code)}; !reflect.DeepEqual(before, after) {

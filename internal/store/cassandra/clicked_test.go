@@ -16,6 +16,19 @@ func (s *Store) Undate(t *testing.T, subject clicks.Subject) {
 	rig.Check(t, s.session().exec(t.Context(), cql(update, stored[:len(stored)-8], subject[:], s.local.number)))
 }
 
+// The count is read from its row, since a reader would ask for a new one itself.
+func testClickedAreCountedAgain(t *testing.T, s *Store) {
+	records := storetest.Campaign(t, s, liveCount+2, nil)
+	term := records[0].ClickedTerms()[0]
+	rig.Check(t, unwatched(t, s).ListClicked(t.Context(), records[1:]))
+	rig.Check(t, s.recount(t.Context(), term))
+	rig.Check(t, s.AddClicks(t.Context(), storetest.Opening(records[0])))
+	storetest.Eventually(t, "the stored count has the new link", func() bool {
+		count, _, _ := s.readCount(t.Context(), term[:])
+		return count == int64(len(records))
+	})
+}
+
 // statements returns how many reads and writes some tables have had, by Cassandra's own count.
 func statements(t *testing.T, s *Store, tables ...string) (reads, writes int64) {
 	for _, table := range tables {

@@ -97,6 +97,7 @@ func TestOneKeyspaceAllAtOnce(t *testing.T) {
 		"a check spares a posting that is ahead":               testPostingAheadOfItsLink,
 		"a check spares what it cannot judge":                  testPostingsInDoubt,
 		"a timed write does not count its wait":                func(t *testing.T, s *Store) { testTimedWrites(t, unwatched(t, s)) },
+		"a flush has a large list of clicked links counted":    testClickedAreCountedAgain,
 		"one expiry is spread over many slots":                 testPurgesAreSpread,
 	})
 }
