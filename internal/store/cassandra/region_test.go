@@ -25,6 +25,7 @@ func unwatched(t *testing.T, s *Store) *Store {
 
 	other := &Store{access: s.access, logger: quiet, writeLevel: s.writeLevel, codec: s.codec, index: newIndexCache(), local: r}
 	other.listed = s.listed
+	other.gaps = s.gaps
 	other.others.Store(&[]*region{})
 	return other
 }

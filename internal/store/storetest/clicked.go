@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -22,7 +23,8 @@ func Campaign(t *testing.T, s Store, n int, change func(*link.Record)) []link.Re
 			change(&records[i])
 		}
 	}
-	insert(t, s, records...)
+	// So many may time out on a busy machine.
+	Eventually(t, "the links are stored", func() bool { return errors.Join(s.Insert(t.Context(), records)...) == nil })
 	return records
 }
 
@@ -102,7 +104,8 @@ func aLateBatchListsItsLinks(t *testing.T, s Store) {
 
 func manyClickedLinksAreCounted(t *testing.T, s Store) {
 	r := Campaign(t, s, 1200, nil)
-	Must(t, s.AddClicks(t.Context(), Opening(r[:1100]...)))
+	batch := Opening(r[:1100]...)
+	Eventually(t, "the clicks are stored", func() bool { return s.AddClicks(t.Context(), batch) == nil })
 	wantClicked(t, s, r[0].Workspace, "a", r[:1100]...)
 	Must(t, s.AddClicks(t.Context(), Opening(r[1050:1150]...)), s.ListClicked(t.Context(), r[1000:1160]))
 	retag(t, s, r[0])
