@@ -127,8 +127,12 @@ func TestAReturnedFileUpdatesItsLinks(t *testing.T) {
 
 	check := s.upload(types.JobDone, "tag=t&dryRun=true", mended)
 	equal(t, "the check", tallies(check), "0/1/2/0/0")
-	equal(t, "its samples", fmt.Sprint(check.Upload.Samples), fmt.Sprintf("[{2 {%[1]s/%[2]s %[4]s/0 %[5]s} c-0 c-0} {3 {%[1]s/%[3]s %[4]s/1 %[4]s/1} c-1 c-one}]",
-		baseURL, codes[0], codes[1], page, otherPage))
+	retargeted := types.EditSample{ShortURL: baseURL + "/" + codes[0], From: page + "/0", To: otherPage}
+	renamed := types.EditSample{ShortURL: baseURL + "/" + codes[1], From: page + "/1", To: page + "/1"}
+	equal(t, "its samples", check.Upload.Samples, []types.RowChange{
+		{Line: 2, FromRef: "c-0", ToRef: "c-0", EditSample: retargeted},
+		{Line: 3, FromRef: "c-1", ToRef: "c-one", EditSample: renamed},
+	})
 	equal(t, "kept", tallies(s.upload(types.JobDone, "tag=t&existing=keep", mended)), "0/3/0/0/0")
 	equal(t, "under another tag", tallies(s.upload(types.JobFailed, "tag=other", mended)), "0/2/0/0/1")
 	s.visit(codes[0]).leadsTo(page + "/0")
@@ -258,7 +262,8 @@ func TestTheCheckWarns(t *testing.T) {
 	row := object{"longUrl": page, "key": "k", "ref": "c-1", "campaign": []string{"t"}}
 	body := object{"links": []object{row}, "dryRun": true}
 	mentions(t, s.call(http.MethodPost, "/api/v1/imports", body).is(200).body, "sameRef")
-	equal(t, "shown to a key that may not read", strings.Contains(s.call(http.MethodPost, "/api/v1/imports", body, limited...).body, "sameRef"), false)
+	writeOnly := s.call(http.MethodPost, "/api/v1/imports", body, limited...).is(200)
+	equal(t, "shown to a key that may not read", strings.Contains(writeOnly.body, "sameRef"), false)
 }
 
 func TestColumnsCanBeTurnedOffAndOn(t *testing.T) {

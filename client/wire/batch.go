@@ -30,7 +30,7 @@ type ImportRow struct {
 	Settings
 
 	Campaign   []string `json:"campaign,omitzero" maxItems:"20" doc:"Tags. Only a link that has them all is updated, or is in sameRef."`
-	Existing   Existing `json:"existing,omitzero" enum:"update,keep" doc:"What to do if the code has a link. Without it, another longUrl is a 409."`
+	Existing   Existing `json:"existing,omitzero" enum:"update,keep" doc:"For a code that has a link. Without it, another longUrl is a 409."`
 	FormerKeys []string `json:"formerKeys,omitzero" maxItems:"4" doc:"Keys that the row may have had before. A dry run looks under them too."`
 }
 

@@ -90,7 +90,7 @@ func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
 		return e, nil //nolint:nilerr // a problem fails its row, not the import
 	}
 	if p.file.layout.isTotals(row) {
-		e.warnings = append(e.warnings, errors.New("the row looks like a row of totals, so it gets no link; if it is none, give it a destination"))
+		e.warnings = append(e.warnings, errors.New("the row looks like a row of totals, so it gets no link; else give it a destination"))
 		return e, nil
 	}
 	r := rowReader{File: p.file, row: row}

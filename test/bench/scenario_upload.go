@@ -25,8 +25,8 @@ func uploadScaling(ctx context.Context, l *lab) ([]figure, error) {
 	growth := float64(sizes[1]) / float64(sizes[0])
 	against := fmt.Sprintf("for an upload of %s rows against %s", whole(float64(sizes[1])), whole(float64(sizes[0])))
 	return []figure{{
-		name:   "The server's CPU " + against,
-		value:  fmt.Sprintf("%.1f×", large.serverCPU/small.serverCPU),
+		name:  "The server's CPU " + against,
+		value: fmt.Sprintf("%.1f×", large.serverCPU/small.serverCPU),
 		detail: fmt.Sprintf("%.1f s and %.1f s until it is idle; %.1f s and %.1f s by the clock",
 			large.serverCPU, small.serverCPU, large.seconds, small.seconds),
 	}, {

@@ -68,7 +68,7 @@ Of an export that holds several workspaces, --workspace picks the one whose rows
 	f.BoolVar(&m.dryRun, "dry-run", false, "check every row, and store nothing")
 	f.StringVar(&m.out, "out", "", "write the rows with a shortUrl column to this .csv or .xlsx `FILE`, or - for standard output")
 	f.BoolVar(&m.overwrite, "overwrite", false, "let --out replace a file that has other short links")
-	flags.Choice(cmd, &m.existing, "existing", "`ACTION` for a changed row whose ref has a link", wire.ExistingUpdate, wire.ExistingKeep, wire.ExistingNew)
+	flags.Choice(cmd, &m.existing, "existing", "`ACTION` for a changed row whose ref has a link", existingChoices()...)
 	m.consent = remote.ConsentFlag(f, "update the links of rows that have a short link without asking")
 	f.Var(flags.List(&o.Tags), "tag", "add a `TAG` to every link; repeat the flag or use commas for more")
 	f.Var(flags.Text(&o.Domain), "domain", "`DOMAIN` for links whose own domain this server does not have")

@@ -3,7 +3,6 @@ package transfercmd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -135,19 +134,22 @@ func confirm(ctx context.Context, s remote.Session, question, advice string) err
 	return nil
 }
 
+func existingChoices() []wire.Existing {
+	return []wire.Existing{wire.ExistingUpdate, wire.ExistingKeep, wire.ExistingNew}
+}
+
 func askExisting(ctx context.Context, s remote.Session) (wire.Existing, error) {
-	choices := []wire.Existing{wire.ExistingUpdate, wire.ExistingKeep, wire.ExistingNew}
 	if s.CanAsk() {
 		answer, err := s.Ask(ctx, "Update those links, keep them as they are, or make new ones? [update/keep/new]")
 		if err != nil {
 			return "", err
 		}
-		for _, choice := range choices {
+		for _, choice := range existingChoices() {
 			if answer != "" && strings.HasPrefix(string(choice), answer) {
 				return choice, nil
 			}
 		}
 	}
-	return "", fmt.Errorf("add --existing %s to change those links, --existing %s to leave them as they are, "+
-		"or --existing %s to give the rows second links", choices[0], choices[1], choices[2])
+	return "", errors.New("add --existing update to change those links, --existing keep to leave them as they are, " +
+		"or --existing new to give the rows second links")
 }

@@ -127,7 +127,7 @@ func makeAll[T any](
 			made = made[1:]
 		}
 		if result.Err == nil {
-			results[i] = wire.BatchResult{Status: statusOf(result), Link: a.showResult(result), RowMatch: result.Match.Wire(a.show)}
+			results[i] = wire.BatchResult{Status: statusOf(result), Link: a.showResult(result), RowMatch: result.Wire(a.show)}
 			continue
 		}
 		p, internal := problemOf(result.Err)

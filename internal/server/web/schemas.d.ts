@@ -15,12 +15,6 @@ export interface components {
     Blocks: {
       hosts: components["schemas"]["Block"][];
     };
-    CampaignSettings: {
-      domain?: string;
-      expiresAt?: string | null;
-      style?: "snowflake" | "compact";
-      writeOnly?: boolean;
-    };
     Change: {
       action: "link.created" | "link.updated" | "link.deleted" | "link.restored" | "link.reverted" | "link.moved" | "link.erased";
       actor?: components["schemas"]["Actor"];

@@ -97,7 +97,9 @@ func (s *Service) withRef(ctx context.Context, d *draft) ([]link.Record, error) 
 }
 
 // newestPosted returns up to limit links that pass a test, from among about so many of a term's newest postings in this region.
-func (s *Service) newestPosted(ctx context.Context, term link.Term, limit, postings int, test func(*link.Record) bool) ([]link.Record, error) {
+func (s *Service) newestPosted(
+	ctx context.Context, term link.Term, limit, postings int, test func(*link.Record) bool,
+) ([]link.Record, error) {
 	var found []link.Record
 	var below link.ID
 	for ; postings > 0; postings -= postingsAtOnce {

@@ -99,7 +99,8 @@ func (a *attempt) prepare(ctx context.Context, opts *transfer.Options) (transfer
 	return job, a.checkQuota(ctx, &job)
 }
 
-// join looks up the campaign, and saves the first page. Later attempts use what that has, since the job's own links are in the campaign by then.
+// join looks up the campaign, and saves the first page. Later attempts use what that has,
+// since the job's own links are in the campaign by then.
 func (a *attempt) join(ctx context.Context, opts *transfer.Options) error {
 	if !a.saved.Begun && a.file.IsCampaign() {
 		settings, err := a.cfg.Links.CampaignSettings(ctx, a.run.Caller, opts.Tags)
@@ -194,11 +195,9 @@ func (a *attempt) stop() error {
 
 // importRows sends the rows, a page for each batch. If the job ends here, however early, a workbook gets the links that there are.
 func (a *attempt) importRows(ctx context.Context, job transfer.Job) error {
-	if !a.saved.Begun {
-		a.saved.Begun = true
-		if err := a.save(ctx); err != nil {
-			return err
-		}
+	a.saved.Begun, a.saved.Paused = true, false
+	if err := a.save(ctx); err != nil {
+		return err
 	}
 	job.Problem, job.Warning, job.Linked = a.problem, a.warn, a.linked
 	job.Progress = func(sum transfer.Summary) { a.endPage(ctx, sum) }
@@ -215,6 +214,10 @@ func (a *attempt) importRows(ctx context.Context, job transfer.Job) error {
 	}
 	if err := a.saveStrays(ctx); err != nil {
 		return err
+	}
+	if errors.Is(err, errBusy) && !a.run.Cancelled() {
+		a.saved.Paused = true
+		return cmp.Or(a.save(ctx), err)
 	}
 	isLast := err == nil || a.run.Cancelled() || !jobs.MayPass(explain(ctx, err))
 	if isLast && a.file.IsWorkbook() && !job.DryRun && a.saved.Rows > 0 {

@@ -23,6 +23,8 @@ const (
 type cursor struct {
 	// Begun says that rows may have been sent.
 	Begun bool
+	// Paused says that the job has made way for another, with no batch in flight.
+	Paused bool
 	// Campaign is nil if no link had the tag before.
 	Campaign *wire.CampaignSettings
 	transfer.Summary

@@ -79,7 +79,7 @@ func (s *Service) Work(ctx context.Context, run *jobs.Run) error {
 	if err := errors.Join(run.Spec(&a.params), run.Cursor(&a.saved)); err != nil {
 		return link.Invalidf("the job cannot be read: %v", err)
 	}
-	a.mustRepeat = a.saved.Begun && !run.DryRun
+	a.mustRepeat = a.saved.Begun && !a.saved.Paused && !run.DryRun
 	flow := admission.FlowOf(ctx)
 	err := s.turns.Admit(ctx, flow, 1, waitForTurn)
 	if err != nil && a.mustRepeat && run.Cancelled() {
