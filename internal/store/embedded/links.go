@@ -47,10 +47,17 @@ func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
 			if err != nil {
 				return err
 			}
+			var postings []posting
 			for _, i := range inOrder(rows) {
 				admission.Yield(ctx) // only a write to one of these same codes waits for their locks
-				errs[i] = putIfFree(b, it, []byte(rows[i]), &records[i])
+				row := []byte(rows[i])
+				var free bool
+				if free, errs[i] = isFree(it, row, &records[i]); free {
+					b.putRecord(row, &records[i])
+					postings = appendPostings(postings, row, records[i].ID, records[i].Terms())
+				}
 			}
+			b.post(postings)
 			return it.Close()
 		})
 	}
@@ -71,18 +78,16 @@ func inOrder(keys []string) []int {
 	return order
 }
 
-func putIfFree(b batch, it *pebble.Iterator, row []byte, r *link.Record) error {
+// isFree reports whether a row is free for a record, and fails if another link has it.
+func isFree(it *pebble.Iterator, row []byte, r *link.Record) (bool, error) {
 	if !it.SeekPrefixGE(row) {
-		if it.Error() == nil {
-			b.putLink(row, r)
-		}
-		return it.Error()
+		return it.Error() == nil, it.Error()
 	}
 	holder, err := link.Decode(r.Key, it.Value())
 	if err == nil && holder.ID != r.ID {
-		return link.ErrConflict
+		return false, link.ErrConflict
 	}
-	return err
+	return false, err
 }
 
 // Swap implements [links.Links].
@@ -113,16 +118,15 @@ func (s *Store) Swap(ctx context.Context, old, next *link.Record) error {
 		} else if old != nil {
 			return link.ErrConflict
 		}
-		b.putLink(row, next)
+		b.putRecord(row, next)
+		b.post(appendPostings(nil, row, next.ID, next.Terms()))
 		return nil
 	})
 }
 
-func (b batch) putLink(row []byte, r *link.Record) {
+// putRecord stores all of a link but its postings.
+func (b batch) putRecord(row []byte, r *link.Record) {
 	b.set(row, r.Append(make([]byte, 0, 128+len(r.LongURL))))
-	for _, term := range r.Terms() {
-		b.set(postingKey(term, r.ID), row[1:])
-	}
 	b.countTags(r, 1)
 	b.putImported(r)
 	if !r.PurgeAt.IsZero() {

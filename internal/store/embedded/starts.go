@@ -23,6 +23,7 @@ func (s *Store) PostStarts(ctx context.Context, records []link.Record) error {
 	}
 	defer unlock()
 	return s.write(spacePosting, func(b batch) error {
+		var postings []posting
 		for _, key := range keys {
 			r, err := s.Get(ctx, key)
 			if errors.Is(err, link.ErrNotFound) {
@@ -31,10 +32,9 @@ func (s *Store) PostStarts(ctx context.Context, records []link.Record) error {
 			if err != nil {
 				return err
 			}
-			for _, term := range r.AppendStartTerms(nil) {
-				b.set(postingKey(term, r.ID), key.Append(nil))
-			}
+			postings = appendPostings(postings, linkKey(key), r.ID, r.AppendStartTerms(nil))
 		}
+		b.post(postings)
 		return nil
 	})
 }
