@@ -137,7 +137,8 @@ func testPurgesAreSpread(t *testing.T, s *Store) {
 	rig.Check(t, s.schedule(t.Context(), purges))
 	inSlot := 0
 	for shard := range shards {
-		rows, err := s.readPartition(t.Context(), gocql.LocalQuorum, purgePartition(slotOf(at), shard), idRange{below: link.ID{0xff}}, len(purges))
+		p := purgePartition(slotOf(at), shard)
+		rows, err := s.readPartition(t.Context(), gocql.LocalQuorum, p, idRange{below: link.ID{0xff}}, len(purges))
 		rig.Check(t, err)
 		inSlot += len(rows)
 	}

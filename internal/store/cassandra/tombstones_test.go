@@ -100,8 +100,8 @@ func testDeletedInOneHour(t *testing.T, s, other *Store, hour time.Time) {
 	const last = shards - 1
 	c := newSale(t)
 	// These links stay: before the deleted ones, among them and after them.
-	for _, minute := range []time.Duration{-90, 1, 2, 11, 12, 50, 51, 200} {
-		c.add(other, hour.Add(minute*time.Minute+time.Microsecond), last)
+	for _, minute := range []int{-90, 1, 2, 11, 12, 50, 51, 200} {
+		c.add(other, hour.Add(time.Duration(minute)*time.Minute+time.Microsecond), last)
 	}
 	for shard := range uint64(fewShards) {
 		c.add(other, hour, shard)
