@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,7 +15,7 @@ import (
 
 // slowJobs is a proxy in front of a site. While it holds jobs it shows them as running, which a small one is only for a moment.
 type slowJobs struct {
-	url     string
+	proxy
 	held    atomic.Bool
 	cancels atomic.Int64
 	// uploaded counts the bytes of recipient files.
@@ -26,10 +24,7 @@ type slowJobs struct {
 
 func newSlowJobs(s *site) *slowJobs {
 	j := &slowJobs{}
-	target, err := url.Parse(s.URL)
-	rig.Check(s.t, err)
-	site := httputil.NewSingleHostReverseProxy(target)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	j.proxy = newProxy(s, func(w http.ResponseWriter, r *http.Request, site http.Handler) {
 		aboutJobs := strings.HasPrefix(r.URL.Path, "/api/v1/jobs")
 		if r.URL.Path == "/api/v1/imports/recipients" {
 			j.uploaded.Add(r.ContentLength)
@@ -50,18 +45,8 @@ func newSlowJobs(s *site) *slowJobs {
 		default:
 			site.ServeHTTP(w, r)
 		}
-	}))
-	s.t.Cleanup(proxy.Close)
-	j.url = proxy.URL
+	})
 	return j
-}
-
-func (j *slowJobs) open(t *testing.T, path string) *tab {
-	t.Helper()
-	p := newTab(t, j.url)
-	p.open(path)
-	p.signIn(rig.AdminKey)
-	return p
 }
 
 func (j *slowJobs) awaitCancel(t *testing.T) {

@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,17 +16,14 @@ import (
 // outage is a proxy in front of a site. While it is on, it answers as a node does
 // when another region is out of reach; test/regions has those answers from real ones.
 type outage struct {
-	url string
+	proxy
 	// regionDown makes lists incomplete, and noMajority makes each link of a move fail.
 	regionDown, noMajority atomic.Bool
 }
 
 func newOutage(s *site) *outage {
 	o := &outage{}
-	target, err := url.Parse(s.URL)
-	rig.Check(s.t, err)
-	site := httputil.NewSingleHostReverseProxy(target)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	o.proxy = newProxy(s, func(w http.ResponseWriter, r *http.Request, site http.Handler) {
 		moves := strings.HasSuffix(r.URL.Path, "/move")
 		lists := moves || r.Method == http.MethodGet && r.URL.Path == "/api/v1/links"
 		switch {
@@ -50,18 +45,8 @@ func newOutage(s *site) *outage {
 		default:
 			site.ServeHTTP(w, r)
 		}
-	}))
-	s.t.Cleanup(proxy.Close)
-	o.url = proxy.URL
+	})
 	return o
-}
-
-func (o *outage) open(t *testing.T, path string) *tab {
-	t.Helper()
-	p := newTab(t, o.url)
-	p.open(path)
-	p.signIn(rig.AdminKey)
-	return p
 }
 
 func TestAMoveIsNotDoneWhileLinksAreLeft(t *testing.T) {

@@ -19,7 +19,8 @@ export function existingField() {
   const found = h("span");
   const element = h("div", { class: "stack", hidden: true },
     note("warn", found),
-    group("What should those recipients get?", h("div", { class: "choices" }, ANSWERS.map(([, label, text], i) => choice(radios[i], label, text)))));
+    group("What should those recipients get?",
+      h("div", { class: "choices" }, ANSWERS.map(([, label, text], i) => choice(radios[i], label, text)))));
   const value = () => radios.find((radio) => radio.checked)?.value;
 
   /** @param {Api.Upload} report */
