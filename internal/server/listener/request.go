@@ -84,7 +84,8 @@ func (c *conn) answer() bool {
 
 	c.doubtful = false
 	whole := c.request.body.whole
-	keepAlive := whole && !c.request.streamed && !ctx.Request.ConnectionClose() && !ctx.Response.ConnectionClose() && c.server.conns.keepsAlive()
+	closes := c.request.streamed || ctx.Request.ConnectionClose() || ctx.Response.ConnectionClose()
+	keepAlive := whole && !closes && c.server.conns.keepsAlive()
 	err = c.write(ctx, keepAlive)
 	if answered := c.request.answered; answered != nil {
 		c.request.answered = nil

@@ -37,7 +37,7 @@ func Stream(ctx context.Context, req *fasthttp.RequestCtx, write func(context.Co
 		err = s.finish()
 	}
 	if s.out.Flush() != nil {
-		return nil //nolint:nilerr // The client has left, which is no failure of the server's.
+		return nil // the client has left, which is no failure of the server's
 	}
 	return err
 }

@@ -82,7 +82,7 @@ func (s *Store) runListing(ctx context.Context) {
 			s.cfg.Logger.Error("cannot list the links that were opened; trying again", "err", err)
 			wait.For(ctx, 10*time.Second)
 		case key != nil:
-			from = append(key, 0)
+			from = slices.Concat(key, []byte{0})
 		default:
 			select {
 			case <-s.queued:

@@ -143,23 +143,23 @@ func totalsKnowWhenTheyWereOpened(t *testing.T, s Store) {
 			Must(t, s.AddClicks(t.Context(), sum(rand.Int64(), 1, []click{{at: day(n), link: new(r.Label()), bot: bot}})))
 		}
 	}
-	check := func(stage string, first, last int) {
+	check := func(stage string, last int) {
 		t.Helper()
 		totals, err := s.ClickTotals(t.Context(), []clicks.Subject{subject})
 		Must(t, err)
-		if want := (clicks.Opened{First: clicks.QuarterOf(day(first)), Last: clicks.QuarterOf(day(last))}); totals[0].Opened != want {
+		if want := (clicks.Opened{First: clicks.QuarterOf(day(2)), Last: clicks.QuarterOf(day(last))}); totals[0].Opened != want {
 			t.Fatalf("%s: opened %v, want %v", stage, totals[0].Opened, want)
 		}
 	}
 	add(true, 0, 9)
 	add(false, 3, 2, 5, 4, 4, 4, 4, 4)
-	check("before the fold", 2, 5)
+	check("before the fold", 5)
 	s.Fold(t, subject)
-	check("after the fold", 2, 5)
+	check("after the fold", 5)
 	s.Undate(t, subject)
-	check("as an earlier release stored it", 2, 5)
+	check("as an earlier release stored it", 5)
 	add(false, 6, 6, 6, 6, 6, 6, 6, 7)
-	check("with later clicks", 2, 7)
+	check("with later clicks", 7)
 	s.Fold(t, subject)
-	check("after their fold", 2, 7)
+	check("after their fold", 7)
 }
