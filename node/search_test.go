@@ -21,7 +21,7 @@ func TestSearchFindsTheStartsOfWords(t *testing.T) {
 	s := start(t)
 	const report = "https://www.acme-shop.test/resources/annual-report.pdf"
 	s.create(object{"alias": "a", "longUrl": report + "?id=7&utm_source=x"})
-	s.create(object{"alias": "b", "longUrl": "https://report.test/acme-shop/caf%C3%A9", "title": "Our webinars", "tags": []string{"Été-2027"}})
+	s.create(object{"alias": "b", "longUrl": "https://x.test/acme-shop/caf%C3%A9", "title": "Our webinars", "tags": []string{"Été-2027"}})
 	s.create(object{"alias": "BlackFriday26", "longUrl": "https://bücher.test/", "title": "秋季新品发布会报名"})
 	s.create(object{"alias": "d", "longUrl": page, "title": strings.Repeat("a1 b2 c3 ", 50) + "Crêpes du marché"})
 	s.searches(map[string]string{
@@ -80,7 +80,8 @@ func TestListByDomainStateAndCreation(t *testing.T) {
 	s.call(http.MethodDelete, "/api/v1/domains/go.test", nil).is(204)
 	s.finds(map[string]string{"state=active": "c", "state=domain-removed": "a", "domain=go.test": "a"})
 
-	for _, query := range []string{"domain=other.test", "state=on", "createdFrom=May", "createdTo=2020-01-01&createdFrom=2021-01-01", "tz=Mars"} {
+	const backwards = "createdTo=2020-01-01&createdFrom=2021-01-01"
+	for _, query := range []string{"domain=other.test", "state=on", "createdFrom=May", backwards, "tz=Mars"} {
 		name, _, _ := strings.Cut(query, "=")
 		s.call(http.MethodGet, linksPath+"?"+query, nil).refused(422, name)
 	}

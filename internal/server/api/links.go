@@ -61,7 +61,7 @@ type listInput struct {
 	Q   string `query:"q" doc:"A code, short URL, ref, tag, destination, or the starts of words in a title, alias, tag, host or path."`
 
 	Domain      string `query:"domain" doc:"All domains if absent."`
-	State       string `query:"state" enum:"active,scheduled,expired,fallback,disabled,blocked,domain-removed" doc:"What a visitor would meet now."`
+	State       string `query:"state" enum:"active,scheduled,expired,fallback,disabled,blocked,domain-removed" doc:"Right now."`
 	CreatedFrom string `query:"createdFrom" doc:"A time, or a date in tz."`
 	CreatedTo   string `query:"createdTo" doc:"A time, which is left out, or a date in tz, which counts in full."`
 	TZ          string `query:"tz" default:"UTC" doc:"An IANA zone, such as Asia/Kolkata."`

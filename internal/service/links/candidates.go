@@ -2,7 +2,6 @@ package links
 
 import (
 	"context"
-	"slices"
 
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/link"
@@ -161,7 +160,12 @@ func (c *candidates) take(limit int) (postings []link.Posting) {
 
 // read reads, all at once, the lists that hold the walk up.
 func (c *candidates) read(ctx context.Context) error {
-	waiting := slices.DeleteFunc(slices.Clone(c.readers), func(r *listReader) bool { return r.ended || len(r.unread) > 0 || r.below != c.below })
+	var waiting []*listReader
+	for _, r := range c.readers {
+		if !r.ended && len(r.unread) == 0 && r.below == c.below {
+			waiting = append(waiting, r)
+		}
+	}
 	err := fanout.Each(len(waiting), parallelism, func(i int) error { return waiting[i].read(ctx) })
 	for _, r := range waiting {
 		c.postingsRead += len(r.unread)

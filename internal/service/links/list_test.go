@@ -149,3 +149,12 @@ func TestPagesTogetherHaveEveryMatchOnce(t *testing.T) {
 		}
 	}
 }
+
+// Without the mark, each start of a node would reindex every link.
+func TestANewLinkIsMarkedAsIndexed(t *testing.T) {
+	f := newFixture(t)
+	f.create("w", nil, links.Request{LongURL: "a.test"})
+	if !f.list("w", links.Query{Limit: 1}).Links[0].Indexed {
+		t.Error("it is not")
+	}
+}

@@ -51,7 +51,9 @@ type draft struct {
 // a retry that passes the first attempt's basis makes the same record.
 func (s *Service) draft(caller *access.Principal, req *Request, on basis) (draft, error) {
 	d := draft{alias: req.Alias, style: s.cfg.Style, replace: req.Replace, imported: req.Imported}
-	d.record = link.Record{Workspace: caller.Workspace, Origin: req.origin(), CreatedBy: caller.Actor(), CreatedIn: caller.Job, Ref: req.Ref, Indexed: true}
+	d.record = link.Record{
+		Workspace: caller.Workspace, Origin: req.origin(), CreatedBy: caller.Actor(), CreatedIn: caller.Job, Ref: req.Ref, Indexed: true,
+	}
 	if req.isBare(on) {
 		d.record.Shared = true
 		d.record.SharedWith = caller.ID
