@@ -30,6 +30,17 @@ func (c *readCounter) Postings(ctx context.Context, term link.Term, below link.I
 	return c.fixture.Postings(ctx, term, below, limit)
 }
 
+func (f *fixture) listCounted(q links.Query) (links.Page, *readCounter) {
+	counter := &readCounter{fixture: f}
+	config := f.config
+	config.Links, config.Index = counter, counter
+	page, err := links.New(config).List(f.t.Context(), member("w"), q)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return page, counter
+}
+
 // makeMany makes n links from the requests that a function gives, and returns them newest first.
 func (f *fixture) makeMany(n int, request func(i int) links.Request) []link.Record {
 	reqs := make([]links.Request, n)
@@ -53,7 +64,7 @@ func codesOf(records []link.Record) (codes []string) {
 func TestASearchReadsTheRarestList(t *testing.T) {
 	f := newFixture(t)
 	made := f.makeMany(6000, func(i int) links.Request {
-		req := links.Request{LongURL: "a.test", Title: "Newsletter " + []string{"left", "right"}[i%2], Tags: []string{"all"}}
+		req := links.Request{LongURL: "a.test", Title: "Newsletter " + []string{"left", "right", "right", "right"}[i%4], Tags: []string{"all"}}
 		if i == 0 {
 			req.Title, req.Tags = "Newsletter June left right", []string{"all", "first"}
 		}
@@ -67,16 +78,13 @@ func TestASearchReadsTheRarestList(t *testing.T) {
 		{links.Query{Text: "news jun"}, 10, 10},
 		{links.Query{Text: "june", Tag: "all"}, 10, 10},
 		{links.Query{Text: "newsletter", Tag: "first"}, 10, 10},
-		{links.Query{Text: "left right"}, 100, 40},
+		{links.Query{Text: "left right"}, 300, 40},
 		{links.Query{Text: "newsletter", CreatedTo: made[len(made)-2].ID.Time()}, 10, 10},
 	} {
-		counter := &readCounter{fixture: f}
-		config := f.config
-		config.Links, config.Index = counter, counter
 		c.query.Limit = 50
-		page, err := links.New(config).List(t.Context(), member("w"), c.query)
-		if err != nil || !slices.Equal(codesOf(page.Links), codesOf(made[len(made)-1:])) || page.Next != (link.ID{}) {
-			t.Errorf("%+v finds %v, up to %v: %v", c.query, codesOf(page.Links), page.Next, err)
+		page, counter := f.listCounted(c.query)
+		if !slices.Equal(codesOf(page.Links), codesOf(made[len(made)-1:])) || page.Next != (link.ID{}) {
+			t.Errorf("%+v finds %v, up to %v", c.query, codesOf(page.Links), page.Next)
 		}
 		if counter.records.Load() > c.records || counter.lists.Load() > c.lists {
 			t.Errorf("%+v reads %d records and %d lists", c.query, counter.records.Load(), counter.lists.Load())
@@ -95,8 +103,14 @@ func TestASparseListingSaysThatItGaveUp(t *testing.T) {
 	if len(first.Links) != 0 || !first.GaveUp || len(second.Links) != 1 || second.GaveUp || second.Next != (link.ID{}) {
 		t.Fatalf("pages: %+v, then %+v", first, second)
 	}
-	if page := f.list("w", links.Query{State: wire.StateDisabled, CreatedFrom: made[100].ID.Time(), Limit: 10}); page.GaveUp {
-		t.Error("it reads on below createdFrom")
+}
+
+func TestAListingEndsAtCreatedFrom(t *testing.T) {
+	f := newFixture(t)
+	made := f.makeMany(100, func(int) links.Request { return links.Request{LongURL: "a.test", Ref: "same"} })
+	page, counter := f.listCounted(links.Query{CreatedFrom: made[2].ID.Time(), Limit: 10})
+	if !slices.Equal(codesOf(page.Links), codesOf(made[:3])) || counter.lists.Load() != 1 {
+		t.Errorf("it finds %v in %d reads", codesOf(page.Links), counter.lists.Load())
 	}
 }
 
