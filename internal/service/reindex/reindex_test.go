@@ -78,10 +78,12 @@ func (f *fixture) start() (s *Service, stop func()) {
 	ctx, cancel := context.WithCancel(f.Context())
 	var work sync.WaitGroup
 	work.Go(func() { f.config.Jobs.Run(ctx) })
-	return s, func() {
+	stop = func() {
 		cancel()
 		work.Wait()
 	}
+	f.Cleanup(stop)
+	return s, stop
 }
 
 // look has the service look once, waits for the jobs that it starts, and checks how many there have been.
@@ -133,8 +135,7 @@ func TestEachRunOfAnEarlierReleaseIsFollowedByOneJob(t *testing.T) {
 	stop()
 
 	f.add(1, false)
-	s, stop = f.start()
-	defer stop()
+	s, _ = f.start()
 	f.look(s, 3)
 	f.look(s, 3)
 }
@@ -143,8 +144,7 @@ func TestAJobThatFailedIsStartedAgainAfterAPause(t *testing.T) {
 	f := newFixture(t)
 	f.add(1, false)
 	f.hookErr.Store(new(link.Invalidf("it is broken")))
-	s, stop := f.start()
-	defer stop()
+	s, _ := f.start()
 	f.look(s, 1)
 	f.look(s, 1)
 	f.hookErr.Store(new(error))
