@@ -89,6 +89,8 @@ func (c *sale) ageMark(s *Store) {
 func TestListsOutlastAMassDelete(t *testing.T) {
 	cfg := newConfig(t)
 	s, other := open(t, cfg), open(t, cfg)
+	// The tombstones would stay in the small heap of the Cassandra that the suites share.
+	defer func() { rig.Check(t, s.session().admin().exec(t.Context(), cql("DROP KEYSPACE "+cfg.Keyspace))) }()
 	hour := time.Now().Add(-48 * time.Hour).Truncate(time.Hour)
 	t.Run("in one hour", func(t *testing.T) { testDeletedInOneHour(t, s, other, hour) })
 	t.Run("a read that is slow is cut, but not for good", func(t *testing.T) { testSlowPieces(t, s) })
