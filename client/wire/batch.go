@@ -32,6 +32,7 @@ type ImportRow struct {
 	Campaign   []string `json:"campaign,omitzero" maxItems:"20" doc:"Tags. Only a link that has them all is updated, or is in sameRef."`
 	Existing   Existing `json:"existing,omitzero" enum:"update,keep" doc:"For a code that has a link. Without it, another longUrl is a 409."`
 	FormerKeys []string `json:"formerKeys,omitzero" maxItems:"4" doc:"Keys that the row may have had before. A dry run looks under them too."`
+	FormerRef  string   `json:"formerRef,omitzero" doc:"A dry run looks for this ref if no link of the campaign has the row's."`
 }
 
 // BatchResults has one result for each link asked for, in order.
@@ -53,6 +54,7 @@ type RowMatch struct {
 	Replaces  bool       `json:"replaces,omitzero" doc:"The update does more than give a ref to a link that has none."`
 	Before    *RowValues `json:"before,omitzero" doc:"What an updated link had, if the caller may read links."`
 	Stale     bool       `json:"stale,omitzero" doc:"The link's destination was edited after the row gave it, and stays."`
+	Outside   bool       `json:"outside,omitzero" doc:"The row's code has a link that is not in its campaign. It is not updated."`
 	FormerKey bool       `json:"formerKey,omitzero" doc:"In a dry run: the link was made under another key. Send the row with its code."`
 	SameRef   []*Link    `json:"sameRef,omitzero" doc:"In a dry run of a new row: up to 10 of the campaign's links with its ref."`
 }
@@ -72,6 +74,7 @@ type Recipients struct {
 	Rows           int           `json:"rows" doc:"In the whole file."`
 	Created        int           `json:"created"`
 	Existing       int           `json:"existing"`
+	Updated        int           `json:"updated" doc:"Rows with a short link that gets another destination or ref."`
 	Problems       []LineMessage `json:"problems" nullable:"false" doc:"The rows that got no link."`
 	Warnings       []LineMessage `json:"warnings" nullable:"false"`
 	CSV            string        `json:"csv" doc:"These rows with a shortUrl column, and the header if from is 0. Join the pieces."`

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"fmt"
 	"strings"
 
 	"ringlet/client/wire"
@@ -80,6 +81,11 @@ func (p *planner) match(e *entry, a address) {
 	}
 	m, matched := f.matches[e.index]
 	switch {
+	case l.firstLine != 0 && !l.sameRef && f.layout.returned():
+		e.links = nil
+		e.problem = fmt.Errorf("%.60s: the link is also on line %d, with another ref; empty this cell to give the row a link of its own",
+			f.layout.name(shortURL), l.firstLine)
+		return
 	case l.Code != "":
 		// Of several rows with one link only the first may change it, and the others must agree with that.
 		if existing == "" || p.domains.find(a.host) == nil || l.firstLine != 0 && !l.sameURL {
@@ -90,6 +96,7 @@ func (p *planner) match(e *entry, a address) {
 		}
 	case forPreview:
 		l.FormerKeys = formerKeys
+		l.FormerRef = f.formerRef(e.Row, l.Ref)
 	case !matched:
 		return
 	case m.code == "":

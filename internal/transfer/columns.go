@@ -43,7 +43,8 @@ func (l *layout) dropContactColumns(sample []table.Row, use []string) {
 	}
 	drop := func(f field, personal bool) {
 		i := l.at[f]
-		if i != absent && personal && !slices.ContainsFunc(use, func(name string) bool { return l.column(name) == i }) {
+		fromList := i != absent && (l.recipients || i < l.at[shortURL])
+		if fromList && personal && !slices.ContainsFunc(use, func(name string) bool { return l.column(name) == i }) {
 			l.at[f] = absent
 			l.personal = append(l.personal, i)
 		}

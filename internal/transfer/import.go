@@ -92,8 +92,8 @@ type importer struct {
 	out *rowWriter
 	// pending are the batches that have been sent and not yet reported, oldest first.
 	pending []*batch
-	// warnedStale is set once a row's destination has been left out.
-	warnedStale bool
+	// warnedStale is set once a row's destination has been left out, and warnedOutside once its link was not in the campaign.
+	warnedStale, warnedOutside bool
 }
 
 // Import sends the file's links to a server, a few batches at a time. A bad

@@ -73,6 +73,8 @@ func newLayout(t *table.Table, opts *Options) (*layout, error) {
 	l.recipients = l.format == formatRecipients || l.isImportOutput(t.Kind)
 	if l.recipients {
 		l.dropPersonalColumns()
+	}
+	if l.recipients || l.returned() {
 		l.dropContactColumns(t.Sample, opts.Use)
 	}
 	holdsLinks := isProduct || !l.recipients
@@ -117,6 +119,11 @@ func (l *layout) hasOnlyShortURLs() bool {
 // hasOtherColumns reports whether there is a column that no shortener exports.
 func (l *layout) hasOtherColumns() bool {
 	return slices.ContainsFunc(l.allWords, func(word string) bool { return word != "" && !isLinkName(word) })
+}
+
+// returned holds for a file that may be the output of an import, whatever columns have been added to it since.
+func (l *layout) returned() bool {
+	return l.hasOnlyShortURLs() && l.name(shortURL) == "shortUrl" && l.at[shortURL] > l.at[longURL]
 }
 
 // isImportOutput holds for a recipient file to which an import has added the short URLs. A table

@@ -32,17 +32,17 @@ type entry struct {
 // planned is a link to send, and then what the server said of it.
 type planned struct {
 	wire.ImportRow
-	// firstLine is set if an earlier row has this code, and sameURL if that has this destination.
-	firstLine int
-	sameURL   bool
-	result    wire.BatchResult
+	// firstLine is set if an earlier row has this code, and sameURL and sameRef if that has this destination and this ref.
+	firstLine        int
+	sameURL, sameRef bool
+	result           wire.BatchResult
 }
 
 // A hash stands for a row or a code, so that memory does not grow with their length. It is long enough never to collide.
 type hash [16]byte
 
-// A codeUse is the line of a row with a code, and the checksum of that row's destination.
-type codeUse struct{ line, destination uint32 }
+// A codeUse is the line of a row with a code, and the checksums of that row's destination and ref.
+type codeUse struct{ line, destination, ref uint32 }
 
 // planner turns rows into links, in the file's order.
 type planner struct {
@@ -61,6 +61,7 @@ type planner struct {
 	warnedPast    bool
 	warnedRecoded bool
 	warnedRounded bool
+	warnedHidden  bool
 	buffer        []byte
 }
 
@@ -140,6 +141,11 @@ func (p *planner) warnings(r *rowReader, link *wire.ImportRow, code string) (all
 		all = append(all, fmt.Errorf("a spreadsheet has rounded the ref to %q, and may have rounded those below; "+
 			"make the file again with the column %.60q as text", link.Ref, layout.name(ref)))
 	}
+	if !p.warnedHidden && r.showsOtherURL() {
+		p.warnedHidden = true
+		all = append(all, fmt.Errorf("the cell shows %.200s, but its hyperlink leads to %.200s, which is used, as for any such cells below; "+
+			"to use the text, remove the hyperlink", r.exact(longURL), link.LongURL))
+	}
 	if code == "" && layout.format != formatRecipients && layout.format != formatLinks {
 		all = append(all, errors.New("the row has no code, so it gets a new one"))
 	}
@@ -168,13 +174,14 @@ func (p *planner) identify(l *planned, row table.Row) {
 	}
 	p.buffer = appendTexts(p.buffer[:0], "code", l.Domain, l.Code)
 	key := p.sum()
-	use := codeUse{line: uint32(row.Line), destination: crc32.ChecksumIEEE([]byte(l.LongURL))}
+	use := codeUse{line: uint32(row.Line), destination: crc32.ChecksumIEEE([]byte(l.LongURL)), ref: crc32.ChecksumIEEE([]byte(l.Ref))}
 	first, repeated := p.firstUses[key]
 	if !repeated {
 		p.firstUses[key] = use
 	}
 	l.firstLine = int(first.line)
 	l.sameURL = first.destination == use.destination
+	l.sameRef = first.ref == use.ref
 }
 
 func rowKey(content hash, copyNumber uint32) string {

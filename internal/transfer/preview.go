@@ -111,7 +111,7 @@ func (p *Preview) add(e entry, l *planned) {
 			o := offer{domain: other.Domain, code: other.Code, shortURL: hashOf(other.ShortURL), sameURL: other.LongURL == found.LongURL}
 			if len(p.claims) < sampledClaims {
 				change := wire.EditSample{ShortURL: other.ShortURL, From: other.LongURL, To: found.LongURL}
-				o.sample = &wire.RowChange{Line: e.Line, EditSample: change, FromRef: other.Ref, ToRef: other.Ref}
+				o.sample = &wire.RowChange{Line: e.Line, EditSample: change, FromRef: other.Ref, ToRef: l.Ref}
 			}
 			c.offers = append(c.offers, o)
 		}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"ringlet/client/wire"
+	"ringlet/internal/transfer/option"
 )
 
 // sendRepeats sends the links whose code an earlier row has. They wait for the earlier
@@ -48,6 +49,11 @@ func (m *importer) linked(e entry, l *planned) {
 		m.warnedStale = true
 		m.Warning(e.Line, fmt.Errorf("%s has been given another destination since this row was imported, and keeps that, as do "+
 			"any such links below; to put the old one back, edit the links", orZero(l.result.Link).ShortURL))
+	}
+	if l.result.Outside && !m.warnedOutside {
+		m.warnedOutside = true
+		m.Warning(e.Line, option.Errorf("%s is there already, but not in this campaign, and stays as it is, as do any such links below; "+
+			"check the tag, or for new links name their column with %s", orZero(l.result.Link).ShortURL, option.Ignore))
 	}
 	if m.preview != nil {
 		m.preview.add(e, l)

@@ -78,6 +78,16 @@ func (r *rowReader) destination() string {
 	return r.exact(longURL)
 }
 
+// showsOtherURL holds for a hyperlink whose text is a URL that its target does not contain, as after a correction of the text alone.
+func (r *rowReader) showsOtherURL() bool {
+	target := r.row.Hyperlink(r.layout.at[longURL]).Target
+	if target == "" {
+		return false
+	}
+	text := r.exact(longURL)
+	return urlStart.MatchString(text) && !strings.Contains(target, text)
+}
+
 // shownRef returns the ref as a spreadsheet shows it, since that is how other systems know the recipient.
 func (r *rowReader) shownRef() string {
 	if !r.IsWorkbook() || r.layout.at[ref] == absent {
@@ -85,6 +95,14 @@ func (r *rowReader) shownRef() string {
 	}
 	shown := rowReader{File: r.File, row: table.Row{Cells: r.table.Shown(r.row)}}
 	return shown.text(ref)
+}
+
+// formerRef returns the ref of an import that read only the cell's value, such as 42 for C-0042, or "" if that is the same.
+func (f *File) formerRef(row table.Row, shown string) string {
+	if value := (&rowReader{File: f, row: row}).text(ref); value != shown {
+		return value
+	}
+	return ""
 }
 
 // identifyingURL returns the URL that goes into a row's identity. For a hyperlink that shows a URL it is the one

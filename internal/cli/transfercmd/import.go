@@ -167,6 +167,9 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 	if err := chooseWorkspace(ctx, s, file); err != nil {
 		return fmt.Errorf("nothing was imported: %w", withFlags(err))
 	}
+	if err := file.KeepShortURLs(ctx, job); err != nil {
+		return fmt.Errorf("nothing was imported: %w", withFlags(err))
+	}
 	job.Progress = report.begin(file)
 	var summary transfer.Summary
 	if err = m.prepare(ctx, report, file, job); err == nil {

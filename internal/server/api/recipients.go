@@ -84,8 +84,6 @@ func (a *API) importRecipients(ctx context.Context, caller *access.Principal, in
 	if answer.Rows > maxUploadRows {
 		return nil, link.Errorf(link.ErrTooLarge, `the file has more than the limit of 500,000 rows; split it, or use "ringlet import"`)
 	}
-	answer.Columns, answer.URLColumn, answer.RefColumn = file.Columns()
-	answer.IgnoredColumns = file.IgnoredColumns()
 
 	collect := func(list *[]wire.LineMessage) func(int, error) {
 		return func(line int, detail error) {
@@ -97,6 +95,12 @@ func (a *API) importRecipients(ctx context.Context, caller *access.Principal, in
 		Domains: a.showDomains(caller), Send: a.rowSender(caller), DryRun: in.DryRun, Skip: in.From, Limit: rowsPerCall,
 		Out: &csv, MaxOutBytes: maxCSVBytes, Problem: collect(&answer.Problems), Warning: collect(&answer.Warnings),
 	}
+	if err := file.KeepShortURLs(ctx, job); err != nil {
+		return nil, err
+	}
+	answer.Columns, answer.URLColumn, answer.RefColumn = file.Columns()
+	answer.IgnoredColumns = file.IgnoredColumns()
+	file.Decide(nil, "")
 	err = a.checkQuota(ctx, caller, file, &job)
 	if in.DryRun && errors.Is(err, link.ErrLimited) {
 		// Other settings may find the links there already, so the caller still gets the columns.
@@ -108,7 +112,7 @@ func (a *API) importRecipients(ctx context.Context, caller *access.Principal, in
 	if err != nil {
 		return nil, err
 	}
-	answer.Created, answer.Existing = summary.Created, summary.Existing
+	answer.Created, answer.Existing, answer.Updated = summary.Created, summary.Existing, summary.Updated
 	answer.CSV = csv.String()
 	if in.From < answer.Rows-rowsPerCall {
 		answer.Next = new(in.From + rowsPerCall)

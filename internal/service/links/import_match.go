@@ -35,7 +35,7 @@ func (s *Service) matchNewRows(ctx context.Context, b *batch) error {
 		if b.results[i].Reused || d.record.Ref == "" || len(d.imported.Campaign) == 0 || !b.caller.Has(access.Read) {
 			continue
 		}
-		name := claimName(slices.Concat([]string{d.record.Ref}, d.imported.Campaign)...)
+		name := claimName(slices.Concat([]string{d.record.Ref, d.imported.FormerRef}, d.imported.Campaign)...)
 		if searches[name] == nil {
 			searches[name] = sync.OnceValues(func() ([]link.Record, error) { return s.withRef(ctx, d) })
 		}
@@ -88,12 +88,19 @@ func (s *Service) findFormer(ctx context.Context, d *draft, result *Result) erro
 	return nil
 }
 
-// withRef returns the newest links of a row's campaign that have its ref.
+// withRef returns the newest links of a row's campaign that have its ref, or else its former one.
 func (s *Service) withRef(ctx context.Context, d *draft) ([]link.Record, error) {
-	row := &d.record
-	return s.newestPosted(ctx, link.NewTerm(row.Workspace, link.ByRef, row.Ref), maxSameRef, maxRefPostings, func(r *link.Record) bool {
-		return r.Ref == row.Ref && inCampaign(r, row.Workspace, d.imported.Campaign, s.cfg.Now())
-	})
+	workspace := d.record.Workspace
+	find := func(ref string) ([]link.Record, error) {
+		return s.newestPosted(ctx, link.NewTerm(workspace, link.ByRef, ref), maxSameRef, maxRefPostings, func(r *link.Record) bool {
+			return r.Ref == ref && inCampaign(r, workspace, d.imported.Campaign, s.cfg.Now())
+		})
+	}
+	found, err := find(d.record.Ref)
+	if err != nil || len(found) > 0 || d.imported.FormerRef == "" {
+		return found, err
+	}
+	return find(d.imported.FormerRef)
 }
 
 // newestPosted returns up to limit links that pass a test, from among about so many of a term's newest postings in this region.

@@ -17,14 +17,16 @@ import (
 
 // Match is how a row of an import compares with the links that are there. Its fields are as in [wire.RowMatch].
 type Match struct {
-	Updated, Replaces, Stale, FormerKey bool
-	Before                              *wire.RowValues
-	SameRef                             []link.Record
+	Updated, Replaces, Stale, Outside, FormerKey bool
+	Before                                       *wire.RowValues
+	SameRef                                      []link.Record
 }
 
 // Wire returns the match as the API has it, given how that shows a link.
 func (m *Match) Wire(show func(*link.Record) *wire.Link) wire.RowMatch {
-	shown := wire.RowMatch{Updated: m.Updated, Replaces: m.Replaces, Before: m.Before, Stale: m.Stale, FormerKey: m.FormerKey}
+	shown := wire.RowMatch{
+		Updated: m.Updated, Replaces: m.Replaces, Before: m.Before, Stale: m.Stale, Outside: m.Outside, FormerKey: m.FormerKey,
+	}
 	for i := range m.SameRef {
 		shown.SameRef = append(shown.SameRef, show(&m.SameRef[i]))
 	}
@@ -95,6 +97,16 @@ func (s *Service) updateRow(ctx context.Context, b *batch, i int, dryRun bool) e
 	result.Link, _, err = s.commit(ctx, w)
 	result.Reused = true
 	return err
+}
+
+// markOutsiders marks the rows whose codes are there already, but not in their campaign.
+func (b *batch) markOutsiders() {
+	for i := range b.results {
+		d, result := &b.drafts[i], &b.results[i]
+		if result.Err == nil && result.Reused && d.alias != "" && len(d.imported.Campaign) > 0 {
+			result.Outside = !inCampaign(&result.Link, d.record.Workspace, d.imported.Campaign, b.at)
+		}
+	}
 }
 
 // mayUpdate reports whether a link belongs to the row's campaign. If the row names none, any link that a file has made does.

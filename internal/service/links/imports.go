@@ -32,6 +32,7 @@ type Imported struct {
 	Campaign   []string      `json:"-"`
 	Existing   wire.Existing `json:"-"`
 	FormerKeys []string      `json:"-"`
+	FormerRef  string        `json:"-"`
 }
 
 func (im *Imported) apply(d *draft, on basis) error {
@@ -80,6 +81,7 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 		if err == nil {
 			err = s.matchNewRows(ctx, b)
 		}
+		b.markOutsiders()
 		return b.redactedResults(), err
 	}
 	// Rows with a key are made under an idempotency key of their own, so that a crash
@@ -117,6 +119,7 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 		return nil, err
 	}
 	b.creditJob()
+	b.markOutsiders()
 	return b.redactedResults(), nil
 }
 

@@ -79,6 +79,9 @@ func (a *attempt) prepare(ctx context.Context, opts *transfer.Options) (transfer
 	if a.file.Rows() > maxRows {
 		return job, errors.New(`the file has more than the limit of 2,000,000 rows; split it, or use "ringlet import"`)
 	}
+	if err := a.file.KeepShortURLs(ctx, job); err != nil {
+		return job, err
+	}
 	if err := a.join(ctx, opts); err != nil {
 		return job, err
 	}
