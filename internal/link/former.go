@@ -20,6 +20,21 @@ func FormerTerm(workspace string, kind TermKind, value string) Term {
 	return NewTerm(workspace, byFormer, formerValue(kind, value))
 }
 
+// MendedEarlyTerm returns the term of a workspace's links that got a mend from another write than its job's.
+func MendedEarlyTerm(workspace string, job ID) Term {
+	return FormerTerm(workspace, byMend, job.String())
+}
+
+// MendedEarly reports whether the link is listed under a job's [MendedEarlyTerm].
+func (r *Record) MendedEarly(job ID) bool {
+	return slices.Contains(r.Former, formerValue(byMend, job.String()))
+}
+
+// NoteMendedEarly lists the link under a job's [MendedEarlyTerm].
+func (r *Record) NoteMendedEarly(job ID) {
+	r.Former = append(r.Former, formerValue(byMend, job.String()))
+}
+
 // FormerAfter returns the Former of the version that follows r.
 func (r *Record) FormerAfter(next *Record) []string {
 	former := slices.Clone(r.Former)

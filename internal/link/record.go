@@ -145,7 +145,7 @@ type Record struct {
 	AfterMend int64
 	// PendingJob is the job of a mend that the record shows, although the stored one lacks it. It is not stored.
 	PendingJob ID
-	// Former has hashes of the refs and tags that the link has lost.
+	// Former has hashes of the refs and tags that the link has lost, and of the mends that it got ahead of their jobs.
 	Former []string
 
 	ExpiresAt time.Time

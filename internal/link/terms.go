@@ -27,6 +27,7 @@ const (
 	ByWord      TermKind = 'w'
 	ByImportKey TermKind = 'i'
 	byFormer    TermKind = 'f'
+	byMend      TermKind = 'm'
 	byAlias     TermKind = 'l'
 	byStart     TermKind = 'p'
 	// Audited is the kind of the audit log's lists, which hold events and not links.

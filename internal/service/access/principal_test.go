@@ -32,6 +32,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 			"Get": {writer}, "List": {writer}, "ShortURL": {{}}, "History": {writer}, "Restore": {reader}, "Move": {admin}, "MoveTag": {admin},
 			"Lookup": {writer}, "CampaignSettings": {reader},
 			"PlanMend": {reader, writer}, "Postings": {writer}, "Rewrite": {reader}, "DeleteTagged": {reader}, "Undo": {reader},
+			"Revert":       {reader},
 			"FindErasable": {reader, writer}, "Erase": {reader, writer},
 		},
 		&jobs.Service{}: {

@@ -68,10 +68,11 @@ func (s *Service) requestFor(ctx context.Context, caller *access.Principal, kind
 	return req, err
 }
 
-// cursor is where a job is in a tag's links, and in a journal.
+// cursor is where a job is in a tag's links, in a journal, and in the links that were mended early.
 type cursor struct {
 	Below link.ID `json:"below,omitzero"`
 	Part  int     `json:"part,omitzero"`
+	Early link.ID `json:"early,omitzero"`
 }
 
 // A changer changes the links of one page.

@@ -97,11 +97,41 @@ func (e editor) Revert(ctx context.Context, run *jobs.Run) error {
 	if err := e.Mends.Cancel(ctx, job); err != nil {
 		return err
 	}
-	return walkJournal(ctx, run, job, func(postings []link.Posting) (jobs.Page, error) {
-		page, err := e.tally(e.Links.Undo(ctx, run.Caller, job, postings))
+	err := walkJournal(ctx, run, job, func(postings []link.Posting) (jobs.Page, error) {
+		page, err := e.tally(e.Links.Revert(ctx, run.Caller, false, postings))
 		// These links have been counted already, and those that are put back no longer count as changed.
 		page.Counts.Changed = page.Counts.Left + page.Counts.Failed - page.Counts.Done
 		page.Counts.Done = 0
 		return page, err
 	})
+	if err != nil {
+		return err
+	}
+	return e.revertEarly(ctx, run)
+}
+
+// revertEarly deals with the links that got the mend on the way to another edit, whether or not the job has reached them.
+func (e editor) revertEarly(ctx context.Context, run *jobs.Run) error {
+	var at cursor
+	if err := run.Cursor(&at); err != nil {
+		return err
+	}
+	term := link.MendedEarlyTerm(run.Caller.Workspace, run.Caller.Job)
+	for {
+		postings, err := e.Links.Postings(ctx, run.Caller, term, at.Early, pageLinks)
+		if len(postings) == 0 || err != nil {
+			return err
+		}
+		page, err := e.tally(e.Links.Revert(ctx, run.Caller, true, postings))
+		if err != nil {
+			return err
+		}
+		page.Counts.Changed = page.Counts.Left + page.Counts.Failed
+		page.Counts.Done = 0
+		at.Early = postings[len(postings)-1].ID
+		page.Cursor = at
+		if err := run.Save(ctx, page); err != nil {
+			return err
+		}
+	}
 }

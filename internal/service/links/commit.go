@@ -25,38 +25,52 @@ type (
 )
 
 // commitNew stores records whose keys are free, and returns an error or nil for each.
-func (s *Service) commitNew(ctx context.Context, insert inserter, records []link.Record) []error {
+// Those in storedBefore are written again, and keep their place among the mends.
+func (s *Service) commitNew(ctx context.Context, insert inserter, records []link.Record, storedBefore map[link.ID]int64) []error {
 	if err := s.noteNewTags(ctx, records); err != nil {
 		return slices.Repeat([]error{err}, len(records))
 	}
 	mends := s.cfg.Mends.current()
 	for i := range records {
-		records[i].AfterMend = mends.latest(&records[i])
+		afterMend, repeated := storedBefore[records[i].ID]
+		if !repeated {
+			afterMend = mends.latest(&records[i])
+		}
+		records[i].AfterMend = afterMend
 	}
 	errs := insert(ctx, records)
 	for i, err := range errs {
-		if err == nil {
-			s.created.Add(1)
-			s.cfg.Changes.Committed(&records[i])
-			s.placeAfterMends(ctx, &records[i])
+		if err != nil {
+			continue
+		}
+		s.created.Add(1)
+		s.cfg.Changes.Committed(&records[i])
+		if _, repeated := storedBefore[records[i].ID]; !repeated && s.joinedDuringMend(nil, &records[i]) {
+			_, _, _ = s.commit(ctx, s.placeAfterMends(&records[i])) // the link is stored either way
 		}
 	}
 	return errs
 }
 
-// placeAfterMends is for a link that was being stored when a mend of its tag began. The mend's
-// job may have passed its place in the list, so the link counts as made afterwards.
-func (s *Service) placeAfterMends(ctx context.Context, r *link.Record) {
-	if s.cfg.Mends.current().latest(r) <= r.AfterMend {
-		return
+// joinedDuringMend reports whether a mend began while a link was being given its tag. replaced is as [Service.commit] returns it.
+func (s *Service) joinedDuringMend(replaced, r *link.Record) bool {
+	mends := s.cfg.Mends.current()
+	latest := mends.latest(r)
+	if replaced == nil {
+		return latest > r.AfterMend && !r.Edited
 	}
+	return latest > max(r.AfterMend, mends.latest(replaced))
+}
+
+// placeAfterMends returns the write by which such a link counts as tagged afterwards. The mend's job may have passed its place in the list.
+func (s *Service) placeAfterMends(r *link.Record) write {
 	same := func(current *link.Record, _ time.Time) (link.Record, error) {
-		if current == nil || current.Edited {
+		if current == nil || current.Revision != r.Revision {
 			return link.Record{}, errUnchanged
 		}
 		return *current, nil
 	}
-	_, _, _ = s.commit(ctx, write{key: r.Key, read: s.cfg.Links.Get, edit: same, ignoresMends: true}) // the link is stored either way
+	return write{key: r.Key, read: s.cfg.Links.Get, edit: same, ignoresMends: true}
 }
 
 // write describes one change of the record under a key.
@@ -69,8 +83,9 @@ type write struct {
 	by     wire.Actor
 	job    link.ID
 	action wire.Action
-	// mend is set if the write is a mend's own.
+	// mend is set if the write is a mend's own, and early if that comes on the way to another write.
 	mend         *Mend
+	early        bool
 	ignoresMends bool
 }
 
@@ -103,6 +118,9 @@ func (s *Service) commit(ctx context.Context, w write) (next link.Record, replac
 	defer unlock()
 	for {
 		next, replaced, err = s.swap(ctx, w)
+		if err == nil && s.joinedDuringMend(replaced, &next) {
+			_, _, _ = s.swap(ctx, s.placeAfterMends(&next)) // the link is stored either way
+		}
 		lacking, ok := errors.AsType[*unmended](err)
 		if !ok {
 			return next, replaced, err
@@ -212,5 +230,8 @@ func (s *Service) follow(stored *link.Record, w *write) (next link.Record, repla
 		change.Action = wire.LinkDeleted
 	}
 	next.SetChange(change)
+	if w.early {
+		next.NoteMendedEarly(w.job)
+	}
 	return next, current, nil
 }

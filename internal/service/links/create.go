@@ -125,7 +125,7 @@ func (s *Service) insertGenerated(ctx context.Context, b *batch) {
 			records[n].Revision = link.FirstRevision
 		}
 		var again []int
-		for n, err := range s.commitNew(ctx, s.cfg.Links.Insert, records) {
+		for n, err := range s.commitNew(ctx, s.cfg.Links.Insert, records, b.storedBefore) {
 			i := todo[n]
 			switch {
 			case err == nil:

@@ -55,30 +55,40 @@ func (s *Service) claimPlan(ctx context.Context, b *batch) error {
 		b.plan = first
 		b.replay = true
 		s.check(ctx, b)
-		return s.keepAuthors(ctx, b)
+		return s.keepStored(ctx, b)
 	}
 	return nil
 }
 
-// keepAuthors leaves each link that an earlier attempt has stored its author, since a retry may come from somebody else.
-func (s *Service) keepAuthors(ctx context.Context, b *batch) error {
+// keepStored leaves each link that an earlier attempt has stored as it was made, since a retry may come later and from somebody else.
+func (s *Service) keepStored(ctx context.Context, b *batch) error {
 	requests := append(b.pending(claim), b.pending(generate)...)
-	return fanout.Each(len(requests), parallelism, func(n int) error {
-		i := requests[n]
-		stored, err := s.cfg.Links.Get(ctx, b.record(i).Key)
-		if err == nil && stored.ID == b.steps[i].id {
-			b.drafts[i].record.CreatedBy = stored.CreatedBy
-			b.drafts[i].record.CreatedIn = stored.CreatedIn
-			if b.drafts[i].imported != nil {
-				// An erased link has lost its import key, so only here does its row find that it is gone.
-				b.results[i].Err = checkKept(&stored, b.caller.Workspace)
-			}
-		}
+	records := make([]link.Record, len(requests))
+	err := fanout.Each(len(requests), parallelism, func(n int) (err error) {
+		records[n], err = s.cfg.Links.Get(ctx, b.record(requests[n]).Key)
 		if notHere(err) {
 			return nil
 		}
 		return err
 	})
+	b.storedBefore = map[link.ID]int64{}
+	for n, i := range requests {
+		stored := &records[n]
+		if stored.ID != b.steps[i].id {
+			continue
+		}
+		b.drafts[i].record.CreatedBy = stored.CreatedBy
+		b.drafts[i].record.CreatedIn = stored.CreatedIn
+		b.storedBefore[stored.ID] = stored.AfterMend
+		switch {
+		case b.drafts[i].imported != nil:
+			// An erased link has lost its import key, so only here does its row find that it is gone.
+			b.results[i].Err = checkKept(stored, b.caller.Workspace)
+		case stored.Erased:
+			b.results[i].Err = link.Errorf(link.ErrGone, "Idempotency-Key: its link was erased; send a new key to make another")
+		}
+	}
+	return err
 }
 
 // confirm answers a retry without writing. It is for a plan so old that a link

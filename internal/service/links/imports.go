@@ -171,7 +171,7 @@ func (s *Service) insertImported(ctx context.Context, b *batch, requests []int) 
 		records[n].Revision = link.NextRevision(0, s.cfg.Now())
 		records[n].Token = rand.Uint64()
 	}
-	for n, err := range s.commitNew(ctx, s.cfg.Bulk.Insert, records) {
+	for n, err := range s.commitNew(ctx, s.cfg.Bulk.Insert, records, b.storedBefore) {
 		if err != nil {
 			rest = append(rest, requests[n])
 			continue

@@ -96,7 +96,7 @@ func (s *Service) Rewrite(ctx context.Context, caller *access.Principal, mend *M
 	if err := caller.Require(access.Write); err != nil {
 		return nil, err
 	}
-	w := s.mendWrite(mend, link.Key{})
+	w := write{by: mend.By, job: mend.Job, action: wire.LinkUpdated, mend: mend}
 	w.edit = func(current *link.Record, now time.Time) (link.Record, error) {
 		switch {
 		case current.Deleted || !slices.Contains(current.Tags, mend.Tag):

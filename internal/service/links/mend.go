@@ -38,7 +38,7 @@ func (s *Service) mendedBy(m *Mend, current *link.Record, now time.Time) (link.R
 	return s.editedByTag(current, &e, now)
 }
 
-// mendWrite returns the write by which a mend becomes part of a link.
+// mendWrite returns the write by which a mend becomes part of a link that its job has not reached.
 func (s *Service) mendWrite(m *Mend, key link.Key) write {
 	edit := func(current *link.Record, now time.Time) (link.Record, error) {
 		if current == nil || current.Workspace != m.Workspace || !m.covers(current.Tags, current.MendMark()) {
@@ -46,7 +46,7 @@ func (s *Service) mendWrite(m *Mend, key link.Key) write {
 		}
 		return s.mendedBy(m, current, now)
 	}
-	return write{key: key, read: s.cfg.Links.Get, edit: edit, by: m.By, job: m.Job, action: wire.LinkUpdated, mend: m}
+	return write{key: key, read: s.cfg.Links.Get, edit: edit, by: m.By, job: m.Job, action: wire.LinkUpdated, mend: m, early: true}
 }
 
 // applyMends returns a link after the mends that cover it and have a number below one, and the first of them that changes it, or nil.

@@ -149,6 +149,8 @@ type batch struct {
 	results  []Result
 	// found has the links that were there before this attempt, or nil.
 	found []*link.Record
+	// storedBefore has the links that an earlier attempt has stored, each with its [link.Record.AfterMend].
+	storedBefore map[link.ID]int64
 }
 
 func (s *Service) newBatch(ctx context.Context, caller *access.Principal, reqs []Request, retry *Idempotency) *batch {

@@ -79,6 +79,9 @@ func (s *Service) findAmong(ctx context.Context, postings []link.Posting, want *
 		if err != nil {
 			return nil, false, err
 		}
+		if want.ImportKey == "" {
+			r = s.Mended(r)
+		}
 		now := s.cfg.Now()
 		switch {
 		case want.ImportKey != "":
