@@ -43,6 +43,8 @@ type fixture struct {
 	// pages is how many more pages may begin, and failingSwaps how many more writes succeed but report a failure.
 	pages, failingSwaps atomic.Int64
 	behind              atomic.Int64
+	// beforeSwap is called once, inside the next write.
+	beforeSwap atomic.Pointer[func()]
 }
 
 func (f *fixture) Next(context.Context, idgen.Style) (string, error) {
@@ -63,6 +65,9 @@ func (f *fixture) AwaitRoom(context.Context) error {
 }
 
 func (f *fixture) Swap(ctx context.Context, old, next *link.Record) error {
+	if call := f.beforeSwap.Swap(nil); call != nil {
+		(*call)()
+	}
 	err := f.Store.Swap(ctx, old, next)
 	if f.failingSwaps.Add(-1) >= 0 {
 		return errors.New("timed out")
@@ -300,5 +305,92 @@ func TestAnInterruptedErasureLeavesNoVersion(t *testing.T) {
 	storetest.Must(t, err, versionsErr)
 	if len(versions) > 0 || len(r.Terms()) > 0 || strings.Contains(string(r.Append(nil)), "example.com") {
 		t.Errorf("the store has %+v, with the versions %+v", r, versions)
+	}
+}
+
+func TestCancellingListsTheLinksThatGotTheMendEarly(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	codes := f.create(600, "t")
+	job := f.mend("t", links.Edit{LongURL: new(newPage)})
+	f.await(job.ID, func(j *wire.Job) bool { return j.Waiting != "" })
+	f.edit(codes[0], links.Edit{Title: new("never reached")})
+	f.edit(codes[1], links.Edit{Title: new("taken back")})
+	f.edit(codes[1], links.Edit{Title: new("")})
+	f.edit(codes[598], links.Edit{Tags: &[]string{}})
+	f.edit(codes[599], links.Edit{Title: new("reached later")})
+	f.pages.Store(1)
+	f.await(job.ID, func(j *wire.Job) bool { return j.Done > 0 && j.Waiting != "" })
+
+	_, err := f.service.Cancel(t.Context(), f.caller, job.ID)
+	storetest.Must(t, err)
+	f.open()
+	f.wantEnd(job.ID, "cancelled: 499 done, 3 changed, 3 left")
+	f.want(codes[0], "new", "new")
+	f.want(codes[1], "old", "old")
+}
+
+func TestADeleteThatIsCancelledInItsFirstPageCanBeUndone(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	code := f.create(1, "t")[0]
+	f.open()
+	f.failingSwaps.Store(1 << 30)
+	job, err := f.service.Delete(t.Context(), f.caller, "t")
+	storetest.Must(t, err)
+	f.await(job.ID, func(j *wire.Job) bool { return j.Waiting != "" })
+	_, err = f.service.Cancel(t.Context(), f.caller, job.ID)
+	storetest.Must(t, err)
+	f.wantEnd(job.ID, "cancelled: 0 done, 0 changed, 0 left")
+
+	f.failingSwaps.Store(0)
+	undo, err := f.service.Jobs.StartUndo(t.Context(), f.caller, job.ID)
+	storetest.Must(t, err)
+	f.wantEnd(undo.ID, "done: 1 done, 1 changed, 0 left")
+	f.want(code, "old", "old")
+}
+
+func TestARetriedCreateNeitherEscapesAMendNorOutlivesAnErasure(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	create := func() links.Result {
+		return f.links.CreateOne(t.Context(), f.caller, links.Request{LongURL: oldPage, Tags: []string{"t"}}, &links.Idempotency{Key: "k"})
+	}
+	storetest.Must(t, create().Err)
+	f.mend("t", links.Edit{LongURL: new(newPage)})
+	// The record that a create returns is also the one that it gives to the caches.
+	if seen := f.links.Mended(create().Link); seen.LongURL != newPage {
+		t.Errorf("after a retry the link leads to %q", seen.LongURL)
+	}
+
+	job, err := f.service.Erase(t.Context(), f.caller, wire.Erasure{Tag: "t", Containing: "/old"})
+	storetest.Must(t, err)
+	f.wantEnd(job.ID, "done: 1 done, 1 changed, 0 left")
+	if err := create().Err; !errors.Is(err, link.ErrGone) {
+		t.Errorf("a retry after the erasure gets %v", err)
+	}
+}
+
+func TestALinkThatGetsItsTagAsAMendBeginsIsNotCovered(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.create(1, "t")
+	code := f.create(1)[0]
+	f.open()
+	f.beforeSwap.Store(new(func() {
+		f.wantEnd(f.mend("t", links.Edit{LongURL: new(newPage)}).ID, "done: 1 done, 1 changed, 0 left")
+	}))
+	f.edit(code, links.Edit{Tags: &[]string{"t"}})
+	f.want(code, "old", "old")
+}
+
+func TestALinkThatAMendHasChangedIsNotReused(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	code := f.create(1)[0]
+	f.edit(code, links.Edit{Tags: &[]string{"t"}})
+	f.mend("t", links.Edit{Disabled: new(true)})
+	if f.create(1)[0] == code {
+		t.Error("a create has returned the disabled link")
 	}
 }

@@ -69,14 +69,33 @@ func (e eraser) Work(ctx context.Context, run *jobs.Run) error {
 				return err
 			}
 		}
-		if err := run.Save(ctx, jobs.Page{Cursor: at, Counts: counts}); err != nil {
+		if err := run.Save(ctx, jobs.Page{Cursor: at, Counts: counts, Links: at.Found}); err != nil {
 			return err
 		}
 	}
 	if run.DryRun {
 		return nil
 	}
-	return run.EraseFromJobs(ctx, jobs.Erasure{Matches: erasure.Matches, Tag: erasure.Tag, Jobs: at.Jobs})
+	shortURLs, err := e.erased(ctx, run)
+	if err != nil {
+		return err
+	}
+	return run.EraseFromJobs(ctx, jobs.Erasure{Matches: erasure.Matches, Tag: erasure.Tag, Jobs: at.Jobs, ShortURLs: shortURLs})
+}
+
+// erased returns the short URLs of the links in the job's journal.
+func (e eraser) erased(ctx context.Context, run *jobs.Run) (map[string]bool, error) {
+	shortURLs := map[string]bool{}
+	for part := 0; ; {
+		postings, next, err := run.Journal(ctx, run.Caller.Job, part)
+		if len(postings) == 0 || err != nil {
+			return shortURLs, err
+		}
+		for _, p := range postings {
+			shortURLs[e.Domains.ShortURL(p.Key)] = true
+		}
+		part = next
+	}
 }
 
 // find moves the cursor over the next page of links, and returns how many it has looked at.

@@ -1,9 +1,12 @@
 package jobs
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"io"
 	"slices"
+	"strings"
 
 	"ringlet/client/wire"
 	"ringlet/internal/link"
@@ -17,6 +20,8 @@ type Erasure struct {
 	Tag string
 	// Jobs have made or changed the erased links. Their input goes without a search.
 	Jobs []link.ID
+	// ShortURLs are those of the erased links. A job that names one holds its ref, or its row, whatever the job's tag.
+	ShortURLs map[string]bool
 }
 
 // AwaitUploads fails, in a way that passes, while an upload that began before this job is running.
@@ -49,11 +54,7 @@ func (r *Run) EraseFromJobs(ctx context.Context, e Erasure) error {
 }
 
 func (s *Service) eraseFrom(ctx context.Context, j *job, e *Erasure) error {
-	touched := slices.Contains(e.Jobs, j.id)
-	if !touched && e.Tag != "" && j.Tag != e.Tag {
-		return nil
-	}
-	if j.Edit != nil && slices.ContainsFunc(j.Edit.Destinations(), e.Matches) {
+	if j.Edit != nil && e.searches(j) && slices.ContainsFunc(j.Edit.Destinations(), e.Matches) {
 		if err := s.eraseEdit(ctx, j); err != nil {
 			return err
 		}
@@ -61,15 +62,50 @@ func (s *Service) eraseFrom(ctx context.Context, j *job, e *Erasure) error {
 	if j.Removed {
 		return nil
 	}
-	if touched && j.InputOf != "" {
-		return s.removeFiles(ctx, j)
-	}
-	found, err := s.mentions(ctx, j, e.Matches)
+	found, err := s.holds(ctx, j, e)
 	// A file that cannot be searched may hold anything.
 	if found || err != nil && !MayPass(err) {
 		return s.removeFiles(ctx, j)
 	}
 	return err
+}
+
+// searches reports whether a job is searched for the erasure's text.
+func (e *Erasure) searches(j *job) bool {
+	return e.Tag == "" || j.Tag == e.Tag || slices.Contains(e.Jobs, j.id)
+}
+
+// holds reports whether a job's files have any of what is being erased.
+func (s *Service) holds(ctx context.Context, j *job, e *Erasure) (bool, error) {
+	if j.InputOf != "" && slices.Contains(e.Jobs, j.id) {
+		return true, nil
+	}
+	written := io.MultiReader(s.reader(ctx, j, problems), s.reader(ctx, j, reports), s.reader(ctx, j, CSV))
+	found, err := namesAny(written, e.ShortURLs)
+	if found || err != nil || !e.searches(j) {
+		return found, err
+	}
+	return s.mentions(ctx, j, e.Matches)
+}
+
+// namesAny reports whether CSV or JSON has any of some short URLs.
+func namesAny(file io.Reader, shortURLs map[string]bool) (bool, error) {
+	separates := func(r rune) bool { return strings.ContainsRune("\",;|\t\r\n", r) }
+	for lines := bufio.NewReader(file); len(shortURLs) > 0; {
+		line, err := lines.ReadString('\n')
+		for field := range strings.FieldsFuncSeq(line, separates) {
+			if shortURLs[field] {
+				return true, nil
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return false, nil
 }
 
 func (s *Service) eraseEdit(ctx context.Context, j *job) error {

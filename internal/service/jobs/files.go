@@ -19,6 +19,7 @@ const (
 
 	problems FileName = "problems"
 	journal  FileName = "journal"
+	reports  FileName = "reports"
 )
 
 // partBytes is the size of the parts of a file that is written in one go.

@@ -29,9 +29,11 @@ type job struct {
 	// Refused marks a job that lost the race for its lock. Its starter got an error, and nobody sees it.
 	Refused bool `json:"refused,omitzero"`
 
-	// Pages counts the pages that are saved, and Cursor is that of the last.
+	// Pages counts the pages that are saved, and Cursor is that of the last, unless a [report] has it.
 	Pages  int             `json:"pages"`
 	Cursor json.RawMessage `json:"cursor,omitzero"`
+	// Unfinished says that an error has cut the next page short, so links may have changed that are not counted.
+	Unfinished bool `json:"unfinished,omitzero"`
 
 	// Holder names the run that has the lease, and is empty if none has. Region is where the last one was.
 	Holder string `json:"holder,omitzero"`

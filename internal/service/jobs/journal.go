@@ -20,6 +20,7 @@ func (r *Run) Plan(ctx context.Context, choose func() ([]link.Posting, error)) (
 	if r.repeats {
 		noted, _, err := r.Journal(ctx, j.id, j.Pages)
 		if noted != nil || err != nil {
+			r.planned = true
 			return noted, err
 		}
 	}
@@ -30,6 +31,7 @@ func (r *Run) Plan(ctx context.Context, choose func() ([]link.Posting, error)) (
 	if len(chosen) == 0 || err != nil {
 		return nil, err
 	}
+	r.planned = true
 	return chosen, r.service.cfg.Files.PutPart(ctx, j.file(journal), Part{Number: j.Pages, Data: encodePostings(chosen)})
 }
 
@@ -75,7 +77,7 @@ func (j *job) checkUndo() error {
 		return link.Errorf(link.ErrConflict, "only an upload, an edit or a delete can be undone, and this job's kind is %s", j.Kind)
 	case j.running():
 		return link.Errorf(link.ErrConflict, "the job is still running; cancel it, or wait for its end")
-	case j.DryRun || j.Changed == 0:
+	case j.DryRun || j.Changed == 0 && !j.Unfinished:
 		return link.Errorf(link.ErrConflict, "the job has left no link changed, so there is nothing to undo")
 	}
 	return nil

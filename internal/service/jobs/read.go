@@ -28,9 +28,9 @@ func (s *Service) Get(ctx context.Context, caller *access.Principal, id string) 
 	if err != nil {
 		return nil, err
 	}
-	shown := s.show(caller, j)
-	if j.checkFiles(caller) != nil {
-		return shown, nil //nolint:nilerr // the caller may see the rest
+	shown, err := s.showWithReport(ctx, caller, j)
+	if err != nil || j.checkFiles(caller) != nil {
+		return shown, err
 	}
 	for problem, err := range s.problems(ctx, j) {
 		if errors.Is(err, link.ErrGone) || len(shown.Problems) == shownProblems {
@@ -68,9 +68,14 @@ func (s *Service) List(ctx context.Context, caller *access.Principal, q Query) (
 		}
 		examined++
 		next = j.id
-		if j.visibleTo(caller) && cmp.Or(q.State, j.State) == j.State {
-			page = append(page, s.show(caller, j))
+		if !j.visibleTo(caller) || cmp.Or(q.State, j.State) != j.State {
+			continue
 		}
+		shown, err := s.showWithReport(ctx, caller, j)
+		if err != nil {
+			return nil, link.ID{}, err
+		}
+		page = append(page, shown)
 	}
 	return page, link.ID{}, nil
 }
@@ -183,7 +188,6 @@ func (s *Service) show(caller *access.Principal, j *job) *wire.Job {
 		shown.HasResult = j.checkResult() == nil
 		return &shown
 	}
-	shown.Upload = nil
 	shown.Error = j.plainError()
 	return &shown
 }

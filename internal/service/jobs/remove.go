@@ -52,7 +52,7 @@ func (s *Service) removeFiles(ctx context.Context, j *job) error {
 }
 
 func (s *Service) removeOwnFiles(ctx context.Context, j *job) error {
-	for _, name := range []FileName{CSV, Workbook, problems, Input} {
+	for _, name := range []FileName{CSV, Workbook, problems, reports, Input} {
 		if name == Input && j.InputOf == "" {
 			continue
 		}
@@ -62,7 +62,6 @@ func (s *Service) removeOwnFiles(ctx context.Context, j *job) error {
 	}
 	_, err := s.update(ctx, j, func(j *job) error {
 		j.Removed = true
-		j.Upload = nil
 		j.Spec = nil
 		j.Error = j.plainError()
 		return nil

@@ -24,10 +24,13 @@ type Run struct {
 	id, holder string
 	job        atomic.Pointer[job]
 	writing    sync.Mutex
+	cursor     json.RawMessage
 	// lapse fires unless the lease is renewed in time.
 	lapse *time.Timer
 	// repeats says that an earlier attempt may have begun the next page.
-	repeats   bool
+	repeats bool
+	// planned says that the journal has the next page.
+	planned   bool
 	reverting bool
 }
 
@@ -43,11 +46,22 @@ func (r *Run) Spec(into any) error { return json.Unmarshal(r.job.Load().Spec, in
 
 // Cursor decodes that of the last page saved. Before the first it leaves into as it is.
 func (r *Run) Cursor(into any) error {
-	cursor := r.job.Load().Cursor
-	if cursor == nil {
+	if r.cursor == nil {
 		return nil
 	}
-	return json.Unmarshal(cursor, into)
+	return json.Unmarshal(r.cursor, into)
+}
+
+// loadCursor is called before each attempt.
+func (r *Run) loadCursor(ctx context.Context) error {
+	j := r.job.Load()
+	if j.InputOf == "" {
+		r.cursor = j.Cursor
+		return nil
+	}
+	last, err := r.service.lastReport(ctx, j)
+	r.cursor = last.Cursor
+	return err
 }
 
 // Page is the outcome of a piece of a job.
@@ -61,8 +75,9 @@ type Page struct {
 	Links []link.Posting
 	// CSV is the page's part of the result.
 	CSV []byte
-	// Upload and Warnings take the place of the job's, unless they are nil.
-	Upload   *wire.Upload
+	// Upload is the report so far of a job with an input.
+	Upload *wire.Upload
+	// Warnings take the place of the job's, unless they are nil.
 	Warnings []string
 }
 
@@ -77,6 +92,13 @@ func (r *Run) Save(ctx context.Context, page Page) error {
 	if len(page.Links) > 0 {
 		parts[journal] = encodePostings(page.Links)
 	}
+	inRow := cursor
+	if before.InputOf != "" {
+		inRow = nil
+		if parts[reports], err = json.Marshal(report{cursor, page.Upload}); err != nil {
+			return err
+		}
+	}
 	for name, data := range parts {
 		// An empty part replaces what an earlier attempt has left.
 		if len(data) == 0 && !r.repeats {
@@ -88,14 +110,16 @@ func (r *Run) Save(ctx context.Context, page Page) error {
 	}
 	err = r.update(ctx, func(j *job) {
 		if j.Pages == before.Pages {
-			j.Cursor = cursor
+			j.Cursor = inRow
 			j.addPage(&page, parts)
 		}
 	})
 	if err != nil {
 		return err
 	}
+	r.cursor = cursor
 	r.repeats = false
+	r.planned = false
 	if r.Cancelled() && !r.reverting {
 		return ErrCancelled
 	}
@@ -104,6 +128,7 @@ func (r *Run) Save(ctx context.Context, page Page) error {
 
 func (j *job) addPage(page *Page, parts map[FileName][]byte) {
 	j.Pages++
+	j.Unfinished = false
 	j.Waiting = ""
 	j.Done += page.Counts.Done
 	j.Failed += page.Counts.Failed
@@ -114,9 +139,6 @@ func (j *job) addPage(page *Page, parts map[FileName][]byte) {
 	}
 	if j.Total != 0 {
 		j.Total = max(j.Total, j.Done)
-	}
-	if page.Upload != nil {
-		j.Upload = page.Upload
 	}
 	if page.Warnings != nil {
 		j.Warnings = page.Warnings

@@ -73,7 +73,11 @@ func (r *Run) attempt(ctx context.Context, giveUp func() bool, call func(context
 			r.service.cfg.Logger.Warn("a job is waiting", "job", r.id, "err", err)
 		}
 		// A page may have been saved although that failed. This write finds out, before the next attempt reads the cursor.
-		for r.update(ctx, func(j *job) { j.Waiting = reason }) != nil {
+		waits := func(j *job) {
+			j.Waiting = reason
+			j.Unfinished = j.Unfinished || r.planned
+		}
+		for r.update(ctx, waits) != nil {
 			if !wait.For(ctx, pauses.Next()) {
 				return nil
 			}
@@ -84,7 +88,7 @@ func (r *Run) attempt(ctx context.Context, giveUp func() bool, call func(context
 	}
 }
 
-// guard turns a panic into the job's failure. Otherwise the job would end each node that took it over.
+// guard makes one attempt, and turns a panic into the job's failure. Otherwise the job would end each node that took it over.
 func (r *Run) guard(ctx context.Context, call func(context.Context) error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -92,6 +96,9 @@ func (r *Run) guard(ctx context.Context, call func(context.Context) error) (err 
 			err = link.Invalidf("the server hit a bug, which its log describes")
 		}
 	}()
+	if err := r.loadCursor(ctx); err != nil {
+		return err
+	}
 	return call(ctx)
 }
 
