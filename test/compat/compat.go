@@ -64,7 +64,12 @@ func check(t *testing.T, store string, load loader) {
 			n.Skew = time.Until(recorded.At)
 			rig.Check(t, n.Start())
 			recorded.replay(t, n)
-			findOldLinks(t, n)
+			api := rig.NewClient(n.URL, rig.AdminKey)
+			rig.Eventually(t, func() error { return findOldLinks(api) })
+			// Cassandra ends a job's rows by its own clock, which is not put back.
+			if store == embeddedDir {
+				rig.Eventually(t, func() error { return reindexedOnce(api) })
+			}
 			rig.Check(t, n.Stop())
 
 			if store == cassandraDir && time.Now().Before(recorded.At) {

@@ -2,6 +2,7 @@ package cassandra
 
 import (
 	"context"
+	"errors"
 
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/link"
@@ -37,5 +38,28 @@ func (s *Store) PostStarts(ctx context.Context, records []link.Record) error {
 			w.add(place, p.record)
 		}
 	}
-	return w.flush(ctx)
+	if err := w.flush(ctx); err != nil {
+		return err
+	}
+	return fanout.Each(len(records), parallelism, func(i int) error { return s.unpostIfChanged(ctx, &records[i]) })
+}
+
+// unpostIfChanged removes the starts that a link has lost since it was read. Its editor may have looked for them before they were there.
+func (s *Store) unpostIfChanged(ctx context.Context, read *link.Record) error {
+	if read.ForRecipient() {
+		return nil
+	}
+	current, err := s.Get(ctx, read.Key)
+	if errors.Is(err, link.ErrNotFound) {
+		return nil // it was purged, and its postings have the same TTL
+	}
+	if err != nil || current.Revision == read.Revision {
+		return err
+	}
+	for _, term := range link.DroppedTerms(read, &current) {
+		if err := s.removePosting(ctx, term, read.ID, current.Revision); err != nil {
+			return err
+		}
+	}
+	return nil
 }
