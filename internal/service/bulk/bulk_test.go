@@ -394,3 +394,16 @@ func TestALinkThatAMendHasChangedIsNotReused(t *testing.T) {
 		t.Error("a create has returned the disabled link")
 	}
 }
+
+func TestAMendThatHasEndedIsWrittenToNoMoreLinks(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.create(5, "t")
+	job := f.mend("t", links.Edit{LongURL: new(newPage)})
+	f.await(job.ID, func(j *wire.Job) bool { return j.Waiting != "" })
+	// A job hears that it is cancelled only after its page, so here just its mend is.
+	id, _ := link.ParseID(job.ID)
+	storetest.Must(t, f.service.Mends.Cancel(t.Context(), id))
+	f.open()
+	f.wantEnd(job.ID, "done: 0 done, 0 changed, 0 left")
+}

@@ -99,6 +99,8 @@ func (s *Service) Rewrite(ctx context.Context, caller *access.Principal, mend *M
 	w := write{by: mend.By, job: mend.Job, action: wire.LinkUpdated, mend: mend}
 	w.edit = func(current *link.Record, now time.Time) (link.Record, error) {
 		switch {
+		case s.cfg.Mends.cancelled(mend.Job):
+			return link.Record{}, ErrNotListed // the job itself hears of that only at the end of the page
 		case current.Deleted || !slices.Contains(current.Tags, mend.Tag):
 			return link.Record{}, ErrNotListed
 		case current.MendMark() >= mend.Number:

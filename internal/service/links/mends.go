@@ -164,6 +164,11 @@ func (m *Mends) Cancel(ctx context.Context, job link.ID) error {
 	return nil
 }
 
+func (m *Mends) cancelled(job link.ID) bool {
+	known := m.table.All()[job.String()]
+	return known != nil && known.Cancelled
+}
+
 func (m *Mends) put(ctx context.Context, mend Mend, replaces func(known *Mend) bool) error {
 	m.writing.Lock()
 	defer m.writing.Unlock()
