@@ -32,7 +32,8 @@ func (s *Service) Erase(ctx context.Context, caller *access.Principal, asked wir
 
 type eraser struct{ *Service }
 
-// erasing is an erasure's cursor. The links of a page are found and saved, and erased with the next, since erased links cannot be found again.
+// erasing is an erasure's cursor. The links of a page are found and saved, and erased with the next,
+// since erased links cannot be found again.
 type erasing struct {
 	// List is an index into the erasure's terms.
 	List  int            `json:"list"`

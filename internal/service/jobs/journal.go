@@ -58,7 +58,8 @@ func (s *Service) StartUndo(ctx context.Context, caller *access.Principal, id st
 		return nil, err
 	}
 	if _, err := s.cfg.Files.NextPart(ctx, j.file(journal), 0); errors.Is(err, link.ErrNotFound) {
-		return nil, link.Errorf(link.ErrGone, "the job's list of links is gone, as it is after a backup is restored; restore the links one by one")
+		return nil, link.Errorf(link.ErrGone,
+			"the job's list of links is gone, as it is after a backup is restored; restore the links one by one")
 	}
 	undo, err := s.Start(ctx, caller, Request{Kind: wire.JobUndo, Tag: j.Tag, Lock: j.Tag, Spec: j.id, Undoes: j.ID, Total: j.Done - j.Failed})
 	if err != nil {

@@ -60,7 +60,7 @@ func (r *Run) attempt(ctx context.Context, giveUp func() bool, call func(context
 		r.repeats = true
 		err := r.guard(r.service.cfg.CPU.WithTask(ctx, admission.Flow(r.Caller.Workspace), time.Millisecond/2), call)
 		if err == nil || errors.Is(err, ErrCancelled) || ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // a run that was stopped has not failed
 		}
 		if !MayPass(err) {
 			return err

@@ -35,7 +35,9 @@ func (s *Service) everywhere() Source {
 }
 
 // Postings returns up to limit postings of one of the caller's terms below an ID, newest first.
-func (s *Service) Postings(ctx context.Context, caller *access.Principal, term link.Term, below link.ID, limit int) ([]link.Posting, error) {
+func (s *Service) Postings(
+	ctx context.Context, caller *access.Principal, term link.Term, below link.ID, limit int,
+) ([]link.Posting, error) {
 	if err := caller.Require(access.Read); err != nil {
 		return nil, err
 	}

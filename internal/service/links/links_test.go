@@ -228,7 +228,7 @@ func TestAWriterIsHandedOnlyWhatItSaid(t *testing.T) {
 	made := f.create("w", nil, links.Request{LongURL: "secret.test", Alias: "a", Ref: "secret"})[0]
 	writer := &access.Principal{Workspace: "w", Scopes: access.Write}
 	edited := f.service.Update(t.Context(), writer, links.Name{Code: "a"}, links.Edit{Title: new("T")})
-	if want := (link.Record{Key: made.Link.Key, Title: "T"}); edited.Err != nil || !reflect.DeepEqual(edited.Link, want) {
+	if want := (link.Record{Key: made.Link.Key, ID: made.Link.ID, Title: "T"}); edited.Err != nil || !reflect.DeepEqual(edited.Link, want) {
 		t.Errorf("the edit gave %+v", edited)
 	}
 }

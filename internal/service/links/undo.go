@@ -23,7 +23,8 @@ func (s *Service) Undo(ctx context.Context, caller *access.Principal, job link.I
 	return s.eachPosted(ctx, caller, postings, w)
 }
 
-// Revert is [Service.Undo] for the caller's own job, a mend that is cancelled. It is for the links that were mended early, or for the others.
+// Revert is [Service.Undo] for the caller's own job, a mend that is cancelled.
+// It is for the links that were mended early, or for the others.
 func (s *Service) Revert(ctx context.Context, caller *access.Principal, early bool, postings []link.Posting) ([]Outcome, error) {
 	w := write{by: caller.Actor(), job: caller.Job, action: wire.LinkReverted}
 	w.edit = func(current *link.Record, now time.Time) (link.Record, error) {
