@@ -26,6 +26,7 @@ func unwatched(t *testing.T, s *Store) *Store {
 	other := &Store{access: s.access, logger: quiet, writeLevel: s.writeLevel, codec: s.codec, index: newIndexCache(), local: r}
 	other.listed = s.listed
 	other.gaps = s.gaps
+	other.cuts = s.cuts
 	other.others.Store(&[]*region{})
 	return other
 }
