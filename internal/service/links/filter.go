@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ringlet/internal/link"
+	"ringlet/internal/link/words"
 	"ringlet/internal/service/access"
 )
 
@@ -29,6 +30,14 @@ func (s *Service) newFilter(caller *access.Principal, q Query) *filter {
 		f.search = s.newSearch(q.Text)
 	}
 	return f
+}
+
+// withoutStarts returns a copy of a filter with a text, which does not look for the starts of words.
+func (f *filter) withoutStarts() *filter {
+	exact := *f
+	exact.search = new(*f.search)
+	exact.search.starts = words.Query{}
+	return &exact
 }
 
 // bounds returns the IDs that the page may have: from floor, and under below.

@@ -17,6 +17,9 @@ const (
 	maxPostings = 50_000
 )
 
+// maxMissesBesideExact is how many records a search for a destination reads in vain before it makes do with the exact matches.
+const maxMissesBesideExact = 50
+
 // missesAtOnce is the most records that are read together beyond those that would fill the page.
 const missesAtOnce = 100
 
@@ -115,7 +118,27 @@ func (s *Service) list(ctx context.Context, f *filter) (Page, error) {
 	return page, err
 }
 
+// listFrom returns a page. No list has a URL's parameters, so the links that share its address could crowd out one that has the very URL.
 func (s *Service) listFrom(ctx context.Context, from Source, f *filter) (Page, error) {
+	if f.search == nil || len(f.search.parameters) == 0 {
+		return s.walk(ctx, from, f, maxMisses)
+	}
+	exact, err := s.walk(ctx, from, f.withoutStarts(), maxMisses)
+	if err != nil {
+		return Page{}, err
+	}
+	if len(exact.Links) == 0 {
+		return s.walk(ctx, from, f, maxMisses)
+	}
+	page, err := s.walk(ctx, from, f, maxMissesBesideExact)
+	if page.GaveUp {
+		return exact, nil
+	}
+	return page, err
+}
+
+// walk fills a page from the filter's candidates. It gives up once it has read mostMisses records in vain.
+func (s *Service) walk(ctx context.Context, from Source, f *filter, mostMisses int) (Page, error) {
 	page, named, err := s.named(ctx, from, f)
 	if err != nil {
 		return Page{}, err
@@ -126,7 +149,7 @@ func (s *Service) listFrom(ctx context.Context, from Source, f *filter) (Page, e
 		if len(waiting) == 0 {
 			page.Next = c.below
 		}
-		if misses >= maxMisses || len(waiting) == 0 && c.postingsRead >= maxPostings {
+		if misses >= mostMisses || len(waiting) == 0 && c.postingsRead >= maxPostings {
 			page.GaveUp = len(page.Links) < f.Limit
 			return page, nil
 		}

@@ -172,3 +172,21 @@ func TestANewLinkIsMarkedAsIndexed(t *testing.T) {
 		t.Error("it is not")
 	}
 }
+
+func TestADestinationIsFoundAmongThousandsWithItsAddress(t *testing.T) {
+	f := newFixture(t)
+	made := f.makeMany(2500, func(i int) links.Request { return links.Request{LongURL: fmt.Sprint("https://a.test/offer?t=", i)} })
+	oldest := made[len(made)-1:]
+	page, counter := f.listCounted(links.Query{Text: "https://a.test/offer?t=0", Limit: 50})
+	if !slices.Equal(codesOf(page.Links), codesOf(oldest)) || page.GaveUp || counter.records.Load() > 200 {
+		t.Errorf("it finds %v, after reading %d records", codesOf(page.Links), counter.records.Load())
+	}
+
+	// Where few links share the address, an exact match hides none that has more fields.
+	made = f.makeMany(2, func(i int) links.Request {
+		return links.Request{LongURL: "https://b.test/item?id=7" + []string{"&utm_source=x", ""}[i]}
+	})
+	if page := f.list("w", links.Query{Text: "https://b.test/item?id=7", Limit: 50}); !slices.Equal(codesOf(page.Links), codesOf(made)) {
+		t.Errorf("it finds %v, want %v", codesOf(page.Links), codesOf(made))
+	}
+}
