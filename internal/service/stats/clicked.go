@@ -78,6 +78,9 @@ func (p *Page) removeClicked() (clicked []link.Record) {
 	}
 	p.Links = p.Links[:kept]
 	p.Totals = p.Totals[:kept]
+	if len(clicked) > 0 && p.Next != (link.ID{}) {
+		p.GaveUp = true
+	}
 	return clicked
 }
 
