@@ -10,12 +10,15 @@ import (
 	"ringlet/client/wire"
 )
 
-// upload sends a recipient file as the web app does, and returns the answer's body.
+// upload sends a recipient file, and returns the answer's body. The status 202 asks for a job.
 func (u *user) upload(status int, query, content string) string {
 	u.t.Helper()
 	url := u.vars["RINGLET_SERVER"] + "/api/v1/imports/recipients?" + query
 	req, _ := http.NewRequestWithContext(u.t.Context(), http.MethodPost, url, strings.NewReader(content))
 	req.Header.Set("Authorization", "Bearer "+cmp.Or(u.vars["RINGLET_KEY"], strings.TrimSpace(readFile(u.t, u.keyFile()))))
+	if status == http.StatusAccepted {
+		req.Header.Set(wire.HeaderPrefer, wire.PreferAsync)
+	}
 	resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
 	if err != nil {
 		u.t.Fatal(err)
@@ -48,6 +51,13 @@ func TestUploadGivesTheSameLinksAsImport(t *testing.T) {
 	if r.stdout != first.CSV+second.CSV {
 		t.Errorf("import wrote %.200q, and the uploads %.200q", r.stdout, first.CSV+second.CSV)
 	}
+}
+
+func TestImportWaitsForAnUploadToItsCampaign(t *testing.T) {
+	t.Parallel()
+	u, _ := importer(t)
+	u.upload(http.StatusAccepted, "tag=t", "Ref,URL\n"+numbered("c-%d,a.test", 10_000)+"last,a.test\n")
+	contains(t, u.fails(ExitFailure, "import", dataFile(t, "Ref,URL\nlast,b.test\n"), "--tag", "t"), "ref of 1 changed row")
 }
 
 func TestUploadSaysWhatToChange(t *testing.T) {
