@@ -16,6 +16,8 @@ const (
 	dateMark = "\ufdd0"
 	// maxCodeBytes is more than the 255 characters that Excel allows a number format.
 	maxCodeBytes = 1024
+	// english is the language of a format that names none. Unless it is named, excelize searches all its languages for each part of a date.
+	english = "[$-409]"
 )
 
 var (
@@ -23,6 +25,8 @@ var (
 	literals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|(?i:general)`)
 	// padded formats are how a sheet keeps the leading zeros of a postcode or the plus of a phone number.
 	padded = regexp.MustCompile(`^(\\\+|"\+"|\+)?0{1,30}$`)
+	// dateSymbols are those of a date or time that is written the same with [english] as without.
+	dateSymbols = regexp.MustCompile(`^(?i)[dmyhs][dmyhs .,/:-]*(;@)?$`)
 
 	rounded = regexp.MustCompile(`^-?\d(\.\d+)?E\+\d\d$`)
 	integer = regexp.MustCompile(`^-?\d+$`)
@@ -63,7 +67,7 @@ func (b *Book) readFormats(ctx context.Context, part string, from1904 bool) (*fo
 		return nil, err
 	}
 	// The short date is written as the reader's computer is set, which the file does not say.
-	f := &formats{book: excelize.NewFile(excelize.Options{ShortDatePattern: "yyyy-mm-dd"})}
+	f := &formats{book: excelize.NewFile(excelize.Options{ShortDatePattern: english + "yyyy-mm-dd"})}
 	// Each format is looked at once, since all styles may share one long one.
 	byID := map[int]*style{}
 	for _, id := range ids {
@@ -93,7 +97,16 @@ func newStyle(id int, code string) *style {
 	if len(code) > maxCodeBytes || strings.EqualFold(code, "general") || isEastAsianDate {
 		s.shown = s.plain
 	}
+	s.shown, s.plain = s.shown.withLanguage(), s.plain.withLanguage()
 	return s
+}
+
+// withLanguage returns a format that gives the same texts, for a date several times as fast.
+func (f format) withLanguage() format {
+	if !strings.Contains(f.code, "[") && dateSymbols.MatchString(literals.ReplaceAllString(f.code, "")) {
+		f.code = english + f.code
+	}
+	return f
 }
 
 // plainFormat returns the format in which no cell is rounded, has a currency, or has day and month in some country's order.
