@@ -33,6 +33,10 @@ func TestWhoClicked(t *testing.T) {
 	u.ok("tag", "clicks", "t", "--clicked", "false", "--out", out)
 	contains(t, readFile(t, out), "\nbob,")
 	lacks(t, readFile(t, out), "\nada,")
+	u.ok("tag", "clicks", "t", "--out", out)
+	sent := tempFile(t, "Name,URL,shortUrl\nAda,a.test,"+ada+"\n")
+	contains(t, u.fails(ExitFailure, "tag", "clicks", "t", "--out", sent), "has short links", "--yes")
+	contains(t, readFile(t, sent), "Ada")
 	contains(t, u.ok("tag", "clicks", "t"), "\nada,"+ada, "\nbob,")
 
 	// The times are the server's own record, so an import of the export does not miss them.
