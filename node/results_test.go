@@ -13,7 +13,8 @@ import (
 )
 
 // results waits until a tag's statistics give its links, clicked links and imported clicks.
-func (s *server) results(tag string, want ...int64) {
+func (s *server) results(want ...int64) {
+	const tag = "sms"
 	s.t.Helper()
 	eventually(s.t, fmt.Sprint(tag, " has the figures ", want), func() bool {
 		got := decode[api.Stats](s.call(http.MethodGet, "/api/v1/tags/"+tag+"/stats", nil).is(200))
@@ -49,7 +50,7 @@ func TestWhoClickedIsCountedListedAndDownloaded(t *testing.T) {
 	s.click("c")
 	s.click("b", "User-Agent", "Slackbot-LinkExpanding 1.0")
 	s.stats("tags/sms", "", 4)
-	s.results("sms", 5, 2, 40)
+	s.results(5, 2, 40)
 
 	equal(t, "clicked", s.everyCode("tag=sms&clicked=true&limit=1"), []string{"c", "a"})
 	equal(t, "not clicked", s.everyCode("tag=sms&clicked=false&limit=1"), []string{"old", "d", "b"})
@@ -86,9 +87,9 @@ func TestWhoClickedIsCountedListedAndDownloaded(t *testing.T) {
 
 	s.delete("a").is(204)
 	s.delete("old").is(204)
-	s.results("sms", 3, 1, 0)
+	s.results(3, 1, 0)
 	s.call(http.MethodPost, linksPath+"/a/restore", object{}).is(200)
-	s.results("sms", 4, 2, 0)
+	s.results(4, 2, 0)
 }
 
 func TestWhoDidNotClickIsFoundWhenNearlyAllDid(t *testing.T) {
@@ -112,7 +113,7 @@ func TestWhoDidNotClickIsFoundWhenNearlyAllDid(t *testing.T) {
 	favourite := s.everyCode("tag=sms&limit=1000")[2000]
 	s.click(favourite)
 	s.stats("tags/sms", "", 2399)
-	s.results("sms", 2400, 2398, 0)
+	s.results(2400, 2398, 0)
 	equal(t, "not clicked", s.everyCode("tag=sms&clicked=false"), quiet)
 	file := s.call(http.MethodGet, "/api/v1/tags/sms/clicks.csv?clicked=true", nil).is(200).body
 	equal(t, "rows", strings.Count(file, "\n"), 1+2398)

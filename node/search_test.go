@@ -25,7 +25,8 @@ func TestSearchFindsTheStartsOfWords(t *testing.T) {
 	s.create(object{"alias": "BlackFriday26", "longUrl": "https://bücher.test/", "title": "秋季新品发布会报名"})
 	s.create(object{"alias": "d", "longUrl": page, "title": strings.Repeat("a1 b2 c3 ", 50) + "Crêpes du marché"})
 	s.searches(map[string]string{
-		"annual-report": "a", "acme": "b a", "ACME-SHOP.TEST": "a", "report.pdf": "a", "www.acme-shop.test/resources": "a", "resources annual": "a",
+		"annual-report": "a", "acme": "b a", "ACME-SHOP.TEST": "a", "report.pdf": "a",
+		"www.acme-shop.test/resources": "a", "resources annual": "a",
 		report: "a", report + "?id=7": "a", report + "?id=8": "", "http://acme-shop.test": "a", "utm": "", "https": "", "nual": "",
 		"webinar": "b", "we": "b", "cafe": "b", "ete 2027": "b", "webinar acme ete": "b", "webinar annual": "",
 		"friday": "BlackFriday26", "blackfri": "BlackFriday26", "bucher": "BlackFriday26", "报名": "BlackFriday26", "名报": "",

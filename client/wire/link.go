@@ -111,7 +111,7 @@ type LinkPage struct {
 	Next  *string `json:"next" doc:"Null on the last page. A page may be short although more follows."`
 
 	Incomplete bool `json:"incomplete,omitzero" doc:"With partial: a region did not answer, so links may be missing."`
-	GaveUp     bool `json:"gaveUp,omitzero" doc:"The page is short because so few links matched that the search stopped. It goes on from next."`
+	GaveUp     bool `json:"gaveUp,omitzero" doc:"So few links matched that the search stopped early. It goes on from next."`
 
 	Unlisted []UnlistedLink `json:"unlisted,omitzero" doc:"On the first page: links that q names, but that no list of this workspace has."`
 }

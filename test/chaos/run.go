@@ -74,7 +74,7 @@ func (r *run) execute(ctx context.Context) error {
 	}
 	sweeps := []func() error{
 		func() error { return users.Sweep(ctx, users.Nodes) },
-		users.AwaitJobs,
+		func() error { return users.AwaitJobs(ctx) },
 		// Caches could hide a loss, so the links are read again with none.
 		func() error { return r.restartAll(ctx) },
 		func() error { return users.CountClicks(ctx, onePerRegion) },

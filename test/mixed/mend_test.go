@@ -8,7 +8,7 @@ import (
 	"ringlet/test/rig"
 )
 
-// testMend checks that the release follows a mend as its links are rewritten, and that the mend does not overrule what the release does later.
+// testMend checks that the release follows a mend as its links are rewritten, and that its later writes hold.
 func testMend(t *testing.T, older, newer node) {
 	sent, err := older.Campaign("mended", 3)
 	rig.Check(t, err)

@@ -33,7 +33,7 @@ const (
 	spaceVersion  = 'v' // link's ID, the highest number less that of its change → an earlier record
 	spaceDue      = 'x' // Unix milliseconds, key of a link, claim or removed subject → nothing
 	spaceTagWord  = 'y' // workspace, 0, word, 0, tag → its last use in Unix microseconds
-	spaceErased = 'z' // ID of an erased link whose content may still be on the disk → its key
+	spaceErased   = 'z' // ID of an erased link whose content may still be on the disk → its key
 )
 
 const postingPrefixLen = 1 + len(link.Term{})

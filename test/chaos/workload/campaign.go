@@ -40,7 +40,8 @@ func (w *Workload) MakeCampaign() error {
 	return rig.Poll(rig.Patience, func() error {
 		op := history.Op{Kind: history.Create}
 		client := n.Client().With("Idempotency-Key", w.Name)
-		made := decode[struct{ Results []struct{ Link *rig.Link } }](w.sendAs(n, client, &op, http.MethodPost, links+"/batch", rig.Fields{"links": batch}))
+		answer := w.sendAs(n, client, &op, http.MethodPost, links+"/batch", rig.Fields{"links": batch})
+		made := decode[struct{ Results []struct{ Link *rig.Link } }](answer)
 		for i := range batch {
 			if i >= len(made.Results) || made.Results[i].Link == nil {
 				return fmt.Errorf("make a campaign: %v", &op)
@@ -96,7 +97,7 @@ func (s story) mended() bool {
 func (w *Workload) mend(n Node) (accepted bool) {
 	op := history.Op{Kind: history.Edit, Mend: true, URL: w.newURL()}
 	client := n.Client().With("Prefer", "respond-async")
-	job := decode[struct{ ID string }](w.sendAs(n, client, &op, http.MethodPost, "/api/v1/tags/"+w.Name+"/edit", rig.Fields{"longUrl": op.URL}))
+	job := decode[rig.Job](w.sendAs(n, client, &op, http.MethodPost, "/api/v1/tags/"+w.Name+"/edit", rig.Fields{"longUrl": op.URL}))
 	for _, op.Code = range w.campaign.watched {
 		w.Recorder.Op(op)
 	}
@@ -107,7 +108,7 @@ func (w *Workload) mend(n Node) (accepted bool) {
 }
 
 // AwaitJobs waits until no job runs, and records how that of each accepted mend has ended.
-func (w *Workload) AwaitJobs() error {
+func (w *Workload) AwaitJobs(ctx context.Context) error {
 	n := w.Nodes[0]
 	// The checker reports a job that has not ended.
 	_ = rig.Poll(jobPatience, func() error {
@@ -120,13 +121,10 @@ func (w *Workload) AwaitJobs() error {
 	})
 	for _, id := range w.campaign.jobs {
 		op := history.Op{Kind: history.ReadJob, Final: true}
-		job := decode[struct {
-			State string
-			Done  int
-		}](w.send(n, &op, http.MethodGet, "/api/v1/jobs/"+id, nil))
+		job := decode[rig.Job](w.send(n, &op, http.MethodGet, "/api/v1/jobs/"+id, nil))
 		op.Detail += job.State
 		op.Counts = map[string]int{history.JobDone: job.Done, history.JobLinks: campaignLinks}
 		w.Recorder.Op(op)
 	}
-	return nil
+	return ctx.Err()
 }
