@@ -159,7 +159,8 @@ func (f *fleet) storedSettings(region string) (map[[2]string]string, error) {
 	settings := map[[2]string]string{}
 	rows := session.Query("SELECT registry, name, value FROM " + keyspace + ".registries").Iter()
 	for registry, name, value := "", "", ""; rows.Scan(&registry, &name, &value); {
-		if !strings.HasPrefix(registry, "stamps") {
+		// A key's last use is no setting, and no node copies it.
+		if !strings.HasPrefix(registry, "stamps") && registry != "key-uses" {
 			settings[[2]string{registry, name}] = value
 		}
 	}

@@ -30,22 +30,25 @@ func TestDiskFilledByRinglet(t *testing.T) {
 
 		var links []rig.Link
 		var refusal error
-		for written := 0; refusal == nil; {
+		// A compaction may give space back just after a refusal.
+		for written := 0; refusal == nil || node.Count(t, diskFullMetric) == 0; {
 			if written > diskSize {
 				t.Fatal("more was acknowledged than the disk can hold")
 			}
 			batch := make([]rig.Fields, 16)
 			for i := range batch {
-				longURL := bulkyURL()
-				batch[i] = rig.Fields{"longUrl": longURL}
-				written += len(longURL) / 2 // It may be compressed.
+				batch[i] = rig.Fields{"longUrl": bulkyURL()}
 			}
 			var made []rig.Link
 			made, refusal = node.Batch(batch)
+			if refusal != nil {
+				wantDiskFull(t, refusal)
+			}
 			links = append(links, made...)
+			for _, l := range made {
+				written += len(l.LongURL) / 2 // It may be compressed.
+			}
 		}
-		wantDiskFull(t, refusal)
-		wantMetric(t, node, diskFullMetric, 1)
 		if len(links) == 0 {
 			t.Fatal("the disk was full from the start")
 		}

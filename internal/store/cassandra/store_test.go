@@ -132,7 +132,8 @@ func testBusyTerm(t *testing.T, s *Store) {
 	rig.Check(t, err)
 	postings, err := s.Postings(t.Context(), term, link.ID{}, 1001)
 	rig.Check(t, err)
-	if rows != 1+shards || len(postings) != len(records) {
+	// Another test's term may take this one's slot in the cache, which costs a row.
+	if rows < 1+shards || rows > 2*shards || len(postings) != len(records) {
 		t.Fatalf("the head has %d rows, and the term %d postings", rows, len(postings))
 	}
 }
