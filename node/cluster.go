@@ -96,7 +96,6 @@ func (n *Node) startChanges() {
 	}
 	n.background(func(ctx context.Context) { n.changes.PurgeStopped(ctx, n.blocklist, n.domains, n.mends) })
 	if n.shared != nil {
-		n.shared.Follow(n.changes.Logged)
 		n.background(func(ctx context.Context) { n.resolver.Refresh(ctx, refreshAfter) })
 	}
 }

@@ -150,6 +150,10 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.openReindex(ctx); err != nil {
 		return err
 	}
+	if n.shared != nil {
+		// This comes after the last registry is opened, since it starts watching them.
+		n.shared.Follow(n.changes.Logged)
+	}
 	n.visits = redirect.New(redirect.Config{
 		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter, Mends: n.links,
 		Trust:            visitor.Trust{Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders},
