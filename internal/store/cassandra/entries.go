@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
-
-	"github.com/gocql/gocql"
 
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/concurrency/wait"
@@ -31,15 +30,11 @@ const (
 )
 
 func readEntries(ctx context.Context, s *session, table string) ([]registry.Entry, error) {
-	return readEntriesAt(ctx, s, gocql.LocalQuorum, table)
-}
-
-func readEntriesAt(ctx context.Context, s *session, level gocql.Consistency, table string) ([]registry.Entry, error) {
 	type row struct {
 		registry.Entry
 		until int64
 	}
-	rows, err := all(ctx, s, cql("SELECT name, value, WRITETIME(until), until FROM registries WHERE registry = ?", table).at(level),
+	rows, err := all(ctx, s, cql("SELECT name, value, WRITETIME(until), until FROM registries WHERE registry = ?", table),
 		func(r *row) []any { return []any{&r.Name, &r.Value, &r.Version, &r.until} })
 	entries := make([]registry.Entry, len(rows))
 	for i, r := range rows {
@@ -107,9 +102,30 @@ func (s *Store) CatchUp(ctx context.Context, table string) error {
 	if s.isMajority(polledLately) {
 		return nil
 	}
-	entries, err := readEntriesAt(ctx, s.session(), s.majority(), table)
-	s.watchers[table](entries)
-	return explainMajority(err, "an edit")
+	// Each region is asked by itself, so that none that was just cut off is waited for.
+	ctx, enough := context.WithCancel(ctx)
+	defer enough()
+	var read atomic.Int32
+	wasRead := func(r *region) bool { return read.Load()&r.bit() != 0 }
+	regions := s.regions()
+	_ = fanout.Each(len(regions), len(regions), func(i int) error {
+		if !regions[i].connected() {
+			return nil
+		}
+		entries, err := readEntries(ctx, regions[i].session(), table)
+		if err == nil {
+			s.watchers[table](entries)
+			read.Or(regions[i].bit())
+		}
+		if s.isMajority(wasRead) {
+			enough()
+		}
+		return nil
+	})
+	if !s.isMajority(wasRead) {
+		return errNoMajority
+	}
+	return nil
 }
 
 func (s *Store) watchEntries(ctx context.Context, r *region) {

@@ -17,10 +17,14 @@ import (
 // partTimeout allows for a part of a file on its way to another region.
 const partTimeout = 15 * time.Second
 
-// JobRow implements [jobs.Rows].
+// JobRow implements [jobs.Rows]. A serial read takes the first majority that answers.
+// One at QUORUM may wait for a region that was just cut off.
 func (s *Store) JobRow(ctx context.Context, list, name string) (value []byte, err error) {
 	st := cql("SELECT value FROM jobs WHERE list = ? AND name = ?", list, name)
-	_, err = s.session().one(ctx, st.at(s.majority()), &value)
+	err = s.withMajority(ctx, func() (err error) {
+		_, err = s.session().one(ctx, st.at(gocql.Consistency(gocql.Serial)), &value)
+		return err
+	})
 	return value, explainMajority(err, "a job")
 }
 

@@ -89,6 +89,9 @@ func (s *Store) compareAndSwap(ctx context.Context, old, next *link.Record) erro
 	return s.resolveConflict(ctx, next)
 }
 
+var errNoMajority = link.Errorf(link.ErrUnavailable,
+	"aliases, edits and deletes need a majority of Cassandra's replicas in all regions, and too few answer; try again later")
+
 // withMajority runs a write that needs a majority of the replicas, and repeats it while one answers.
 func (s *Store) withMajority(ctx context.Context, write func() error) error {
 	// Each writer has a pace of its own, so that two who have collided do not collide again.
@@ -102,8 +105,7 @@ func (s *Store) withMajority(ctx context.Context, write func() error) error {
 		}
 		_, tooFew := errors.AsType[*gocql.RequestErrUnavailable](err)
 		if tooFew || !s.awaitMajority(ctx, began) {
-			return retry.Permanent(link.Errorf(link.ErrUnavailable,
-				"aliases, edits and deletes need a majority of Cassandra's replicas in all regions, and too few answer; try again later"))
+			return retry.Permanent(errNoMajority)
 		}
 		if !s.local.connected() {
 			return retry.Permanent(err)
