@@ -102,9 +102,7 @@ func (s *Store) CatchUp(ctx context.Context, table string) error {
 	if s.isMajority(polledLately) {
 		return nil
 	}
-	// Each region is asked by itself, so that none that was just cut off is waited for.
-	ctx, enough := context.WithCancel(ctx)
-	defer enough()
+	// Each region is asked by itself, since a read at QUORUM may fail for one that was just cut off.
 	var read atomic.Int32
 	wasRead := func(r *region) bool { return read.Load()&r.bit() != 0 }
 	regions := s.regions()
@@ -116,9 +114,6 @@ func (s *Store) CatchUp(ctx context.Context, table string) error {
 		if err == nil {
 			s.watchers[table](entries)
 			read.Or(regions[i].bit())
-		}
-		if s.isMajority(wasRead) {
-			enough()
 		}
 		return nil
 	})
