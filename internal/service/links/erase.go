@@ -95,7 +95,7 @@ func (s *Service) FindErasable(
 		return nil, err
 	}
 	found := make([]Erasable, len(postings))
-	err = fanout.Each(len(postings), parallelism, func(i int) (err error) {
+	err = fanout.Each(len(postings), s.jobWidth(), func(i int) (err error) {
 		admission.Yield(ctx)
 		r := &records[i]
 		if r.ID != postings[i].ID || r.Workspace != caller.Workspace || r.Purged(s.cfg.Now()) || e.isListed(r) == former {
@@ -131,7 +131,7 @@ func (s *Service) Erase(ctx context.Context, caller *access.Principal, postings 
 	if err := caller.Require(access.Admin); err != nil {
 		return err
 	}
-	return fanout.Each(len(postings), parallelism, func(i int) error {
+	return fanout.Each(len(postings), s.jobWidth(), func(i int) error {
 		admission.Yield(ctx)
 		if err := s.erase(ctx, caller, postings[i]); !errors.Is(err, ErrNotListed) {
 			return err

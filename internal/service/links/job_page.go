@@ -34,6 +34,15 @@ func (s *Service) everywhere() Source {
 	return thisRegion{Index: s.cfg.Index, links: s.cfg.Links}
 }
 
+// jobWidth is how many links a job changes at once. If a region is cut off, each of
+// them holds a thread of the store until it times out, and visitors need those too.
+func (s *Service) jobWidth() int {
+	if regional, ok := s.cfg.Index.(Regional); ok && regional.HasOtherRegions() {
+		return parallelism / 2
+	}
+	return parallelism
+}
+
 // Postings returns up to limit postings of one of the caller's terms below an ID, newest first.
 func (s *Service) Postings(
 	ctx context.Context, caller *access.Principal, term link.Term, below link.ID, limit int,
@@ -54,9 +63,13 @@ func (s *Service) eachPosted(ctx context.Context, caller *access.Principal, post
 	}
 	w.read = s.everywhere().Get
 	outcomes := make([]Outcome, len(postings))
-	return outcomes, fanout.Each(len(postings), parallelism, func(i int) error {
+	return outcomes, fanout.Each(len(postings), s.jobWidth(), func(i int) error {
 		admission.Yield(ctx)
 		outcomes[i] = s.writePosted(ctx, caller.Workspace, postings[i], w)
+		// A store that does not answer is sent no more of the page.
+		if err := outcomes[i].Err; errors.Is(err, link.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
 		return ctx.Err()
 	})
 }

@@ -71,6 +71,7 @@ type Source interface {
 type Regional interface {
 	// AllRegions sees every acknowledged write of every region, or fails with [link.ErrUnavailable].
 	AllRegions() Source
+	HasOtherRegions() bool
 }
 
 // thisRegion is the source that needs no other region. It takes a link that is out of reach for absent.

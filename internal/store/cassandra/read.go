@@ -111,6 +111,9 @@ type allRegions struct{ store *Store }
 // AllRegions implements [links.Regional].
 func (s *Store) AllRegions() links.Source { return allRegions{s} }
 
+// HasOtherRegions implements [links.Regional].
+func (s *Store) HasOtherRegions() bool { return len(*s.others.Load()) > 0 }
+
 // level returns the consistency to read at. It fails at once if a region is known to be cut off. what is what could be missed.
 func (a allRegions) level(what string) (gocql.Consistency, error) {
 	others := *a.store.others.Load()
