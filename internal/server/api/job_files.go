@@ -30,7 +30,8 @@ func (a *API) registerJobFiles() {
 	write := a.operations("Jobs", access.Write)
 	result := see("getJobResult", "GET /api/v1/jobs/{id}/result", "Download a job's result", 404, 409, 410, 422)
 	problems := see("getJobProblems", "GET /api/v1/jobs/{id}/problems", "Download a job's problems", 404, 410)
-	handleRaw(a, withDownload(result, "An upload's file with its links. For other jobs, their problems.", "text/csv", workbookType), a.jobResult)
+	result = withDownload(result, "An upload's file with its links. For other jobs, their problems.", "text/csv", workbookType)
+	handleRaw(a, result, a.jobResult)
 	handleRaw(a, withDownload(problems, "The rows or links that failed or were left.", "text/csv"), a.jobProblems)
 	handleEmpty(a, write("removeJobFiles", "DELETE /api/v1/jobs/{id}/result", "Remove a job's file and result", 404, 409), a.removeJobFiles)
 }

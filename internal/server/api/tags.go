@@ -41,7 +41,8 @@ type tagDeleteInput struct {
 func (a *API) registerTagEdit() {
 	write := a.operations("Links", access.Write)
 	operator := a.operations("Links", access.Operator)
-	edit := write("editTag", "POST /api/v1/tags/{tag}/edit", "Edit the links that have a tag: a page, or all as a job", 400, 404, 409, 413, 422)
+	edit := write("editTag", "POST /api/v1/tags/{tag}/edit",
+		"Edit the links that have a tag: a page, or all as a job", 400, 404, 409, 413, 422)
 	remove := write("deleteTag", "DELETE /api/v1/tags/{tag}/links", "Delete the links that have a tag", 404, 409, 422)
 	move := operator("moveTag", "POST /api/v1/tags/{tag}/move", "Move a page of a tag's links to a workspace", 400, 422)
 	handleRaw(a, withRows(a.withJob(edit, wire.TagEdited{}), always(maxBatchLinks)), a.editTag)

@@ -31,7 +31,8 @@ func (s *Store) JobRow(ctx context.Context, list, name string) (value []byte, er
 // JobRows implements [jobs.Rows].
 func (s *Store) JobRows(ctx context.Context, list, below string, limit int) ([]jobs.Row, error) {
 	st := cql("SELECT list, name, value FROM jobs WHERE list = ? AND name < ? LIMIT ?", list, below, limit)
-	rows, err := all(ctx, s.session(), st.at(s.majority()).reading(limit), func(r *jobs.Row) []any { return []any{&r.List, &r.Name, &r.Value} })
+	fields := func(r *jobs.Row) []any { return []any{&r.List, &r.Name, &r.Value} }
+	rows, err := all(ctx, s.session(), st.at(s.majority()).reading(limit), fields)
 	return rows, explainMajority(err, "a job")
 }
 
