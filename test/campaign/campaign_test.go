@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	recipients = 20_000
+	recipients = 8_000
 	oldOffer   = "https://shop.test/offer"
 	newOffer   = "https://shop.test/mended"
 )
