@@ -15,8 +15,9 @@ func (s *Store) Fold(t *testing.T, subjects ...clicks.Subject) {
 	for _, subject := range subjects {
 		storetest.Eventually(t, "the deltas are folded", func() bool {
 			p := clickPartition{s.session(), subject[:], s.local.number}
-			_, deltas, err := p.read(t.Context(), nil)
-			if err != nil || len(deltas) == 0 {
+			head, deltas, err := p.read(t.Context(), nil)
+			// A fold in the background may have left too few to be worth another.
+			if err != nil || len(deltas) == 0 || head.mark != 0 && len(deltas) < foldAt/4 {
 				return err == nil
 			}
 			if s.now().UnixMicro() > deltas[len(deltas)-1].at+s.waits.seal().Microseconds() {
