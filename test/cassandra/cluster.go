@@ -31,6 +31,9 @@ type Options struct {
 	// FullJIT is for benchmarks: the optimising compiler, a 2 GB heap and
 	// Cassandra's default pools, at the price of a long warm-up.
 	FullJIT bool
+	// LargeHeap gives each node 1.5 GB in place of 512 MB. It is for a node that
+	// holds many tests' keyspaces, which cause pauses of seconds in the small heap.
+	LargeHeap bool
 	// Disposable saves CPU: the nodes never call fsync, and keep changes to the schema
 	// in memory until they stop or are flushed. A node that is killed before that
 	// loses the new tables' rows. The helpers for tests turn it on.

@@ -44,8 +44,7 @@ func (in *installation) commonFlags() []string {
 func (n *Node) javaArguments() string {
 	c := n.cluster
 	tuning := jvm.FrugalFlags()
-	if len(c.options.Regions) <= 1 {
-		// Many suites share such a node. In a small heap their keyspaces cause pauses of seconds.
+	if c.options.LargeHeap {
 		tuning = append(tuning, "-Xms1536m", "-Xmx1536m")
 	}
 	if c.options.FullJIT {

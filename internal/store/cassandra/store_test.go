@@ -19,7 +19,7 @@ import (
 	"ringlet/test/rig"
 )
 
-var server testcassandra.Shared
+var server = testcassandra.Shared{Options: testcassandra.Options{LargeHeap: true}}
 
 func TestMain(m *testing.M) {
 	code := m.Run()

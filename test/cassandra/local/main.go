@@ -61,6 +61,7 @@ func up(standing *cassandra.Standing, args []string) error {
 	if len(options.Regions) == 0 {
 		options.Regions = []string{"us"}
 	}
+	options.LargeHeap = len(options.Regions) == 1
 
 	var regions []string
 	allRunning := true
@@ -150,7 +151,7 @@ func share(args []string) (err error) {
 	if os.Getenv(cassandra.HostsVar) != "" {
 		return cmd.Run()
 	}
-	cluster, err := cassandra.Start(cassandra.Options{Disposable: true})
+	cluster, err := cassandra.Start(cassandra.Options{Disposable: true, LargeHeap: true})
 	if err != nil {
 		return err
 	}
