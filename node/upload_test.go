@@ -257,13 +257,30 @@ func TestTheCheckWarns(t *testing.T) {
 	s.upload(types.JobDone, "tag=t", recipients(10), limited...)
 	again := s.upload(types.JobDone, "tag=t", recipients(10), limited...)
 	equal(t, "with no quota left", tallies(again), "0/10/0/0/0")
-	mentions(t, warningsOf(again), "lacks the scope read")
+}
 
-	row := object{"longUrl": page, "key": "k", "ref": "c-1", "campaign": []string{"t"}}
+func TestAKeyThatMayNotReadIsAskedAboutChangedRowsAndShownNoLink(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	writer := s.newKey(object{"scopes": scopes("write")}).as()
+	const first = "Ref,URL\nal,a.test/1\nbo,a.test/2\n"
+	codes := s.returnedCodes(s.upload(types.JobDone, "tag=t", first))
+	equal(t, "a further row of one ref", tallies(s.upload(types.JobDone, "tag=t", first+"al,a.test/3\n", writer...)), "1/2/0/0/0")
+
+	const changed = "Ref,URL\nbo,a.test/4\ncy,a.test/5\n"
+	mentions(t, s.upload(types.JobFailed, "tag=t", changed, writer...).Error, "1 changed rows")
+	s.holds(3)
+	mentions(t, s.upload(types.JobFailed, "tag=t&existing=update", changed, writer...).Problems[0].Detail, "scope read")
+	s.holds(4)
+	s.upload(types.JobDone, "tag=t&existing=new", changed, writer...)
+	s.holds(5)
+
+	row := object{"longUrl": page, "key": "k", "ref": "bo", "campaign": []string{"t"}}
 	body := object{"links": []object{row}, "dryRun": true}
-	mentions(t, s.call(http.MethodPost, "/api/v1/imports", body).is(200).body, "sameRef")
-	writeOnly := s.call(http.MethodPost, "/api/v1/imports", body, limited...).is(200)
-	equal(t, "shown to a key that may not read", strings.Contains(writeOnly.body, "sameRef"), false)
+	mentions(t, s.call(http.MethodPost, "/api/v1/imports", body).is(200).body, codes[1])
+	hidden := s.call(http.MethodPost, "/api/v1/imports", body, writer...).is(200).body
+	mentions(t, hidden, `"sameRefCount":2`)
+	equal(t, "the key is shown a link", strings.Contains(hidden, codes[1]) || strings.Contains(hidden, "a.test"), false)
 }
 
 func TestColumnsCanBeTurnedOffAndOn(t *testing.T) {

@@ -57,6 +57,8 @@ type RowMatch struct {
 	Outside   bool       `json:"outside,omitzero" doc:"The row's code has a link that is not in its campaign. It is not updated."`
 	FormerKey bool       `json:"formerKey,omitzero" doc:"In a dry run: the link was made under another key. Send the row with its code."`
 	SameRef   []*Link    `json:"sameRef,omitzero" doc:"In a dry run of a new row: up to 10 of the campaign's links with its ref."`
+
+	SameRefCount int `json:"sameRefCount,omitzero" doc:"Their number, in place of sameRef, if the caller may not read links."`
 }
 
 // RowValues are the fields of a link that a row can update.

@@ -15,8 +15,6 @@ type CampaignSettings struct {
 	Domain    string         `json:"domain,omitzero"`
 	Style     string         `json:"style,omitzero" enum:"snowflake,compact"`
 	ExpiresAt Optional[Time] `json:"expiresAt,omitzero" format:"date-time" doc:"Null means never. It may be past."`
-
-	WriteOnly bool `json:"writeOnly,omitzero" doc:"The caller may not read links, so a dry run of an import gives it no sameRef."`
 }
 
 // Upload is what a job has found in a recipient file, and done with it.

@@ -37,10 +37,12 @@ func (f *File) HasShortURLs() bool {
 	return f.layout.hasOnlyShortURLs() && f.layout.at[customURLs] == absent
 }
 
+// HasRefs reports whether a column is the ref.
+func (f *File) HasRefs() bool { return f.layout.at[ref] != absent }
+
 // Join gives the new links those settings of their campaign that the options leave open, and returns them.
 func (f *File) Join(settings wire.CampaignSettings) wire.CampaignSettings {
 	o := &f.opts
-	f.inherited.WriteOnly = settings.WriteOnly
 	if o.Domain == "" {
 		f.inherited.Domain = settings.Domain
 	}
@@ -62,7 +64,7 @@ func (f *File) Join(settings wire.CampaignSettings) wire.CampaignSettings {
 
 // warnOfNoRefs is for the check of a campaign that could not tell later who has clicked.
 func (f *File) warnOfNoRefs(job *Job) {
-	lacks := f.layout.recipients && f.layout.at[ref] == absent && !strings.EqualFold(f.opts.RefColumn, NoColumn)
+	lacks := f.layout.recipients && !f.HasRefs() && !strings.EqualFold(f.opts.RefColumn, NoColumn)
 	if lacks && job.DryRun && !f.table.Empty() {
 		job.Warning(max(f.table.HeaderLine, 1), option.Errorf("no column is the ref, your own ID for each recipient, so the results "+
 			"will not say who clicked, and a changed row will get a second link; name one with %s", option.RefColumn))
@@ -122,9 +124,8 @@ type formerContent struct {
 // formerKeys returns the keys that a row has in each variant.
 func (p *planner) formerKeys(l *planned, row table.Row) (keys []string) {
 	inherits := p.file.inherited.Domain != "" && l.Domain == p.file.inherited.Domain
-	hasRefs := p.file.layout.at[ref] != absent
 	for _, v := range []variant{{defaultDomain: true}, {noRefs: true}, {defaultDomain: true, noRefs: true}} {
-		if v.defaultDomain && !inherits || v.noRefs && !hasRefs {
+		if v.defaultDomain && !inherits || v.noRefs && !p.file.HasRefs() {
 			continue
 		}
 		former := formerContent{v, p.content(l, row, v)}

@@ -84,9 +84,6 @@ func (f *File) warn(warning func(line int, detail error)) {
 		warnf("the column %.60q seems to be about the recipient, so it is left out; to give it to the links, name it with %s",
 			f.layout.header[i], option.Use)
 	}
-	if f.inherited.WriteOnly && f.layout.at[ref] != absent {
-		warnf("this key lacks the scope read, so refs are not compared with the campaign's, and a changed row gets a second link")
-	}
 	if f.endedCampaign != "" {
 		warnf("the campaign's links expired at %s, so the new ones do not get that expiry", f.endedCampaign)
 	}

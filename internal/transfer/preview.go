@@ -16,8 +16,12 @@ const maxSamples = 10
 // sampledClaims is how many claims keep what a sample needs. The others cost memory only for what finds their links.
 const sampledClaims = 1000
 
-var errSeveralLinks = errors.New("the row has changed, and its ref has several links in the campaign; " +
-	"to say which is its own, correct the file that has the short links, and import that")
+var (
+	errSeveralLinks = errors.New("the row has changed, and its ref has several links in the campaign; " +
+		"to say which is its own, correct the file that has the short links, and import that")
+	errHiddenLink = errors.New("the row has changed, and its ref has a link in the campaign, which a key without the scope read may not see; " +
+		"correct the file that has the short links, and import that")
+)
 
 // Preview is how a file's rows compare with the links that are there.
 type Preview struct {
@@ -31,6 +35,9 @@ type Preview struct {
 	// taken has the short URLs of the links that belong to a row. Those that only a ref ties to one are false.
 	taken  map[hash]bool
 	claims []claim
+	// hidden are the claims of a caller who may not read links, and owners counts the rows of each ref that have one.
+	hidden []hiddenClaim
+	owners map[hash]int
 	// unchanged and repeated are as [campaign.matches], for the rows that are as they were and for the others.
 	unchanged, repeated map[int]match
 }
@@ -42,6 +49,12 @@ type claim struct {
 	// isFormer says that the row is as it was, but had one of formerKeys.
 	isFormer   bool
 	formerKeys []string
+}
+
+// A hiddenClaim is a row that has been told only how many links its ref has.
+type hiddenClaim struct {
+	index, links int
+	ref          hash
 }
 
 type offer struct {
@@ -59,7 +72,7 @@ func hashOf(text string) hash {
 
 // Preview finds the links that a campaign's rows have already, and changes nothing. It uses the job's Domains, Send, Progress and Stop.
 func (f *File) Preview(ctx context.Context, job Job) (*Preview, error) {
-	p := &Preview{taken: map[hash]bool{}, unchanged: map[int]match{}, repeated: map[int]match{}}
+	p := &Preview{taken: map[hash]bool{}, owners: map[hash]int{}, unchanged: map[int]match{}, repeated: map[int]match{}}
 	ignore := func(int, error) {}
 	_, err := f.Import(ctx, Job{
 		Domains: job.Domains, Send: job.Send, Progress: job.Progress, Stop: job.Stop, DryRun: true, Problem: ignore, Warning: ignore, preview: p,
@@ -74,7 +87,13 @@ func (f *File) Preview(ctx context.Context, job Job) (*Preview, error) {
 	for _, c := range p.claims {
 		p.repeat(c.index, match{problem: errSeveralLinks}, c.offers[0].sample)
 	}
-	p.claims = nil
+	for _, c := range p.hidden {
+		if c.links > p.owners[c.ref] {
+			p.owners[c.ref]++
+			p.repeat(c.index, match{problem: errHiddenLink}, nil)
+		}
+	}
+	p.claims, p.hidden, p.owners = nil, nil, nil
 	slices.SortFunc(p.RepeatedSamples, func(a, b wire.RowChange) int { return a.Line - b.Line })
 	return p, nil
 }
@@ -83,6 +102,10 @@ func (f *File) Preview(ctx context.Context, job Job) (*Preview, error) {
 func (p *Preview) add(e entry, l *planned) {
 	result := &l.result
 	found := orZero(result.Link)
+	// A link whose ref is not shown is one that the caller may not read.
+	if result.Status == http.StatusOK && l.Ref != "" && found.Ref == "" {
+		p.owners[hashOf(l.Ref)]++
+	}
 	switch {
 	case l.Code != "":
 		p.taken[hashOf(found.ShortURL)] = true
@@ -105,6 +128,8 @@ func (p *Preview) add(e entry, l *planned) {
 		} else if result.Updated {
 			p.unchanged[e.index] = own
 		}
+	case result.SameRefCount > 0:
+		p.hidden = append(p.hidden, hiddenClaim{index: e.index, links: result.SameRefCount, ref: hashOf(l.Ref)})
 	case len(result.SameRef) > 0:
 		c := claim{index: e.index}
 		for _, other := range slices.Backward(result.SameRef) {

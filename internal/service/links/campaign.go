@@ -37,9 +37,7 @@ func (s *Service) CampaignSettings(ctx context.Context, caller *access.Principal
 			return nil, err
 		}
 		if len(sample) > 0 {
-			settings := s.settingsOf(slices.DeleteFunc(sample, func(r link.Record) bool { return r.ImportKey == "" }))
-			settings.WriteOnly = !caller.Has(access.Read)
-			return settings, nil
+			return s.settingsOf(slices.DeleteFunc(sample, func(r link.Record) bool { return r.ImportKey == "" })), nil
 		}
 	}
 	return nil, link.Errorf(link.ErrNotFound, "no link has these tags")

@@ -9,7 +9,6 @@ import (
 	"ringlet/client/wire"
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/link"
-	"ringlet/internal/service/access"
 )
 
 const (
@@ -31,8 +30,7 @@ func (s *Service) matchNewRows(ctx context.Context, b *batch) error {
 			continue
 		}
 		rows = append(rows, i)
-		// A ref would lead a caller who may not read links to a recipient's destination.
-		if b.results[i].Reused || d.record.Ref == "" || len(d.imported.Campaign) == 0 || !b.caller.Has(access.Read) {
+		if b.results[i].Reused || d.record.Ref == "" || len(d.imported.Campaign) == 0 {
 			continue
 		}
 		name := claimName(slices.Concat([]string{d.record.Ref, d.imported.FormerRef}, d.imported.Campaign)...)

@@ -20,12 +20,14 @@ type Match struct {
 	Updated, Replaces, Stale, Outside, FormerKey bool
 	Before                                       *wire.RowValues
 	SameRef                                      []link.Record
+	SameRefCount                                 int
 }
 
 // Wire returns the match as the API has it, given how that shows a link.
 func (m *Match) Wire(show func(*link.Record) *wire.Link) wire.RowMatch {
 	shown := wire.RowMatch{
 		Updated: m.Updated, Replaces: m.Replaces, Before: m.Before, Stale: m.Stale, Outside: m.Outside, FormerKey: m.FormerKey,
+		SameRefCount: m.SameRefCount,
 	}
 	for i := range m.SameRef {
 		shown.SameRef = append(shown.SameRef, show(&m.SameRef[i]))

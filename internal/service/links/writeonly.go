@@ -10,6 +10,9 @@ import (
 
 // redactCreate hides what a reused link may hold beyond the request: it was found by its code or import key, or has been edited.
 func (r *Result) redactCreate(req *Request) {
+	// A short link would lead from a ref to that recipient's destination.
+	r.SameRefCount = len(r.SameRef)
+	r.SameRef = nil
 	asRequested := r.Err == nil && (!r.Reused || req.Alias == "" && req.Imported == nil && !r.Link.Edited)
 	if asRequested {
 		return
