@@ -35,6 +35,21 @@ func (c *Client) CampaignSettings(ctx context.Context, tags ...string) (*wire.Ca
 	return fetch[wire.CampaignSettings](ctx, c, r)
 }
 
+// LockCampaign has the other imports and uploads to some tags wait for ten seconds. holder is a random name for this import,
+// which calls again to keep the lock. It fails with 409 while another has it, and is never retried.
+func (c *Client) LockCampaign(ctx context.Context, holder string, tags ...string) error {
+	return c.send(ctx, campaignLock(http.MethodPut, holder, tags))
+}
+
+// UnlockCampaign frees the locks that a holder has.
+func (c *Client) UnlockCampaign(ctx context.Context, holder string, tags ...string) error {
+	return c.send(ctx, campaignLock(http.MethodDelete, holder, tags))
+}
+
+func campaignLock(method, holder string, tags []string) request {
+	return request{method: method, path: "/api/v1/imports/campaign/lock", query: params{"holder": holder}, lists: url.Values{"tag": tags}}
+}
+
 var errPartial = errors.New("more rows are stored, but not all")
 
 // Send stores up to 1,000 rows, and returns a result for each. It retries

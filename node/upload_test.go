@@ -283,6 +283,28 @@ func TestAKeyThatMayNotReadIsAskedAboutChangedRowsAndShownNoLink(t *testing.T) {
 	equal(t, "the key is shown a link", strings.Contains(hidden, codes[1]) || strings.Contains(hidden, "a.test"), false)
 }
 
+func TestAnUploadWaitsForAClientsLockUntilThatLapses(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	const lock = "/api/v1/imports/campaign/lock?tag=t&holder="
+	s.call(http.MethodPut, lock+"a", nil).is(204)
+	s.clock.advance(6 * time.Second)
+	s.call(http.MethodPut, lock+"a", nil).is(204)
+	s.clock.advance(6 * time.Second)
+	s.call(http.MethodDelete, lock+"b", nil).is(204)
+	s.call(http.MethodPut, lock+"b", nil).refused(409, "ringlet import")
+	s.call(http.MethodDelete, lock+"a", nil).is(204)
+	s.call(http.MethodPut, lock+"b", nil).is(204)
+
+	id := decode[types.Job](s.sendFile("tag=t", recipients(1)).is(202)).ID
+	eventually(t, "the job says why it waits", func() bool {
+		return strings.Contains(decode[types.Job](s.call(http.MethodGet, "/api/v1/jobs/"+id, nil).is(200)).Waiting, "ringlet import")
+	})
+	s.holds(0)
+	s.clock.advance(11 * time.Second)
+	s.uploadEnds(types.JobDone, id)
+}
+
 func TestColumnsCanBeTurnedOffAndOn(t *testing.T) {
 	t.Parallel()
 	s := start(t)

@@ -5,9 +5,11 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"ringlet/client/wire"
+	"ringlet/internal/cli/console"
 )
 
 // upload sends a recipient file, and returns the answer's body. The status 202 asks for a job.
@@ -58,6 +60,39 @@ func TestImportWaitsForAnUploadToItsCampaign(t *testing.T) {
 	u, _ := importer(t)
 	u.upload(http.StatusAccepted, "tag=t", "Ref,URL\n"+numbered("c-%d,a.test", 10_000)+"last,a.test\n")
 	contains(t, u.fails(ExitFailure, "import", dataFile(t, "Ref,URL\nlast,b.test\n"), "--tag", "t"), "ref of 1 changed row")
+}
+
+func TestImportsOfOneCampaignTakeTurns(t *testing.T) {
+	t.Parallel()
+	u, _ := importer(t)
+	// The first import has the campaign from the start, since it stops at a question.
+	u.ok("import", dataFile(t, "Ref,URL\nal,a.test\n"), "--tag", "t")
+	keyboard, typing := io.Pipe()
+	var first, second syncBuffer
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer typing.Close()
+	begin := func(env console.Env, exit int, content string) {
+		args := []string{"import", dataFile(t, content), "--tag", "t"}
+		running.Go(func() {
+			if got := Run(t.Context(), args, env); got != exit {
+				t.Errorf("%q: exit %d, want %d", content, got, exit)
+			}
+		})
+	}
+	atTerminal := u.env(screen{&first}, screen{&first})
+	atTerminal.Keyboard = keyboard
+	begin(atTerminal, ExitOK, "Ref,URL\nal,b.test\nbo,b.test\n")
+	poll(t, "the first import asks", func() bool { return strings.Contains(first.String(), "[update/keep/new]") })
+	begin(u.env(&second, &second), ExitFailure, "Ref,URL\nbo,c.test\n")
+	poll(t, "the second import waits", func() bool { return strings.Contains(second.String(), `busy with a run of "ringlet import"`) })
+
+	_, _ = io.WriteString(typing, "keep\n")
+	running.Wait()
+	contains(t, second.String(), "ref of 1 changed row")
+	if links := u.exported(); len(links) != 2 {
+		t.Errorf("two recipients have the links %+v", links)
+	}
 }
 
 func TestUploadSaysWhatToChange(t *testing.T) {

@@ -171,6 +171,11 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 		return fmt.Errorf("nothing was imported: %w", withFlags(err))
 	}
 	job.Progress = report.begin(file)
+	unlock, err := m.lockCampaign(ctx, s, file)
+	if err != nil {
+		return fmt.Errorf("nothing was imported: %w", err)
+	}
+	defer unlock()
 	var summary transfer.Summary
 	if err = m.prepare(ctx, report, file, job); err == nil {
 		summary, err = importWithin(ctx, file, job, usage)

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"ringlet/client"
 	"ringlet/client/wire"
 	"ringlet/internal/cli/console"
-	"ringlet/internal/cli/jobwatch"
 	"ringlet/internal/cli/remote"
 	"ringlet/internal/transfer"
 )
@@ -52,9 +50,6 @@ func (m *importing) join(ctx context.Context, r *importReport, file *transfer.Fi
 	if len(m.opts.Tags) == 0 || !file.IsCampaign() {
 		return false, nil
 	}
-	if err := awaitUploads(ctx, r.Session, m.opts.Tags); err != nil {
-		return false, err
-	}
 	settings, err := r.API.CampaignSettings(ctx, m.opts.Tags...)
 	if remote.Status(err) == http.StatusNotFound {
 		return false, nil
@@ -78,23 +73,6 @@ func (m *importing) join(ctx context.Context, r *importReport, file *transfer.Fi
 		r.Tell("New links are made as the campaign's others were: %s", strings.Join(used, " "))
 	}
 	return true, nil
-}
-
-// awaitUploads waits for the jobs that are making a campaign's links, so that the rows are compared with those too.
-func awaitUploads(ctx context.Context, s remote.Session, tags []string) error {
-	for _, tag := range tags {
-		for job, err := range s.API.Jobs(ctx, client.JobQuery{Tag: tag, State: wire.JobRunning}) {
-			// A key that may not list jobs compares no refs either, and an older server has no jobs.
-			if err != nil || job.Kind != wire.JobUpload || job.DryRun {
-				continue
-			}
-			s.Tell("Waiting for the job %s, which is uploading a file to this campaign.", job.ID)
-			if _, err := jobwatch.Wait(ctx, s, job.ID); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // show prints the first of the changes that the file would make.

@@ -112,6 +112,7 @@ func New(cfg Config) *API {
 	a.registerTagList()
 	a.registerTagEdit()
 	a.registerRecipients()
+	a.registerCampaign()
 	a.registerJobs()
 	a.registerHistory()
 	a.registerAudit()

@@ -54,8 +54,6 @@ func (a *API) registerRecipients() {
 		}
 		return &jobOutput{Status: http.StatusOK, Body: answer}, nil
 	})
-	settings := write("getCampaignSettings", "GET /api/v1/imports/campaign", "Get the settings that a campaign's new links get", 404, 422)
-	handle(a, settings, a.campaignSettings)
 }
 
 // importRecipients handles one page of a file's rows.

@@ -101,11 +101,3 @@ func fileProblem(err error) *problem {
 	}
 	return newProblem(status, detail)
 }
-
-type campaignInput struct {
-	Tags []string `query:"tag,explode" required:"true" doc:"With several, the campaign is the links that have them all."`
-}
-
-func (a *API) campaignSettings(ctx context.Context, caller *access.Principal, in *campaignInput) (*wire.CampaignSettings, error) {
-	return a.cfg.Links.CampaignSettings(ctx, caller, in.Tags)
-}

@@ -36,13 +36,13 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 			"FindErasable": {reader, writer}, "Erase": {reader, writer},
 		},
 		&jobs.Service{}: {
-			"Start": {reader}, "StartUndo": {reader}, "Cancel": {reader}, "RemoveFiles": {reader},
+			"Start": {reader}, "StartUndo": {reader}, "Cancel": {reader}, "RemoveFiles": {reader}, "Lock": {reader}, "Unlock": {reader},
 			"Get": {{}}, "List": {{}}, "Result": {{}}, "Problems": {{}},
 		},
 		&bulk.Service{Links: &links.Service{}, Jobs: &jobs.Service{}}: {
 			"Edit": {reader, writer}, "Delete": {reader}, "Erase": {reader, writer}, "Cancel": {reader},
 		},
-		&upload.Service{}: {"Start": {reader}},
+		&upload.Service{}: {"Start": {reader}, "Lock": {reader}, "Unlock": {reader}},
 		&stats.Service{Links: &links.Service{}}: {
 			"OfLink": {writer}, "OfTag": {writer}, "OfWorkspace": {writer}, "Total": {writer}, "List": {writer}, "WalkTag": {writer},
 		},

@@ -3,8 +3,6 @@ package jobs
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"time"
@@ -59,11 +57,9 @@ func (s *Service) Start(ctx context.Context, caller *access.Principal, req Reque
 	if err := s.enter(ctx, j); err != nil {
 		return nil, err
 	}
-	if !j.Queue {
-		if err := s.lock(ctx, j); err != nil {
-			s.refuse(ctx, j)
-			return nil, err
-		}
+	if err := s.lock(ctx, j); err != nil && !j.Queue {
+		s.refuse(ctx, j)
+		return nil, err
 	}
 	shown := s.show(caller, j)
 	select {
@@ -104,7 +100,7 @@ func (s *Service) checkRoom(ctx context.Context, j *job) error {
 	if j.Lock == "" || j.Queue {
 		return nil
 	}
-	_, err := s.readLock(ctx, j)
+	_, err := s.readLock(ctx, j.holding())
 	return err
 }
 
@@ -148,43 +144,6 @@ func (s *Service) enter(ctx context.Context, j *job) error {
 		return err
 	}
 	return s.store(ctx, j)
-}
-
-func (j *job) lockList() string { return "lock " + j.Workspace + " " + j.Lock }
-
-// readLock returns the ID of the last job that took j's lock. It fails if that is another, which still runs.
-func (s *Service) readLock(ctx context.Context, j *job) ([]byte, error) {
-	last, err := s.cfg.Rows.JobRow(ctx, j.lockList(), "")
-	if err != nil || last == nil || string(last) == j.ID {
-		return last, err
-	}
-	other, err := s.load(ctx, string(last))
-	if errors.Is(err, link.ErrNotFound) || err == nil && !other.running() {
-		return last, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	busy := fmt.Sprintf("the tag %q is busy with the %s job %s", other.Tag, other.Kind, other.ID)
-	if j.Queue {
-		return nil, link.Errorf(link.ErrUnavailable, "%s", busy)
-	}
-	return nil, link.Errorf(link.ErrConflict, "%s; wait for that, or cancel it", busy)
-}
-
-// lock takes a job's lock, which is free again once the job has ended.
-func (s *Service) lock(ctx context.Context, j *job) error {
-	for j.Lock != "" {
-		last, err := s.readLock(ctx, j)
-		if err != nil || string(last) == j.ID {
-			return err
-		}
-		err = s.cfg.Rows.SwapJobRow(ctx, last, Row{List: j.lockList(), Value: []byte(j.ID)}, j.KeptUntil)
-		if !errors.Is(err, link.ErrConflict) {
-			return err
-		}
-	}
-	return nil
 }
 
 // refuse ends a job that did not get its lock. If that fails, the node that takes the job over tries the lock again.

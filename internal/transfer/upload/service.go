@@ -66,8 +66,7 @@ func (s *Service) Start(ctx context.Context, caller *access.Principal, params Pa
 	}
 	req := jobs.Request{Kind: wire.JobUpload, Tag: opts.Tags[0], DryRun: params.DryRun, Spec: params, Input: file, InputOf: fileOf}
 	if !params.DryRun {
-		// A campaign's uploads take turns, so that each sees the links of the last. No tag has a line break, so they hold up no mend.
-		req.Lock = "upload\n" + req.Tag
+		req.Lock = lockOf(req.Tag)
 		req.Queue = true
 	}
 	return s.cfg.Jobs.Start(ctx, caller, req)
