@@ -287,9 +287,11 @@ func TestAnUploadWaitsForAClientsLockUntilThatLapses(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	const lock = "/api/v1/imports/campaign/lock?tag=t&holder="
-	s.call(http.MethodPut, lock+"a", nil).is(204)
+	slow := s.newKey(object{"scopes": scopes("write"), "ratePerMinute": 1}).as()
+	s.call(http.MethodPut, lock+"a", nil, slow...).is(204)
 	s.clock.advance(6 * time.Second)
-	s.call(http.MethodPut, lock+"a", nil).is(204)
+	s.call(http.MethodPut, lock+"a", nil, slow...).is(204)
+	s.create(object{"longUrl": page}, slow...)
 	s.clock.advance(6 * time.Second)
 	s.call(http.MethodDelete, lock+"b", nil).is(204)
 	s.call(http.MethodPut, lock+"b", nil).refused(409, "ringlet import")
@@ -300,7 +302,7 @@ func TestAnUploadWaitsForAClientsLockUntilThatLapses(t *testing.T) {
 	eventually(t, "the job says why it waits", func() bool {
 		return strings.Contains(decode[types.Job](s.call(http.MethodGet, "/api/v1/jobs/"+id, nil).is(200)).Waiting, "ringlet import")
 	})
-	s.holds(0)
+	s.holds(1)
 	s.clock.advance(11 * time.Second)
 	s.uploadEnds(types.JobDone, id)
 }

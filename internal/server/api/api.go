@@ -207,7 +207,7 @@ func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
 
 	ctx, cancel := context.WithTimeout(a.cfg.CPU.WithTask(context.Background(), flow, firstTurn), timeout)
 	defer cancel()
-	if caller != nil {
+	if caller != nil && route.op.Metadata[unmeteredData] == nil {
 		if err := a.cfg.Meter.Admit(ctx, caller); err != nil {
 			return err
 		}

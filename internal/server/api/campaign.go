@@ -24,10 +24,13 @@ func (a *API) registerCampaign() {
 		return a.cfg.Links.CampaignSettings(ctx, caller, in.Tags)
 	})
 	lock := write("lockCampaign", "PUT /api/v1/imports/campaign/lock", "Have a campaign's other imports wait for 10 s", 409, 422, 507)
+	// Otherwise the renewals would leave a key with a low rate no calls for its rows.
+	lock.Metadata[unmeteredData] = true
 	handleEmpty(a, lock, func(ctx context.Context, caller *access.Principal, in *campaignLockInput) error {
 		return a.cfg.Uploads.Lock(ctx, caller, in.Tags, in.Holder)
 	})
 	unlock := write("unlockCampaign", "DELETE /api/v1/imports/campaign/lock", "Let a campaign's other imports go on", 422, 507)
+	unlock.Metadata[unmeteredData] = true
 	handleEmpty(a, unlock, func(ctx context.Context, caller *access.Principal, in *campaignLockInput) error {
 		return a.cfg.Uploads.Unlock(ctx, caller, in.Tags, in.Holder)
 	})

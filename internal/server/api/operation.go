@@ -22,6 +22,8 @@ const (
 	keyScheme = "apiKey"
 	// scopeData names an operation's scope in its Metadata.
 	scopeData = "scope"
+	// unmeteredData marks, in its Metadata, an operation that does not count towards a key's rate.
+	unmeteredData = "unmetered"
 	// public is the scope of operations that need no key.
 	public access.Scope = 0
 )
