@@ -78,15 +78,14 @@ type cursor struct {
 // A changer changes the links of one page.
 type changer func(postings []link.Posting) (jobs.Page, error)
 
-// walkTag passes the links of the run's tag to change, newest first.
-func (s *Service) walkTag(ctx context.Context, run *jobs.Run, change changer) error {
+// walk passes pages of links to change, and saves each with its cursor. next returns the page at a cursor, and moves that past it.
+func walk(ctx context.Context, run *jobs.Run, next func(at *cursor) ([]link.Posting, error), change changer) error {
 	var at cursor
 	if err := run.Cursor(&at); err != nil {
 		return err
 	}
-	term := link.NewTerm(run.Caller.Workspace, link.ByTag, run.Tag)
 	for {
-		postings, err := run.Plan(ctx, func() ([]link.Posting, error) { return s.Links.Postings(ctx, run.Caller, term, at.Below, pageLinks) })
+		postings, err := next(&at)
 		if len(postings) == 0 || err != nil {
 			return err
 		}
@@ -94,7 +93,6 @@ func (s *Service) walkTag(ctx context.Context, run *jobs.Run, change changer) er
 		if err != nil {
 			return err
 		}
-		at.Below = postings[len(postings)-1].ID
 		page.Cursor = at
 		if err := run.Save(ctx, page); err != nil {
 			return err
@@ -102,27 +100,30 @@ func (s *Service) walkTag(ctx context.Context, run *jobs.Run, change changer) er
 	}
 }
 
+// lastID returns the ID of a page's last link, or zero.
+func lastID(postings []link.Posting) link.ID {
+	if len(postings) == 0 {
+		return link.ID{}
+	}
+	return postings[len(postings)-1].ID
+}
+
+// walkTag passes the links of the run's tag to change, newest first.
+func (s *Service) walkTag(ctx context.Context, run *jobs.Run, change changer) error {
+	term := link.NewTerm(run.Caller.Workspace, link.ByTag, run.Tag)
+	return walk(ctx, run, func(at *cursor) ([]link.Posting, error) {
+		postings, err := run.Plan(ctx, func() ([]link.Posting, error) { return s.Links.Postings(ctx, run.Caller, term, at.Below, pageLinks) })
+		at.Below = lastID(postings)
+		return postings, err
+	}, change)
+}
+
 // walkJournal passes the links that a job may have changed to change.
 func walkJournal(ctx context.Context, run *jobs.Run, job link.ID, change changer) error {
-	var at cursor
-	if err := run.Cursor(&at); err != nil {
-		return err
-	}
-	for {
-		postings, next, err := run.Journal(ctx, job, at.Part)
-		if len(postings) == 0 || err != nil {
-			return err
-		}
-		page, err := change(postings)
-		if err != nil {
-			return err
-		}
-		at.Part = next
-		page.Cursor = at
-		if err := run.Save(ctx, page); err != nil {
-			return err
-		}
-	}
+	return walk(ctx, run, func(at *cursor) (postings []link.Posting, err error) {
+		postings, at.Part, err = run.Journal(ctx, job, at.Part)
+		return postings, err
+	}, change)
 }
 
 // tally turns the result of a change into a page. It fails if any link's error may pass, so that the page is repeated.

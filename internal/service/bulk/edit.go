@@ -112,26 +112,16 @@ func (e editor) Revert(ctx context.Context, run *jobs.Run) error {
 
 // revertEarly deals with the links that got the mend on the way to another edit, whether or not the job has reached them.
 func (e editor) revertEarly(ctx context.Context, run *jobs.Run) error {
-	var at cursor
-	if err := run.Cursor(&at); err != nil {
-		return err
-	}
 	term := link.MendedEarlyTerm(run.Caller.Workspace, run.Caller.Job)
-	for {
+	next := func(at *cursor) ([]link.Posting, error) {
 		postings, err := e.Links.Postings(ctx, run.Caller, term, at.Early, pageLinks)
-		if len(postings) == 0 || err != nil {
-			return err
-		}
+		at.Early = lastID(postings)
+		return postings, err
+	}
+	return walk(ctx, run, next, func(postings []link.Posting) (jobs.Page, error) {
 		page, err := e.tally(e.Links.Revert(ctx, run.Caller, true, postings))
-		if err != nil {
-			return err
-		}
 		page.Counts.Changed = page.Counts.Left + page.Counts.Failed
 		page.Counts.Done = 0
-		at.Early = postings[len(postings)-1].ID
-		page.Cursor = at
-		if err := run.Save(ctx, page); err != nil {
-			return err
-		}
-	}
+		return page, err
+	})
 }
