@@ -95,6 +95,16 @@ func TestImportsOfOneCampaignTakeTurns(t *testing.T) {
 	}
 }
 
+func TestAnImportThatComparesNoRefsWaitsForItsCampaignsDomain(t *testing.T) {
+	t.Parallel()
+	u, _ := importer(t)
+	u.ok("domain", "add", "own.test")
+	u.upload(http.StatusAccepted, "tag=a&domain=own.test", "Name,URL\n"+numbered("n%d,a.test", 10_000)+"last,a.test\n")
+	expectCounts(t, u.importText(ExitOK, "Name,URL\nlast,a.test\n", "--tag", "a"), "0/1/0")
+	u.upload(http.StatusAccepted, "tag=b&domain=own.test", "Ref,URL\n"+numbered("n%d,a.test", 10_000)+"last,a.test\n")
+	expectCounts(t, u.importText(ExitOK, "Ref,URL\nlast,a.test\n", "--tag", "b", "--existing", "new"), "0/1/0")
+}
+
 func TestUploadSaysWhatToChange(t *testing.T) {
 	t.Parallel()
 	u, _ := importer(t)

@@ -19,11 +19,11 @@ const (
 	renewLockEvery  = 2 * time.Second
 )
 
-// lockCampaign waits for the campaign's other imports and uploads, so that the rows are compared with their links too.
-// Later ones wait until unlock is called.
+// lockCampaign waits for the campaign's other imports and uploads, so that the rows get their settings and are compared with their links.
+// If the file's refs are compared, later ones wait until unlock is called.
 func (m *importing) lockCampaign(ctx context.Context, s remote.Session, file *transfer.File) (unlock func(), err error) {
 	tags := m.opts.Tags
-	if len(tags) == 0 || !file.IsCampaign() || !file.HasRefs() || m.dryRun || m.existing == wire.ExistingNew {
+	if len(tags) == 0 || !file.IsCampaign() || m.dryRun {
 		return func() {}, nil
 	}
 	holder := rand.Text()
@@ -32,9 +32,9 @@ func (m *importing) lockCampaign(ctx context.Context, s remote.Session, file *tr
 		defer cancel()
 		_ = s.API.UnlockCampaign(last, holder, tags...) // else it lapses
 	}
-	if err := awaitLock(ctx, s, holder, tags); err != nil {
+	if err := awaitLock(ctx, s, holder, tags); err != nil || !file.HasRefs() || m.existing == wire.ExistingNew {
 		release()
-		return nil, err
+		return func() {}, err
 	}
 	held, stop := context.WithCancel(ctx)
 	var renewing sync.WaitGroup
