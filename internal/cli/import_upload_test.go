@@ -2,14 +2,17 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"net/http"
 	"strings"
 	"sync"
 	"testing"
 
+	"ringlet/client"
 	"ringlet/client/wire"
 	"ringlet/internal/cli/console"
+	"ringlet/internal/cli/transfercmd"
 )
 
 // upload sends a recipient file, and returns the answer's body. The status 202 asks for a job.
@@ -103,6 +106,31 @@ func TestAnImportThatComparesNoRefsWaitsForItsCampaignsDomain(t *testing.T) {
 	expectCounts(t, u.importText(ExitOK, "Name,URL\nlast,a.test\n", "--tag", "a"), "0/1/0")
 	u.upload(http.StatusAccepted, "tag=b&domain=own.test", "Ref,URL\n"+numbered("n%d,a.test", 10_000)+"last,a.test\n")
 	expectCounts(t, u.importText(ExitOK, "Ref,URL\nlast,a.test\n", "--tag", "b", "--existing", "new"), "0/1/0")
+}
+
+func TestAnImportIsInterruptedWhileItWaits(t *testing.T) {
+	t.Parallel()
+	u, _ := importer(t)
+	api, err := client.New(u.vars["RINGLET_SERVER"], cmp.Or(u.vars["RINGLET_KEY"], strings.TrimSpace(readFile(t, u.keyFile()))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	if err := api.LockCampaign(ctx, "another", "t"); err != nil {
+		t.Fatal(err)
+	}
+	var stdout, stderr syncBuffer
+	args := []string{"import", dataFile(t, "Ref,URL\nal,a.test\n"), "--tag", "t", "--json"}
+	var running sync.WaitGroup
+	running.Go(func() { Run(ctx, args, u.env(&stdout, &stderr)) })
+	poll(t, "the import waits", func() bool { return strings.Contains(stderr.String(), "Waiting") })
+	interrupt()
+	running.Wait()
+	contains(t, stderr.String(), "nothing was imported: interrupted")
+	if decode[transfercmd.ImportSummary](t, stdout.String()).Complete {
+		t.Errorf("the summary is %s", &stdout)
+	}
 }
 
 func TestUploadSaysWhatToChange(t *testing.T) {

@@ -173,7 +173,7 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 	job.Progress = report.begin(file)
 	unlock, err := m.lockCampaign(ctx, s, file)
 	if err != nil {
-		return fmt.Errorf("nothing was imported: %w", err)
+		return report.end(transfer.Summary{}, transfer.Refuse(errors.New("interrupted")))
 	}
 	defer unlock()
 	var summary transfer.Summary

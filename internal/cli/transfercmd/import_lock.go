@@ -20,7 +20,7 @@ const (
 )
 
 // lockCampaign waits for the campaign's other imports and uploads, so that the rows get their settings and are compared with their links.
-// If the file's refs are compared, later ones wait until unlock is called.
+// If the file's refs are compared, later ones wait until unlock is called. It fails only if ctx ends.
 func (m *importing) lockCampaign(ctx context.Context, s remote.Session, file *transfer.File) (unlock func(), err error) {
 	tags := m.opts.Tags
 	if len(tags) == 0 || !file.IsCampaign() || m.dryRun {
