@@ -133,6 +133,23 @@ func TestAnImportIsInterruptedWhileItWaits(t *testing.T) {
 	}
 }
 
+func TestAKeyThatMayNotReadIsAskedBesideRowsThatHaveNoneOfTheRefsLinks(t *testing.T) {
+	t.Parallel()
+	u, _ := importer(t)
+	writer := u.with("RINGLET_KEY=" + u.ok("key", "create", "writer", "--scopes", "write"))
+	own := u.importRows(ExitOK, "Ref,URL\nal,a.test/1\nal,a.test/2\nbo,a.test/3\n,a.test/4\n", "--tag", "t")
+	other := u.importRows(ExitOK, "Ref,URL\nbo,a.test/5\n", "--tag", "other")
+	for name, rows := range map[string]string{
+		"a copied row":              strings.Repeat(strings.Join(own[0], ",")+"\n", 2) + "al,a.test/6,\n",
+		"another campaign's link":   strings.Join(other[0], ",") + "\nbo,a.test/7,\n",
+		"a link that lacks its ref": "bo" + strings.Join(own[3], ",") + "\nbo,a.test/8,\n",
+	} {
+		if s := writer.importText(ExitOK, "Ref,URL,shortUrl\n"+rows, "--tag", "t", "--dry-run"); s.Repeated != 1 {
+			t.Errorf("beside %s, %d rows are repeated, want 1", name, s.Repeated)
+		}
+	}
+}
+
 func TestUploadSaysWhatToChange(t *testing.T) {
 	t.Parallel()
 	u, _ := importer(t)

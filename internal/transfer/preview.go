@@ -102,8 +102,9 @@ func (f *File) Preview(ctx context.Context, job Job) (*Preview, error) {
 func (p *Preview) add(e entry, l *planned) {
 	result := &l.result
 	found := orZero(result.Link)
-	// A link whose ref is not shown is one that the caller may not read.
-	if result.Status == http.StatusOK && l.Ref != "" && found.Ref == "" {
+	// A link whose ref is not shown is one that the caller may not read. It counts once, and only if the server has counted it for the ref.
+	gainsRef := result.Updated && !result.Replaces
+	if result.Status == http.StatusOK && l.Ref != "" && found.Ref == "" && !result.Outside && !gainsRef && !p.taken[hashOf(found.ShortURL)] {
 		p.owners[hashOf(l.Ref)]++
 	}
 	switch {
