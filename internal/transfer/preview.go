@@ -19,8 +19,8 @@ const sampledClaims = 1000
 var (
 	errSeveralLinks = errors.New("the row has changed, and its ref has several links in the campaign; " +
 		"to say which is its own, correct the file that has the short links, and import that")
-	errHiddenLink = errors.New("the row has changed, and its ref has a link in the campaign, which a key without the scope read may not see; " +
-		"correct the file that has the short links, and import that")
+	errHiddenLink = errors.New("the row has changed, and its ref has a link in the campaign, " +
+		"which a key without the scope read may not see; correct the file that has the short links, and import that")
 )
 
 // Preview is how a file's rows compare with the links that are there.
