@@ -30,7 +30,8 @@ func testCampaign(t *testing.T, us, eu *rig.Node) {
 	const created = "ringlet_links_created_total"
 	before, err := us.Metric(created)
 	rig.Check(t, err)
-	first := launch(t, us, nil, args...)
+	// This run keeps no lock, for which the next would wait.
+	first := launch(t, us, nil, append([]string{"import", "--existing", "new"}, args[1:]...)...)
 	rig.Check(t, rig.Poll(5*rig.Patience, func() error {
 		now, err := us.Metric(created)
 		if err == nil && now-before < 2000 && !first.Exited() {
