@@ -72,11 +72,13 @@ func (s *Service) lock(ctx context.Context, j *job) error {
 	return s.take(ctx, j.holding())
 }
 
-// take takes a lock, or renews it.
+func isClient(holder string) bool { return strings.HasPrefix(holder, clientMark) }
+
+// take takes a lock, or renews a client's.
 func (s *Service) take(ctx context.Context, h holding) error {
 	for {
 		last, err := s.readLock(ctx, h)
-		if err != nil {
+		if err != nil || string(last) == h.holder && !isClient(h.holder) {
 			return err
 		}
 		err = s.cfg.Rows.SwapJobRow(ctx, last, Row{List: h.list, Value: []byte(h.holder)}, h.until)
@@ -92,7 +94,7 @@ func (s *Service) readLock(ctx context.Context, h holding) ([]byte, error) {
 	if err != nil || last == nil || string(last) == h.holder {
 		return last, err
 	}
-	if strings.HasPrefix(string(last), clientMark) {
+	if isClient(string(last)) {
 		return nil, h.busy(`a run of "ringlet import"`)
 	}
 	other, err := s.load(ctx, string(last))
