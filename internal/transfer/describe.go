@@ -19,7 +19,7 @@ func (f *File) Describe() string {
 	switch l.format {
 	case formatRecipients:
 		text = fmt.Sprintf("a recipient file: each row gets a new link to its %q", l.name(longURL))
-		if l.at[ref] != absent {
+		if f.HasRefs() {
 			text += fmt.Sprintf(", with %q as the ref", l.name(ref))
 		}
 	case formatLinks:

@@ -90,7 +90,7 @@ func (r *rowReader) showsOtherURL() bool {
 
 // shownRef returns the ref as a spreadsheet shows it, since that is how other systems know the recipient.
 func (r *rowReader) shownRef() string {
-	if !r.IsWorkbook() || r.layout.at[ref] == absent {
+	if !r.IsWorkbook() || !r.HasRefs() {
 		return r.text(ref)
 	}
 	shown := rowReader{File: r.File, row: table.Row{Cells: r.table.Shown(r.row)}}
