@@ -68,6 +68,11 @@ func TestAddedRegionIsUnhealthyUntilRebuilt(t *testing.T) {
 	if again := d.migrate("--regions", "us=1"); !again["eu"].Filled || again["eu"].Number != report["eu"].Number {
 		t.Errorf("want eu, which was left off the list, filled and with the same number: %+v", again)
 	}
+	jobs, err := eu.Output("job", "list", "--json")
+	rig.Check(t, err)
+	if !strings.Contains(jobs, `"edit"`) || strings.Contains(jobs, `"reindex"`) {
+		t.Errorf("want the retarget's job, and none that indexes every link again: %s", jobs)
+	}
 
 	retireStoppedRegion(d, eu, old)
 }

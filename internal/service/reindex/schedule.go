@@ -75,6 +75,10 @@ func (s *Service) begin(ctx context.Context, number int) error {
 	if err != nil {
 		return err
 	}
+	// Every region has just answered, so the table now shows a round that has begun in another.
+	if err := s.table.Refresh(ctx); err != nil || s.row(begunRow).Number >= number {
+		return err
+	}
 	due := map[string]*round{}
 	for _, r := range newest {
 		due[dueRow(r.Workspace)] = &round{Number: number, At: s.cfg.Now()}

@@ -44,9 +44,17 @@ func readEntries(ctx context.Context, s *session, table string) ([]registry.Entr
 	return entries, err
 }
 
-// Entries implements [registry.Store].
+// Entries implements [registry.Store]. A region that has just been added lacks the older rows, so it asks another too.
 func (s *Store) Entries(ctx context.Context, table string) ([]registry.Entry, error) {
-	return readEntries(ctx, s.session().admin(), table)
+	entries, err := readEntries(ctx, s.session().admin(), table)
+	if err != nil || s.local.filled.Load() {
+		return entries, err
+	}
+	if source := s.filledRegion(); source != nil && source.connected() {
+		older, _ := readEntries(ctx, source.session(), table) // else a later poll brings them
+		entries = append(entries, older...)
+	}
+	return entries, nil
 }
 
 // PutEntries implements [registry.Store]. It needs only this region, and writes
