@@ -7,6 +7,24 @@ func CountryCentre(code string) (Point, bool) {
 	return p, ok
 }
 
+// CountryCode returns a known country's code, given in any letter case, in capitals. It returns "" for anything else.
+func CountryCode(text []byte) string {
+	if len(text) != 2 {
+		return ""
+	}
+	const toCapital = 'a' - 'A'
+	return codes[[2]byte{text[0] &^ toCapital, text[1] &^ toCapital}]
+}
+
+// codes spares a lookup the making of a string.
+var codes = func() map[[2]byte]string {
+	all := map[[2]byte]string{}
+	for code := range centres {
+		all[[2]byte{code[0], code[1]}] = code
+	}
+	return all
+}()
+
 // centres holds estimates, which may be a few hundred kilometres out in large
 // countries. That is enough to choose between regions.
 var centres = map[string]Point{

@@ -71,6 +71,9 @@ func (d *Database) Lookup(addr netip.Addr) Place {
 	return place
 }
 
+// Country returns an address's [Place.Country].
+func (d *Database) Country(addr netip.Addr) string { return d.Lookup(addr).Country }
+
 func placeOf(record maxminddb.Result) Place {
 	var place Place
 	for _, path := range [][]any{{"country", "iso_code"}, {"country_code"}, {"country"}, {"registered_country", "iso_code"}} {

@@ -37,6 +37,7 @@ import (
 	"ringlet/internal/store/cassandra"
 	"ringlet/internal/transfer/upload"
 	"ringlet/internal/visitor"
+	"ringlet/internal/visitor/useragent"
 )
 
 // stopTimeout bounds the wait for requests in flight. It outlasts an API call.
@@ -156,7 +157,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 	}
 	n.visits = redirect.New(redirect.Config{
 		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter, Mends: n.links,
-		Trust:            visitor.Trust{Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders},
+		Sources: visitor.Sources{
+			Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders, Places: n.cfg.places, Agents: useragent.NewCache(),
+		},
 		UnknownPerMinute: n.cfg.UnknownCodeRate, Env: *n.env(), Logger: n.cfg.Logger,
 	})
 	return n.buildServers(base)

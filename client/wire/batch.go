@@ -19,6 +19,7 @@ type ImportRow struct {
 	CreatedAt      Optional[Time] `json:"createdAt,omitzero" format:"date-time"`
 	Disabled       bool           `json:"disabled,omitzero"`
 	ImportedClicks int64          `json:"importedClicks,omitzero"`
+	ClicksUsed     int64          `json:"clicksUsed,omitzero" doc:"How many of maxClicks were used up where the link comes from."`
 	Style          string         `json:"style,omitzero" enum:"snowflake,compact"`
 	Domain         string         `json:"domain,omitzero"`
 	Title          string         `json:"title,omitzero"`

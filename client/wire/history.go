@@ -40,6 +40,7 @@ type Content struct {
 	Disabled  bool       `json:"disabled"`
 	Workspace string     `json:"workspace"`
 	Settings
+	HasPassword bool `json:"hasPassword,omitzero"`
 }
 
 // Change is one step in a link's history.

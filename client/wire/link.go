@@ -21,6 +21,7 @@ const (
 	StateDisabled      State = "disabled"
 	StateBlocked       State = "blocked"
 	StateDomainRemoved State = "domain-removed"
+	StateUsedUp        State = "used-up"
 )
 
 // Link is a link as the API shows it.
@@ -37,8 +38,11 @@ type Link struct {
 	Redirect  int        `json:"redirect" enum:"301,302,307,308"`
 	Disabled  bool       `json:"disabled"`
 
-	State State `json:"state" enum:"active,scheduled,expired,fallback,disabled,blocked,domain-removed" doc:"What a visitor would meet now."`
+	State State `json:"state" enum:"active,scheduled,expired,fallback,disabled,blocked,domain-removed,used-up" doc:"What a visitor meets now."`
 	Settings
+	HasPassword bool   `json:"hasPassword"`
+	ClicksUsed  *int64 `json:"clicksUsed,omitzero" doc:"With maxClicks: how many are used up."`
+
 	Clicks         *int64 `json:"clicks,omitzero" doc:"Visits by people, of all time. Absent from the answer to a create."`
 	ImportedClicks int64  `json:"importedClicks,omitzero" doc:"What another shortener had counted."`
 
@@ -46,6 +50,8 @@ type Link struct {
 	LastClickAt  *time.Time `json:"lastClickAt,omitzero"`
 
 	FallbackBlocked bool `json:"fallbackBlocked,omitzero" doc:"The fallbackUrl is on a blocked host, so visitors are not sent there."`
+
+	BlockedURLs []string `json:"blockedUrls,omitzero" doc:"Those destinations of the rules and the split that are on a blocked host."`
 
 	Workspace string     `json:"workspace"`
 	CreatedBy *Actor     `json:"createdBy,omitzero" doc:"Absent if it was not recorded, as are updatedBy and updatedAt."`

@@ -21,6 +21,9 @@ type Stats struct {
 	Browsers  []Share `json:"browsers" nullable:"false"`
 	Regions   []Share `json:"regions" nullable:"false"`
 
+	Systems      []Share `json:"systems" nullable:"false" doc:"Named ios, android, windows, macos, linux, chromeos or other."`
+	Destinations []Share `json:"destinations" nullable:"false" doc:"Where people were sent."`
+
 	Links          *int64 `json:"links,omitzero" doc:"For a tag: how many links have it."`
 	ClickedLinks   *int64 `json:"clickedLinks,omitzero" doc:"For a tag: how many of its links a person has opened, at any time."`
 	ImportedClicks *int64 `json:"importedClicks,omitzero" doc:"What another shortener had counted. It is in no other figure."`

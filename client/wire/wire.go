@@ -30,7 +30,7 @@ func (o Optional[T]) MarshalJSON() ([]byte, error) {
 	if o.Null && !o.isSwitch() {
 		return []byte("null"), nil
 	}
-	return json.Marshal(o.Value)
+	return json.Marshal(o.Value, json.Deterministic(true))
 }
 
 // UnmarshalJSON reads a value or null.

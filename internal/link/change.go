@@ -87,7 +87,7 @@ func (r *Record) Content() *wire.Content {
 	}
 	content := &wire.Content{
 		LongURL: r.LongURL, Title: r.Title, Tags: r.Tags, Ref: r.Ref, Redirect: r.Redirect, Disabled: r.Disabled,
-		Workspace: r.Workspace, Settings: r.Wire(),
+		Workspace: r.Workspace, Settings: r.Wire(), HasPassword: r.Password != "",
 	}
 	if !r.ExpiresAt.IsZero() {
 		content.ExpiresAt = &r.ExpiresAt

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"math"
 	"net/http"
-	"reflect"
 	"strings"
 	"time"
 
-	"ringlet/client/wire"
 	"ringlet/internal/visitor"
 )
 
@@ -30,70 +28,47 @@ const (
 	Disabled
 	Deleted
 	Blocked
+	UsedUp
+	// NeedsPassword and NeedsClick name the next guard that the visitor must pass.
+	NeedsPassword
+	NeedsClick
 )
-
-// Target is the part of a record that [Decide] reads. It is small, because every visit reads it.
-type Target struct {
-	LongURL string
-	// Settings is nil if every setting has its default.
-	Settings *Settings
-
-	expiresAt  int64 // Unix milliseconds; 0 is never
-	cdnSeconds int32 // from longestCDNTTL
-	status     uint16
-	// stopped is Deleted, Disabled or zero.
-	stopped Outcome
-}
-
-// Target returns what [Decide] needs of the record.
-func (r *Record) Target() Target {
-	t := Target{LongURL: r.LongURL, expiresAt: Millis(r.ExpiresAt), status: uint16(r.Redirect)}
-	if !r.IsDefault() {
-		t.Settings = new(r.Settings)
-	}
-	if r.Deleted {
-		t.stopped = Deleted
-	} else if r.Disabled {
-		t.stopped = Disabled
-	}
-	t.cdnSeconds = int32(t.longestCDNTTL() / time.Second)
-	return t
-}
-
-// longestCDNTTL bounds how long a CDN may keep any answer for the link: a time, zero for the server's default, or [NoCDN].
-// Both [Decide] and the purges go by it. A setting keeps its link out of CDNs unless it is named here.
-func (t *Target) longestCDNTTL() time.Duration {
-	if t.stopped != 0 {
-		return NoCDN
-	}
-	s := t.Settings
-	if s == nil {
-		return 0
-	}
-	sameForEveryVisitor := Settings{CDNTTL: s.CDNTTL, StartsAt: s.StartsAt, FallbackURL: s.FallbackURL}
-	if !reflect.DeepEqual(*s, sameForEveryVisitor) {
-		return NoCDN
-	}
-	return s.CDNTTL
-}
 
 // Env is what a decision depends on beside the link and its visitor.
 type Env struct {
-	// Now is called at most once, and only for a link that starts or expires.
+	// Now is called at most once, and only for a link that has a time in it.
 	Now func() time.Time
 	// Blocks reports whether a destination is on the blocklist.
 	Blocks func(url string) bool
 	// CDNTTL is for links that have none of their own. Zero keeps them out of CDNs.
 	CDNTTL time.Duration
+	// ClicksUsed is how many of the link's MaxClicks are known to be used up.
+	ClicksUsed int64
+}
+
+// clock reads the time once, if at all.
+type clock struct {
+	now func() time.Time
+	at  int64
+}
+
+func (c *clock) millis() int64 {
+	if c.at == 0 {
+		c.at = c.now().UnixMilli()
+	}
+	return c.at
 }
 
 // Decision is the answer to one visit. Only a redirect has a Status, a Location and times to be kept for.
 type Decision struct {
 	Outcome Outcome
-	// Fallback marks the redirect of a link that has expired.
+	// Fallback marks the redirect of a link that has expired or is used up.
 	Fallback bool
-	Status   int
-	Location string
+	// Rule is the number of the rule that gave the destination, from 1, or zero.
+	Rule   uint8
+	Status int
+	// Destination is one of the link's own, and Location the same with any query that is forwarded.
+	Destination, Location string
 	// BrowserTTL and CDNTTL say how long each may keep the answer. Zero is not at all.
 	BrowserTTL, CDNTTL time.Duration
 	// StartsIn is the wait for a link that has not started.
@@ -105,48 +80,77 @@ type Decision struct {
 func Decide(t *Target, v *visitor.Visitor, env *Env) Decision {
 	s := t.Settings
 	if s == nil {
-		s = &Settings{}
+		s = &TargetSettings{}
 	}
-	var now int64
-	if t.expiresAt != 0 || !s.StartsAt.IsZero() {
-		now = env.Now().UnixMilli()
-	}
+	clock := clock{now: env.Now}
 
-	d := Decision{Outcome: Redirect, Status: int(t.status), Location: t.LongURL}
-	if t.expiresAt != 0 && now >= t.expiresAt {
-		if s.FallbackURL == "" || t.stopped != 0 {
-			return Decision{Outcome: Expired}
-		}
-		d = Decision{Outcome: Redirect, Fallback: true, Status: http.StatusFound, Location: s.FallbackURL}
+	d := Decision{Outcome: Redirect, Status: int(t.status)}
+	switch ended := t.ended(s, v, env, &clock); {
+	case ended == 0:
+		d.Destination, d.Rule = t.choose(s, v, &clock)
+	case s.FallbackURL == "" || t.stopped != 0:
+		return Decision{Outcome: ended}
+	default:
+		d = Decision{Outcome: Redirect, Fallback: true, Status: http.StatusFound, Destination: s.FallbackURL}
 	}
 	switch {
 	case t.stopped != 0:
 		return Decision{Outcome: t.stopped}
-	case env.Blocks(d.Location):
+	case env.Blocks(d.Destination):
 		return Decision{Outcome: Blocked}
-	case !d.Fallback && now < Millis(s.StartsAt):
-		return Decision{Outcome: NotStarted, StartsIn: between(now, Millis(s.StartsAt))}
+	case d.Fallback:
+	case !s.StartsAt.IsZero() && clock.millis() < Millis(s.StartsAt):
+		return Decision{Outcome: NotStarted, StartsIn: between(clock.millis(), Millis(s.StartsAt))}
+	case s.Password != "" && !v.Passed.Password:
+		return Decision{Outcome: NeedsPassword}
+	case s.MaxClicks != 0 && !v.Passed.Limit:
+		return Decision{Outcome: NeedsClick}
 	}
 
+	d.Location = d.Destination
 	if s.ForwardQuery && !v.Preview {
 		d.Location = withQuery(d.Location, v.GluedQuery)
 		d.Location = withQuery(d.Location, v.Query())
 	}
 	// Nobody may keep the answer for an alias in another case, since a link with that very code may be made at any time.
-	if !d.Fallback && !v.OtherCase {
-		d.BrowserTTL, d.CDNTTL = t.keepFor(now, env.CDNTTL)
+	if !d.Fallback && !v.OtherCase && !s.DependOnVisitor() {
+		d.BrowserTTL, d.CDNTTL = t.keepFor(&clock, env.CDNTTL)
 	}
 	return d
 }
 
+// ended returns Expired, UsedUp or zero.
+func (t *Target) ended(s *TargetSettings, v *visitor.Visitor, env *Env, clock *clock) Outcome {
+	switch {
+	case t.expiresAt != 0 && clock.millis() >= t.expiresAt:
+		return Expired
+	case s.MaxClicks != 0 && t.stopped == 0 && !v.Passed.Limit && max(s.ClicksUsed, env.ClicksUsed) >= s.MaxClicks:
+		return UsedUp
+	}
+	return 0
+}
+
+// choose returns the visitor's destination, and its [Decision.Rule].
+func (t *Target) choose(s *TargetSettings, v *visitor.Visitor, clock *clock) (url string, rule uint8) {
+	for i := range s.Rules {
+		if s.Rules[i].matches(v, clock) {
+			return s.Rules[i].URL, uint8(i + 1)
+		}
+	}
+	if s.Split != nil {
+		return sideAt(s.Split, v.Hash(s.seed)).URL, 0
+	}
+	return t.LongURL, 0
+}
+
 // keepFor returns how long a browser and a CDN may keep the link's redirect. Neither keeps it past the expiry.
-func (t *Target) keepFor(now int64, defaultCDNTTL time.Duration) (browser, cdn time.Duration) {
+func (t *Target) keepFor(clock *clock, defaultCDNTTL time.Duration) (browser, cdn time.Duration) {
 	if t.status == http.StatusMovedPermanently || t.status == http.StatusPermanentRedirect {
 		browser = browserTTL
 	}
 	remaining := time.Duration(math.MaxInt64)
 	if t.expiresAt != 0 {
-		remaining = between(now, t.expiresAt)
+		remaining = between(clock.millis(), t.expiresAt)
 	}
 	cdn = cmp.Or(time.Duration(t.cdnSeconds)*time.Second, defaultCDNTTL)
 	cdn = min(cdn, remaining-cdnTransit)
@@ -184,23 +188,4 @@ func withQuery(location string, query []byte) string {
 		}
 	}
 	return string(append(joined, location[len(page):]...))
-}
-
-// State returns what a visitor of a link would meet now, if its domain is served.
-func (env *Env) State(r *Record) wire.State {
-	target := r.Target()
-	d := Decide(&target, &visitor.Visitor{}, env)
-	switch {
-	case d.Fallback:
-		return wire.StateFallback
-	case d.Outcome == Redirect:
-		return wire.StateActive
-	case d.Outcome == NotStarted:
-		return wire.StateScheduled
-	case d.Outcome == Expired:
-		return wire.StateExpired
-	case d.Outcome == Blocked:
-		return wire.StateBlocked
-	}
-	return wire.StateDisabled
 }

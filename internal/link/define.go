@@ -1,11 +1,13 @@
 package link
 
 import (
-	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"ringlet/client/wire"
 )
@@ -35,6 +37,8 @@ type Setting struct {
 	// Name and Doc are the field's in the API.
 	Name, Doc string
 	Kind      Kind
+	// Secret marks a setting that is written and never shown.
+	Secret bool
 
 	number      int
 	keepsShared bool
@@ -49,23 +53,25 @@ type Setting struct {
 // AllSettings returns every setting, in the order of [wire.Settings].
 func AllSettings() []Setting { return slices.Clone(settings) }
 
-// rules are what is particular to a setting that is stored as S and sent as W. parse and format are needed if those types differ.
-type rules[S, W any] struct {
+// handling is what is particular to a setting that is stored as S and sent as W. parse and format are needed if those types differ.
+type handling[S, W any] struct {
 	parse  func(name string, value W) (S, error)
 	format func(value S) W
 	// check refuses a value that is not zero, or returns it as it is to be stored.
 	check func(name string, value S, destinations Destinations) (S, error)
 	// keepsShared lets a link that was given this setting by an edit still be reused for its bare URL.
 	keepsShared bool
+	// secret needs no format.
+	secret bool
 }
 
 // define finds a field by its Go name in both Settings and wire.Settings, and hides its types behind a [Setting].
-func define[S, W any](field string, number int, r rules[S, W]) Setting {
+func define[S, W any](field string, number int, r handling[S, W]) Setting {
 	storedField, _ := reflect.TypeFor[Settings]().FieldByName(field)
 	wireField, _ := reflect.TypeFor[wire.Settings]().FieldByName(field)
 	name, _, _ := strings.Cut(wireField.Tag.Get("json"), ",")
 	s := Setting{
-		Name: name, Doc: wireField.Tag.Get("doc"), Kind: kindOf[W](),
+		Name: name, Doc: wireField.Tag.Get("doc"), Kind: kindOf[W](), Secret: r.secret,
 		number: number, keepsShared: r.keepsShared, storedIndex: storedField.Index[0], wireIndex: wireField.Index[0],
 	}
 	stored := func(in *Settings) *S { return s.stored(in).Addr().Interface().(*S) }
@@ -131,7 +137,7 @@ func (s *Setting) Text(in *wire.Settings) string {
 	case value.IsZero() && s.Kind != KindSwitch:
 		return ""
 	}
-	text, _ := json.Marshal(value.Interface()) // wire types are plain data
+	text, _ := json.Marshal(value.Interface(), json.Deterministic(true)) // wire types are plain data
 	return string(text)
 }
 
@@ -141,9 +147,10 @@ func (s *Setting) SetText(in *wire.Settings, text string) error {
 	if text == "" {
 		value = []byte("null")
 	} else if s.Kind == KindText || s.Kind == KindTime {
-		value, _ = json.Marshal(text) // a string cannot fail
+		value, _ = json.Marshal(text, jsontext.AllowInvalidUTF8(true)) // a string cannot fail
 	}
-	return json.Unmarshal(value, s.sent(in).Addr().Interface())
+	// A misspelt condition that was passed over would widen its rule.
+	return json.Unmarshal(value, s.sent(in).Addr().Interface(), json.RejectUnknownMembers(true))
 }
 
 // SettingsEdit holds the settings that a request gives.
@@ -151,6 +158,8 @@ type SettingsEdit struct {
 	// Values is zero where a setting is cleared, or a request does not give it.
 	Values Settings
 	given  []*Setting
+	// password returns the new password. No logger or encoder can print a function's result.
+	password func() string
 }
 
 // ParseSettings reads the settings of a request.
@@ -168,6 +177,9 @@ func ParseSettings(sent wire.Settings) (SettingsEdit, error) {
 			value.SetZero() // an empty list is the default
 		}
 		edit.given = append(edit.given, setting)
+	}
+	if password := sent.Password.Value; password != "" {
+		edit.password = func() string { return password }
 	}
 	return edit, nil
 }
@@ -215,10 +227,10 @@ func (s Settings) AllowSharing() bool {
 	return !slices.ContainsFunc(settings, func(setting Setting) bool { return !setting.keepsShared && !setting.stored(&s).IsZero() })
 }
 
-// Wire returns the settings as the API shows them: those with their default are absent.
+// Wire returns the settings as the API shows them: secrets, and those with their default, are absent.
 func (s Settings) Wire() (shown wire.Settings) {
 	for i := range settings {
-		if setting := &settings[i]; !setting.stored(&s).IsZero() {
+		if setting := &settings[i]; !setting.Secret && !setting.stored(&s).IsZero() {
 			setting.format(&s, &shown)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -13,9 +14,13 @@ import (
 	"ringlet/client/wire"
 )
 
-// recordFormat is a record's first byte. Adding a field does not change it;
-// it changes only when older versions must refuse to read.
-const recordFormat = 1
+// A record's first byte is its format. Adding a field does not change it; it changes only when older versions must refuse to read.
+const (
+	plainFormat = 1
+	// decidingFormat is for settings that [Settings.DependOnVisitor]. A version that passed them over would let anybody through.
+	decidingFormat = 2
+	newestFormat   = decidingFormat
+)
 
 // ErrUnreadable is in every error of [Decode].
 var ErrUnreadable = errors.New("stored link cannot be read")
@@ -36,7 +41,7 @@ func (r *Record) fields(s *Settings) fieldList {
 		28: &r.change.Number, 29: &r.change.ID, 30: (*string)(&r.change.Action), 31: &r.change.By, 32: &r.changeHoldsAt,
 		33: &r.FormerWorkspaces, 34: &r.ImportedAt, 35: &r.CreatedIn, 36: &r.change.Job,
 		37: &r.AfterMend, 38: &r.Former, 39: &r.Erased, 41: &r.Indexed,
-		43: &r.RowURL, 45: &r.RowKey,
+		43: &r.RowURL, 44: &r.ClicksUsed, 45: &r.RowKey,
 	}
 	for i := range settings {
 		fields[settings[i].number] = settings[i].field(s)
@@ -46,7 +51,11 @@ func (r *Record) fields(s *Settings) fieldList {
 
 // Append appends the record's stored form, which leaves out the key and the fields that are zero.
 func (r *Record) Append(b []byte) []byte {
-	b = append(b, recordFormat)
+	format := byte(plainFormat)
+	if r.DependOnVisitor() {
+		format = decidingFormat
+	}
+	b = append(b, format)
 	for number, field := range r.fields(new(r.Settings)) {
 		if field != nil {
 			b = appendField(b, protowire.Number(number), field)
@@ -57,16 +66,17 @@ func (r *Record) Append(b []byte) []byte {
 
 // Decode reverses [Record.Append]. The result does not refer to b.
 func Decode(key Key, b []byte) (Record, error) {
-	if len(b) == 0 || b[0] < recordFormat {
+	if len(b) == 0 || b[0] < plainFormat {
 		return Record{}, errCorrupt
 	}
-	if b[0] > recordFormat {
+	if b[0] > newestFormat {
 		return Record{}, fmt.Errorf("%w: it has format %d, and this version of Ringlet reads %d: upgrade it",
-			ErrUnreadable, b[0], recordFormat)
+			ErrUnreadable, b[0], newestFormat)
 	}
 	r := Record{Key: key}
 	var settings Settings
 	fields := r.fields(&settings)
+	format := b[0]
 	b = b[1:]
 	for len(b) > 0 {
 		number, kind, tagSize := protowire.ConsumeTag(b)
@@ -79,6 +89,9 @@ func Decode(key Key, b []byte) (Record, error) {
 		}
 		whole := b[:tagSize+valueSize]
 		if int(number) >= len(fields) || !setField(fields[number], kind, whole[tagSize:]) {
+			if format == decidingFormat && isSetting(number) {
+				return Record{}, errCorrupt
+			}
 			r.unknown = append(r.unknown, whole...)
 		}
 		b = b[len(whole):]
@@ -88,6 +101,10 @@ func Decode(key Key, b []byte) (Record, error) {
 	}
 	r.Settings = settings
 	return r, nil
+}
+
+func isSetting(number protowire.Number) bool {
+	return slices.ContainsFunc(settings, func(s Setting) bool { return s.number == int(number) })
 }
 
 // DecodeRow is [Decode] for the outcome of a store's read: a nil row is [ErrNotFound], unless the read failed.
@@ -149,7 +166,11 @@ func (f *jsonField) text() string {
 	if f.value.IsZero() {
 		return ""
 	}
-	text, _ := json.Marshal(f.value.Interface()) // settings are plain data
+	return jsonText(f.value.Interface())
+}
+
+func jsonText(setting any) string {
+	text, _ := json.Marshal(setting) // settings are plain data
 	return string(text)
 }
 

@@ -68,7 +68,7 @@ func TestDecodeRefusesWhatItCannotRead(t *testing.T) {
 		"empty":     {nil, "damaged"},
 		"cut short": {good[:len(good)-2], "damaged"},
 		"no ID":     {good[:1], "damaged"},
-		"newer":     {append([]byte{recordFormat + 1}, good[1:]...), "upgrade"},
+		"newer":     {append([]byte{newestFormat + 1}, good[1:]...), "upgrade"},
 	} {
 		if _, err := Decode(r.Key, c.stored); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: %v", name, err)

@@ -21,15 +21,3 @@ func (r *Record) MendMark() int64 {
 	}
 	return max(r.AfterMend, written)
 }
-
-// Record returns a record that has the target.
-func (t *Target) Record() Record {
-	r := Record{
-		LongURL: t.LongURL, ExpiresAt: FromMillis(t.expiresAt), Redirect: int(t.status),
-		Disabled: t.stopped == Disabled, Deleted: t.stopped == Deleted,
-	}
-	if t.Settings != nil {
-		r.Settings = *t.Settings
-	}
-	return r
-}

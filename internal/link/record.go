@@ -138,6 +138,8 @@ type Record struct {
 	ImportedAt time.Time
 	// ImportedClicks is the total that another shortener had counted.
 	ImportedClicks int64
+	// ClicksUsed is how many of MaxClicks are used up at least. An import stores it; the count that goes on from there is kept apart.
+	ClicksUsed int64
 	// Retarget identifies the prefix replacement that produced LongURL, if one
 	// did, so that running it again does not apply it twice.
 	Retarget uint64

@@ -1,68 +1,71 @@
 package link
 
 import (
-	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
-	"unicode"
+
+	"ringlet/internal/visitor"
 )
 
-// Limits on a link's fields.
-const (
-	MaxTitleBytes = 512
-	MaxRefBytes   = 256
-	MaxTags       = 20
-	MaxTagBytes   = 64
-)
-
-// CheckTitle refuses a title that is too long.
-func CheckTitle(title string) error {
-	return checkLength("title", title, MaxTitleBytes)
+// Rule is a [wire.Rule] as it is stored, in JSON. A condition that is zero holds for everyone.
+type Rule struct {
+	Destination
+	Countries []string       `json:"countries,omitempty"`
+	Systems   []string       `json:"systems,omitempty"`
+	Devices   []string       `json:"devices,omitempty"`
+	Languages []string       `json:"languages,omitempty"`
+	Networks  []netip.Prefix `json:"networks,omitempty"`
+	// Query is in the order of its names.
+	Query []Parameter `json:"query,omitempty"`
+	// After and Before are in Unix milliseconds.
+	After  int64 `json:"after,omitempty"`
+	Before int64 `json:"before,omitempty"`
 }
 
-// CheckRef refuses a ref that is too long or not a single line.
-func CheckRef(ref string) error { return checkLabel("ref", ref, MaxRefBytes) }
+// Parameter is a name in a query, and the value that it must have.
+type Parameter struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
 
-// CleanTags returns the tags trimmed and without repeats, in the order given.
-func CleanTags(tags []string) ([]string, error) {
-	if len(tags) > MaxTags {
-		return nil, Invalidf("tags: %d is more than the limit of %d tags", len(tags), MaxTags)
+// matches asks the visitor only for the facts that the rule names, the cheapest first.
+func (r *Rule) matches(v *visitor.Visitor, clock *clock) bool {
+	switch {
+	case r.After != 0 && clock.millis() < r.After,
+		r.Before != 0 && clock.millis() >= r.Before,
+		r.Systems != nil && !slices.Contains(r.Systems, v.Class().System),
+		r.Devices != nil && !slices.Contains(r.Devices, v.Class().Device),
+		r.Languages != nil && !anyLanguageCovers(r.Languages, v.Language()),
+		r.Networks != nil && !anyNetworkHas(r.Networks, v.Address()):
+		return false
 	}
-	var clean []string
-	for _, tag := range tags {
-		tag = strings.TrimSpace(tag)
-		if tag == "" {
-			return nil, Invalidf("tags: a tag is empty; remove it")
+	for _, p := range r.Query {
+		if !v.HasParameter(p.Name, p.Value) {
+			return false
 		}
-		if err := checkLabel("tags", tag, MaxTagBytes); err != nil {
-			return nil, err
+	}
+	return r.Countries == nil || slices.Contains(r.Countries, v.Country())
+}
+
+// anyLanguageCovers lets "de" stand for "de-AT", but not the reverse.
+func anyLanguageCovers(languages []string, chosen string) bool {
+	for _, language := range languages {
+		n := len(language)
+		endsThere := len(chosen) == n || len(chosen) > n && chosen[n] == '-'
+		if endsThere && strings.EqualFold(chosen[:n], language) {
+			return true
 		}
-		if !slices.Contains(clean, tag) {
-			clean = append(clean, tag)
+	}
+	return false
+}
+
+func anyNetworkHas(networks []netip.Prefix, address netip.Addr) bool {
+	address = address.Unmap().WithZone("")
+	for _, network := range networks {
+		if network.Contains(address) {
+			return true
 		}
 	}
-	return clean, nil
-}
-
-// CheckRedirect refuses a status that a link cannot answer with.
-func CheckRedirect(status int) error {
-	switch status {
-	case http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
-		return nil
-	}
-	return Invalidf("redirect: %d is not one of 301, 302, 307 and 308", status)
-}
-
-func checkLabel(field, text string, limit int) error {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return Invalidf("%s: has a control character; remove it", field)
-	}
-	return checkLength(field, text, limit)
-}
-
-func checkLength(field, text string, limit int) error {
-	if len(text) > limit {
-		return Invalidf("%s: %d bytes is longer than the limit of %d bytes", field, len(text), limit)
-	}
-	return nil
+	return false
 }

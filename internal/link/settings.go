@@ -16,14 +16,26 @@ type Settings struct {
 	FallbackURL string
 	// ForwardQuery adds a visit's query to the destination.
 	ForwardQuery bool
+	Rules        []Rule
+	Split        []Side
+	// Password is a hash, and never leaves the servers.
+	Password  string
+	MaxClicks int64
 }
 
-// settings gives each setting its rules, and a number that is free in [Record.fields] and within [fieldList].
+// DependOnVisitor reports whether two people who open the same short URL may get different answers.
+func (s *Settings) DependOnVisitor() bool { return s.Rules != nil || s.Split != nil || s.Guarded() }
+
+// settings says how each setting is handled, and gives it a number that is free in [Record.fields] and within [fieldList].
 var settings = []Setting{
-	define("CDNTTL", 16, rules[time.Duration, string]{parse: parseCDNTTL, format: formatCDNTTL, keepsShared: true}),
-	define("StartsAt", 22, rules[time.Time, wire.Time]{parse: ParseTime, format: formatTime, check: checkStart}),
-	define("FallbackURL", 23, rules[string, string]{check: checkFallback}),
-	define("ForwardQuery", 18, rules[bool, bool]{}),
+	define("CDNTTL", 16, handling[time.Duration, string]{parse: parseCDNTTL, format: formatCDNTTL, keepsShared: true}),
+	define("StartsAt", 22, handling[time.Time, wire.Time]{parse: ParseTime, format: formatTime, check: checkStart}),
+	define("FallbackURL", 23, handling[string, string]{check: checkFallback}),
+	define("ForwardQuery", 18, handling[bool, bool]{}),
+	define("Rules", 46, handling[[]Rule, []wire.Rule]{parse: parseRules, format: formatRules, check: checkRules}),
+	define("Split", 47, handling[[]Side, []wire.Side]{parse: parseSplit, format: formatSplit, check: checkSplit}),
+	define("Password", 40, handling[string, string]{parse: parsePassword, check: checkPassword, secret: true}),
+	define("MaxClicks", 42, handling[int64, int64]{parse: parseMaxClicks, format: func(limit int64) int64 { return limit }}),
 }
 
 func parseCDNTTL(name, text string) (time.Duration, error) {

@@ -84,6 +84,9 @@ func listFields() []fieldInfo {
 		"fallbackUrl": named("expiredurl", ""),
 	}
 	for _, setting := range link.AllSettings() {
+		if setting.Secret {
+			continue
+		}
 		info := otherNames[setting.Name]
 		info.names = slices.Insert(info.names, 0, cell.Word(setting.Name))
 		info.name = setting.Name

@@ -7,19 +7,30 @@ import (
 	"unsafe"
 
 	"github.com/valyala/fasthttp"
+
+	"ringlet/geo"
+	"ringlet/internal/visitor/useragent"
 )
 
 // Visitor is the sender of one request. Each fact is read from the request only when it is asked for, and the bytes
 // that are returned point into the request. The zero Visitor is one of whom nothing is known.
 type Visitor struct {
 	Spelling
+	Passed Passed
 
 	request *fasthttp.RequestCtx
-	trust   *Trust
+	sources *Sources
 	// address and proxied are set once hasAddress is.
 	address             netip.Addr
 	proxied, hasAddress bool
+	// These are kept once they have been asked for.
+	hasCountry, hasLanguage bool
+	country, language       string
+	class                   *useragent.Class
 }
+
+// Passed says which of a link's guards the visitor has got through.
+type Passed struct{ Password, Limit bool }
 
 // Spelling says how a request's path differs from the code of the link that it leads to.
 type Spelling struct {
@@ -31,16 +42,18 @@ type Spelling struct {
 	Preview bool
 }
 
-// Trust says whose word is taken about a visitor.
-type Trust struct {
+// Sources say where the facts about a visitor come from, and whose word is taken.
+type Sources struct {
 	Proxies *Proxies
 	// CountryHeaders are those in which a proxy may name the visitor's country. The first with a value counts.
 	CountryHeaders []string
+	Places         *geo.Database
+	Agents         *useragent.Cache
 }
 
 // New returns the visitor of a request. It is valid until the request has been answered.
-func New(request *fasthttp.RequestCtx, trust *Trust) Visitor {
-	return Visitor{request: request, trust: trust}
+func New(request *fasthttp.RequestCtx, sources *Sources) Visitor {
+	return Visitor{request: request, sources: sources}
 }
 
 // Address returns the visitor's IP address, which is behind any trusted proxies.
@@ -51,18 +64,18 @@ func (v *Visitor) Address() netip.Addr {
 
 func (v *Visitor) findAddress() {
 	if !v.hasAddress && v.request != nil {
-		v.address, v.proxied = v.trust.Proxies.Client(v.request.RemoteAddr(), &v.request.Request.Header)
+		v.address, v.proxied = v.sources.Proxies.Client(v.request.RemoteAddr(), &v.request.Request.Header)
 		v.hasAddress = true
 	}
 }
 
-// Country returns the country code that a trusted proxy sent, unchecked, or nothing.
-func (v *Visitor) Country() []byte {
+// ClaimedCountry returns the country code that a trusted proxy sent, unchecked, or nothing.
+func (v *Visitor) ClaimedCountry() []byte {
 	v.findAddress()
 	if !v.proxied {
 		return nil
 	}
-	for _, name := range v.trust.CountryHeaders {
+	for _, name := range v.sources.CountryHeaders {
 		if country := v.request.Request.Header.Peek(name); len(country) > 0 {
 			return country
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"slices"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -61,7 +62,7 @@ type listInput struct {
 	Q   string `query:"q" doc:"A code, short URL, ref, tag, destination, or the starts of words in a title, alias, tag, host or path."`
 
 	Domain      string `query:"domain" doc:"All domains if absent."`
-	State       string `query:"state" enum:"active,scheduled,expired,fallback,disabled,blocked,domain-removed" doc:"Right now."`
+	State       string `query:"state" enum:"active,scheduled,expired,fallback,disabled,blocked,domain-removed,used-up" doc:"Right now."`
 	CreatedFrom string `query:"createdFrom" doc:"A time, or a date in tz."`
 	CreatedTo   string `query:"createdTo" doc:"A time, which is left out, or a date in tz, which counts in full."`
 	TZ          string `query:"tz" default:"UTC" doc:"An IANA zone, such as Asia/Kolkata."`
@@ -194,9 +195,14 @@ func (a *API) show(stored *link.Record) *wire.Link {
 	shown := &wire.Link{
 		Code: r.Key.Code, ShortURL: a.cfg.Domains.ShortURL(r.Key), LongURL: r.LongURL, Domain: domain.Name, State: a.cfg.Links.State(r),
 		Title: r.Title, Tags: r.Tags, Ref: r.Ref, CreatedAt: r.ID.Time().Truncate(time.Millisecond), ExpiresAt: orNull(r.ExpiresAt),
-		Redirect: r.Redirect, Disabled: r.Disabled, Settings: r.Wire(), ImportedClicks: r.ImportedClicks,
+		Redirect: r.Redirect, Disabled: r.Disabled, Settings: r.Wire(), HasPassword: r.Password != "", ImportedClicks: r.ImportedClicks,
 		Workspace: r.Workspace, CreatedBy: showActor(r.CreatedBy), ETag: r.ETag(),
 		FallbackBlocked: r.FallbackURL != "" && a.cfg.Blocklist.Blocks(r.FallbackURL),
+	}
+	for url := range r.RoutedURLs() {
+		if a.cfg.Blocklist.Blocks(url) && !slices.Contains(shown.BlockedURLs, url) {
+			shown.BlockedURLs = append(shown.BlockedURLs, url)
+		}
 	}
 	if last := r.LastChange(); last.By != (wire.Actor{}) {
 		shown.UpdatedBy = &last.By

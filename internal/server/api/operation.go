@@ -176,6 +176,10 @@ func (a *API) registerDocument() {
 	delete(schemas, "ErrorDetail")
 	for _, setting := range link.AllSettings() {
 		schemas["Link"].Properties[setting.Name].Nullable = false // an answer leaves out what is not set
+		if setting.Secret {
+			delete(schemas["Link"].Properties, setting.Name)
+			delete(schemas["Content"].Properties, setting.Name)
+		}
 	}
 
 	render := sync.OnceValues(a.Document)

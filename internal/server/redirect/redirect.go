@@ -37,9 +37,9 @@ type Config struct {
 	Clicks   *clicks.Counter
 	Mends    Mends
 	// CPU admits the visits that the cache cannot answer.
-	CPU   *admission.CPU
-	Trust visitor.Trust
-	Env   link.Env
+	CPU     *admission.CPU
+	Sources visitor.Sources
+	Env     link.Env
 	// UnknownPerMinute is how many unknown codes one address may ask for at full speed. Zero is no limit.
 	UnknownPerMinute int
 	Logger           *slog.Logger
@@ -105,7 +105,7 @@ func (h *Handler) Follow(ctx *fasthttp.RequestCtx, code string) {
 		domainRemovedPage.write(ctx)
 		return
 	}
-	v := visitor.New(ctx, &h.cfg.Trust)
+	v := visitor.New(ctx, &h.cfg.Sources)
 	found, err := h.finder.find(ctx, link.Key{Domain: domain.ID, Code: code}, &v)
 	switch {
 	case err != nil:
@@ -167,7 +167,8 @@ func (h *Handler) decide(entry *resolve.Entry, v *visitor.Visitor) link.Decision
 func (h *Handler) countClick(ctx *fasthttp.RequestCtx, entry *resolve.Entry, v *visitor.Visitor) {
 	h.redirects.Add(1)
 	visit := clicks.Visit{
-		Link: &entry.Label, Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.Country(), Automatic: v.Automatic(),
+		Link: &entry.Label, Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.ClaimedCountry(),
+		Automatic: v.Automatic(),
 	}
 	h.cfg.Clicks.Count(&visit, listener.ConnID(ctx))
 }

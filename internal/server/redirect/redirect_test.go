@@ -51,8 +51,8 @@ func newHandler(t *testing.T, links *oneLink) *redirect.Handler {
 	return redirect.New(redirect.Config{
 		Resolver: resolve.New(resolve.Config{Links: links, Blocklist: blocks, CacheBytes: 1 << 20, Now: time.Now}),
 		Domains:  served, Clicks: clicks.NewCounter(clicks.Config{Now: time.Now}), Env: link.Env{Now: time.Now},
-		Trust:  visitor.Trust{Proxies: proxies, CountryHeaders: []string{"CF-IPCountry"}},
-		Logger: slog.New(slog.DiscardHandler), CPU: cpu, Mends: linkservice.New(linkservice.Config{Mends: mends}),
+		Sources: visitor.Sources{Proxies: proxies, CountryHeaders: []string{"CF-IPCountry"}},
+		Logger:  slog.New(slog.DiscardHandler), CPU: cpu, Mends: linkservice.New(linkservice.Config{Mends: mends}),
 	})
 }
 

@@ -37,9 +37,13 @@ export interface components {
       expiresAt: string | null;
       fallbackUrl?: string | null;
       forwardQuery?: boolean | null;
+      hasPassword?: boolean;
       longUrl: string;
+      maxClicks?: number | null;
       redirect: number;
       ref: string;
+      rules?: components["schemas"]["Rule"][] | null;
+      split?: components["schemas"]["Side"][] | null;
       startsAt?: string | null;
       tags: string[];
       title: string;
@@ -179,8 +183,10 @@ export interface components {
       line: number;
     };
     Link: {
+      blockedUrls?: string[] | null;
       cdnTtl?: string;
       clicks?: number | null;
+      clicksUsed?: number | null;
       code: string;
       createdAt: string;
       createdBy?: components["schemas"]["Actor"];
@@ -192,14 +198,18 @@ export interface components {
       fallbackUrl?: string;
       firstClickAt?: string | null;
       forwardQuery?: boolean;
+      hasPassword: boolean;
       importedClicks?: number;
       lastClickAt?: string | null;
       longUrl: string;
+      maxClicks?: number;
       redirect: 301 | 302 | 307 | 308;
       ref: string;
+      rules?: components["schemas"]["Rule"][];
       shortUrl: string;
+      split?: components["schemas"]["Side"][];
       startsAt?: string;
-      state: "active" | "scheduled" | "expired" | "fallback" | "disabled" | "blocked" | "domain-removed";
+      state: "active" | "scheduled" | "expired" | "fallback" | "disabled" | "blocked" | "domain-removed" | "used-up";
       tags: string[];
       title: string;
       updatedAt?: string | null;
@@ -213,8 +223,12 @@ export interface components {
       fallbackUrl?: string | null;
       forwardQuery?: boolean | null;
       longUrl?: string | null;
+      maxClicks?: number | null;
+      password?: string | null;
       redirect?: 301 | 302 | 307 | 308 | null;
       ref?: string | null;
+      rules?: components["schemas"]["Rule"][] | null;
+      split?: components["schemas"]["Side"][] | null;
       startsAt?: string | null;
       tags?: string[] | null;
       title?: string | null;
@@ -282,10 +296,14 @@ export interface components {
       fallbackUrl?: string | null;
       forwardQuery?: boolean | null;
       longUrl: string;
+      maxClicks?: number | null;
+      password?: string | null;
       redirect?: 301 | 302 | 307 | 308 | null;
       ref?: string;
       replace?: boolean;
       reuse?: boolean | null;
+      rules?: components["schemas"]["Rule"][] | null;
+      split?: components["schemas"]["Side"][] | null;
       startsAt?: string | null;
       style?: "snowflake" | "compact";
       tags?: string[] | null;
@@ -336,6 +354,10 @@ export interface components {
       to: string;
       toRef: string;
     };
+    Rule: {
+      longUrl: string;
+      when: components["schemas"]["When"];
+    };
     Session: {
       actor?: components["schemas"]["Actor"];
       cdnPurge?: boolean;
@@ -356,6 +378,10 @@ export interface components {
       clicks: number;
       name: string;
     };
+    Side: {
+      longUrl: string;
+      weight: number;
+    };
     Stats: {
       approximate?: boolean;
       bots: number;
@@ -364,6 +390,7 @@ export interface components {
       clicks: number;
       countedSince?: string | null;
       countries: components["schemas"]["Share"][];
+      destinations: components["schemas"]["Share"][];
       devices: components["schemas"]["Share"][];
       from: string;
       importedClicks?: number | null;
@@ -371,6 +398,7 @@ export interface components {
       referrers: components["schemas"]["Share"][];
       regions: components["schemas"]["Share"][];
       series: components["schemas"]["Point"][];
+      systems: components["schemas"]["Share"][];
       to: string;
       topLinks?: components["schemas"]["TopLink"][] | null;
       topTags?: components["schemas"]["Share"][] | null;
@@ -452,6 +480,18 @@ export interface components {
       ratePerMinute: number;
       requests: number;
       resetsAt: string;
+    };
+    When: {
+      after?: string;
+      before?: string;
+      country?: string[];
+      device?: ("mobile" | "tablet" | "desktop" | "tv")[];
+      language?: string[];
+      network?: string[];
+      os?: ("ios" | "android" | "windows" | "macos" | "linux" | "chromeos")[];
+      query?: {
+        [key: string]: string;
+      };
     };
     Workspace: {
       name: string;

@@ -42,6 +42,7 @@ func (r *Resolver) newEntry(record *link.Record) *Entry {
 // Record returns as much of the link as a mend needs.
 func (e *Entry) Record() link.Record {
 	r := e.Target.Record()
+	r.ID = e.Label.ID
 	r.Workspace = e.Label.Workspace
 	r.Tags = e.Label.Tags
 	r.Retarget = e.retarget
@@ -80,7 +81,7 @@ func weigh(key link.Key, e *Entry) uint32 {
 	size := entryOverhead + len(key.Code) + max(text, len(e.stored)) + tagOverhead*len(e.Label.Tags)
 	if settings := e.Target.Settings; settings != nil {
 		// What the settings point to is about as large as their stored form.
-		alone := link.Record{Settings: *settings}
+		alone := link.Record{Settings: settings.Settings}
 		size += int(unsafe.Sizeof(*settings)) + len(alone.Append(nil))
 	}
 	return uint32(size)

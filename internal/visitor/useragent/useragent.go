@@ -18,12 +18,14 @@ const maxLength = 384
 // the header, so they are safe as keys of counters.
 type Class struct {
 	// Bot is true for crawlers, link previews, scanners, HTTP libraries and
-	// an empty header. A bot's Device and Browser are [Other].
+	// an empty header. A bot's Device, Browser and System are [Other].
 	Bot bool
 	// Device is "desktop", "mobile", "tablet", "tv" or [Other].
 	Device string
 	// Browser is one of some twenty names, such as "Chrome", or [Other].
 	Browser string
+	// System is one of [Systems], or [Other].
+	System string
 }
 
 // Classify returns the class of a User-Agent header. It does not keep agent.
@@ -32,9 +34,9 @@ func (c *Classifier) Classify(agent string) Class {
 	found := c.signsIn(lower)
 	model := androidModel(lower)
 	if automated(lower, found) && !c.onlyModelIsOdd(lower, model) {
-		return Class{Bot: true, Device: Other, Browser: Other}
+		return Class{Bot: true, Device: Other, Browser: Other, System: Other}
 	}
-	return Class{Device: device(lower, model, found), Browser: browser(lower, found)}
+	return Class{Device: device(lower, model, found), Browser: browser(lower, found), System: system(lower, found)}
 }
 
 // onlyModelIsOdd reports whether a header looks automated only for a phone's
