@@ -39,7 +39,7 @@ func (n *Node) registerWorkers() {
 func (n *Node) openReindex(ctx context.Context) (err error) {
 	clicked := &clicks.Backfill{Store: n.store, Now: n.cfg.Now}
 	n.reindex, err = reindex.Open(ctx, reindex.Config{
-		Hooks: []reindex.Hook{n.store.PostStarts, n.tags.Backfill, clicked.Page},
+		Hooks: []reindex.Hook{n.store.PostSearchTerms, n.tags.Backfill, clicked.Page},
 		Links: n.links, Jobs: n.jobs, Registry: n.store, Workspaces: n.guard.AllWorkspaces, Outdated: n.cluster.Outdated,
 		Now: n.cfg.Now, Logger: n.cfg.Logger,
 	})

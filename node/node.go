@@ -145,7 +145,7 @@ func (n *Node) open(ctx context.Context) (err error) {
 		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Codes: n.codes, Mends: n.mends,
 		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit, Tags: n.tags,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
-		State: n.env().State,
+		Env: n.env(), Places: n.cfg.places,
 	})
 	n.registerWorkers()
 	if err := n.openReindex(ctx); err != nil {

@@ -53,6 +53,7 @@ var routes = map[string]route{
 	"GET /api/v1/links/{code}/history":  {needs: read, theirs: true},
 	"POST /api/v1/links/{code}/restore": {needs: write, theirs: true, path: "/api/v1/links/deleted{N}/restore", body: `{}`},
 	"POST /api/v1/links/{code}/move":    {needs: operator, body: `{"workspace": "third"}`},
+	"POST /api/v1/trials":               {needs: read, body: `{"edit": {"longUrl": "example.com"}}`},
 	"GET /api/v1/stats":                 {needs: read},
 	"GET /api/v1/tags/{tag}/clicks.csv": {needs: read},
 	"GET /api/v1/tags":                  {needs: read},

@@ -35,8 +35,8 @@ func (c *TagChange) Destinations() []string {
 
 // TagEdit changes one page of a tag's links, or as a job all of them. Sending it again changes nothing more.
 type TagEdit struct {
-	LongURL       *string        `json:"longUrl,omitzero"`
-	ReplacePrefix *Prefix        `json:"replacePrefix,omitzero" doc:"Instead of longUrl."`
+	LongURL       *string        `json:"longUrl,omitzero" doc:"Also for the rules and sides that led to a link's longUrl."`
+	ReplacePrefix *Prefix        `json:"replacePrefix,omitzero" doc:"Instead of longUrl. Also in rules, sides and fallbacks."`
 	Disabled      *bool          `json:"disabled,omitzero"`
 	ExpiresAt     Optional[Time] `json:"expiresAt,omitzero" format:"date-time" doc:"Null means never."`
 	TTL           *string        `json:"ttl,omitzero" doc:"Instead of expiresAt, counted from this request: so a repeat moves the expiry."`
@@ -63,6 +63,8 @@ type TagEdited struct {
 	Fields       []string `json:"fields,omitzero" doc:"The names of the fields that change in any link."`
 	Destinations int      `json:"destinations" doc:"How many different destinations the examined links had."`
 
+	OtherDestinations int `json:"otherDestinations,omitzero" doc:"How many of them keep a rule or a side that leads elsewhere than longUrl."`
+
 	Incomplete bool `json:"incomplete,omitzero" doc:"With partial: a region did not answer, so links may have been missed."`
 }
 
@@ -75,7 +77,7 @@ type EditFailure struct {
 	Detail   string `json:"detail"`
 }
 
-// EditSample is a link's destination before and after.
+// EditSample is the first destination of a link that changes, before and after.
 type EditSample struct {
 	ShortURL string `json:"shortUrl"`
 	From     string `json:"from"`

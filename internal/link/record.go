@@ -140,7 +140,7 @@ type Record struct {
 	ImportedClicks int64
 	// ClicksUsed is how many of MaxClicks are used up at least. An import stores it; the count that goes on from there is kept apart.
 	ClicksUsed int64
-	// Retarget identifies the prefix replacement that produced LongURL, if one
+	// Retarget identifies the prefix replacement that produced the destinations, if one
 	// did, so that running it again does not apply it twice.
 	Retarget uint64
 	// AfterMend is for [Record.MendMark].

@@ -169,14 +169,18 @@ func parseMillis(name string, sent wire.Time) (int64, error) {
 func checkRules(name string, rules []Rule, destinations Destinations) ([]Rule, error) {
 	rules = slices.Clone(rules)
 	for i := range rules {
-		if err := rules[i].clean(fmt.Sprintf("%s[%d].longUrl", name, i), destinations); err != nil {
+		if err := rules[i].clean(urlField(name, i), destinations); err != nil {
 			return nil, err
 		}
 	}
+	return rules, checkRulesSize(rules)
+}
+
+func checkRulesSize(rules []Rule) error {
 	if size := len(jsonText(rules)); size > maxRulesBytes {
-		return nil, Invalidf("%s: take %d bytes, and the limit is %d; use fewer or shorter ones", name, size, maxRulesBytes)
+		return Invalidf("rules: take %d bytes, and the limit is %d; use fewer or shorter ones", size, maxRulesBytes)
 	}
-	return rules, nil
+	return nil
 }
 
 func formatRules(rules []Rule) []wire.Rule {

@@ -15,6 +15,9 @@ func (r *Record) SearchedText() string {
 		return ""
 	}
 	texts := append(make([]string, 0, 8), words.Address(r.LongURL), r.Title)
+	for _, url := range r.otherURLs() {
+		texts = append(texts, words.Address(url))
+	}
 	// An old record does not say where its code came from.
 	if r.Origin != Generated && r.Revision != FirstRevision {
 		texts = append(texts, r.Key.Code)
@@ -22,8 +25,15 @@ func (r *Record) SearchedText() string {
 	return strings.Join(append(texts, r.Tags...), " ")
 }
 
-// AppendStartTerms appends the terms of the words in the [Record.SearchedText].
-func (r *Record) AppendStartTerms(terms []Term) []Term {
+// AppendSearchTerms appends the terms that release 5178fff did not keep: those of
+// the destinations beside the long URL, and of the words in the [Record.SearchedText].
+func (r *Record) AppendSearchTerms(terms []Term) []Term {
+	for _, url := range r.otherURLs() {
+		terms = append(terms, NewTerm(r.Workspace, ByURL, url))
+	}
+	for _, host := range r.OtherHosts() {
+		terms = append(terms, NewTerm(r.Workspace, ByHost, host))
+	}
 	for _, key := range words.AppendKeys(make([]words.Key, 0, 32), r.SearchedText()) {
 		terms = append(terms, StartTerm(r.Workspace, key))
 	}

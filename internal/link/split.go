@@ -1,7 +1,6 @@
 package link
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 
@@ -19,8 +18,7 @@ type Side struct {
 	Weight int `json:"weight"`
 }
 
-// TotalWeight returns the sum of the sides' weights.
-func TotalWeight(sides []Side) (total int) {
+func totalWeight(sides []Side) (total int) {
 	for i := range sides {
 		total += sides[i].Weight
 	}
@@ -30,7 +28,7 @@ func TotalWeight(sides []Side) (total int) {
 // sideAt returns the side for a visitor's hash. The sides lie in order along all hashes, so
 // a new destination moves nobody, and a new weight only those near a border.
 func sideAt(sides []Side, hash uint64) *Side {
-	point, _ := bits.Mul64(hash, uint64(TotalWeight(sides)))
+	point, _ := bits.Mul64(hash, uint64(totalWeight(sides)))
 	for point >= uint64(sides[0].Weight) {
 		point -= uint64(sides[0].Weight)
 		sides = sides[1:]
@@ -55,7 +53,7 @@ func parseSplit(name string, sent []wire.Side) ([]Side, error) {
 func checkSplit(name string, sides []Side, destinations Destinations) ([]Side, error) {
 	sides = slices.Clone(sides)
 	for i := range sides {
-		if err := sides[i].clean(fmt.Sprintf("%s[%d].longUrl", name, i), destinations); err != nil {
+		if err := sides[i].clean(urlField(name, i), destinations); err != nil {
 			return nil, err
 		}
 	}

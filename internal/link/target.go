@@ -72,3 +72,19 @@ func (t *Target) longestCDNTTL() time.Duration {
 	}
 	return s.CDNTTL
 }
+
+// AnyURL reports whether a test holds for the long URL, or for the destination of a rule or a side.
+func (t *Target) AnyURL(test func(url string) bool) bool {
+	if test(t.LongURL) {
+		return true
+	}
+	if t.Settings == nil {
+		return false
+	}
+	for url := range t.Settings.RoutedURLs() {
+		if test(url) {
+			return true
+		}
+	}
+	return false
+}

@@ -89,7 +89,7 @@ func (r *Record) Terms() []Term {
 	for _, word := range Words(r.Title) {
 		add(ByWord, word)
 	}
-	return r.AppendStartTerms(terms)
+	return r.AppendSearchTerms(terms)
 }
 
 // TagTerms returns the terms of the record's tags.

@@ -107,6 +107,7 @@ func New(cfg Config) *API {
 	a.describeOptionals()
 	a.registerCreate()
 	a.registerLinks()
+	a.registerTrials()
 	a.registerQR()
 	a.registerStats()
 	a.registerTagList()

@@ -98,8 +98,11 @@ func (a *API) showEdited(page links.EditedPage) *wire.TagEdited {
 	var failure error
 	destinations := map[string]bool{}
 	for _, o := range page.Outcomes {
-		if o.From != "" {
-			destinations[o.From] = true
+		if o.LongURL != "" {
+			destinations[o.LongURL] = true
+		}
+		if o.LeadsElsewhere {
+			done.OtherDestinations++
 		}
 		shortURL := a.cfg.Domains.ShortURL(o.Key)
 		switch {

@@ -428,6 +428,7 @@ export interface components {
       fields?: string[] | null;
       incomplete?: boolean;
       next: string | null;
+      otherDestinations?: number;
       samples: components["schemas"]["EditSample"][];
       unchanged: number;
     };

@@ -30,6 +30,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&links.Service{}: {
 			"Create": {reader}, "CreateOne": {reader}, "Import": {reader}, "Update": {reader}, "Delete": {reader}, "EditTag": {reader, writer},
 			"Get": {writer}, "List": {writer}, "ShortURL": {{}}, "History": {writer}, "Restore": {reader}, "Move": {admin}, "MoveTag": {admin},
+			"Try": {writer},
 			"Lookup": {writer}, "CampaignSettings": {reader},
 			"PlanMend": {reader, writer}, "Postings": {writer}, "Rewrite": {reader}, "DeleteTagged": {reader}, "Undo": {reader},
 			"Revert":       {reader},

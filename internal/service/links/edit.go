@@ -2,6 +2,7 @@ package links
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"ringlet/internal/link"
@@ -25,7 +26,11 @@ type Edit struct {
 // edited returns a stored link after an edit.
 func (s *Service) edited(r link.Record, e *Edit, now time.Time) (link.Record, error) {
 	r.Edited = true
+	before := r.URLs()
 	err := s.apply(&r, e, s.basisAt(now))
+	if !slices.Equal(before, r.URLs()) {
+		r.Retarget = 0
+	}
 	setsExpiry := e.Expiry != nil && *e.Expiry != Expiry{}
 	if setsExpiry || r.Ref != "" || !r.AllowSharing() {
 		// Whoever sends the bare URL later did not ask for these.
@@ -38,12 +43,8 @@ func (s *Service) edited(r link.Record, e *Edit, now time.Time) (link.Record, er
 // cannot store what a create would refuse.
 func (s *Service) apply(r *link.Record, e *Edit, on basis) (err error) {
 	if e.LongURL != nil {
-		before := r.LongURL
 		if r.LongURL, r.Host, err = s.cfg.Domains.Clean("longUrl", *e.LongURL); err != nil {
 			return err
-		}
-		if r.LongURL != before {
-			r.Retarget = 0
 		}
 	}
 	if e.Title != nil {

@@ -73,7 +73,7 @@ func (e *Erasure) isIn(r *link.Record) bool {
 	if e.Ref != "" {
 		return r.Ref == e.Ref
 	}
-	return e.Matches(r.LongURL) || e.Matches(r.FallbackURL)
+	return slices.ContainsFunc(r.URLs(), e.Matches)
 }
 
 // Erasable is a link that an erasure names.

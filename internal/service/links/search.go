@@ -105,19 +105,21 @@ func (q *search) sets(c *candidates, workspace string, listed func(link.Term) se
 
 func (q *search) matches(r *link.Record) bool {
 	return slices.Contains(q.keys, r.Key) || r.Ref == q.text || slices.Contains(r.Tags, q.text) ||
-		r.LongURL == q.url || q.host != "" && r.Host == q.host ||
+		slices.Contains(r.URLs(), q.url) || q.host != "" && (r.Host == q.host || slices.Contains(r.OtherHosts(), q.host)) ||
 		len(q.titleWords) > 0 && containsAll(link.Words(r.Title), q.titleWords) || q.matchesStarts(r)
 }
 
 func (q *search) matchesStarts(r *link.Record) bool {
 	text := r.SearchedText()
-	if !q.starts.Matches(text) || !containsAll(parameters(r.LongURL), q.parameters) {
+	if !q.starts.Matches(text) || !slices.ContainsFunc(r.URLs(), q.allowsURL) {
 		return false
 	}
-	if q.hasScheme {
-		return strings.HasPrefix(words.Fold(words.Address(r.LongURL)), q.address)
-	}
-	return strings.Contains(words.Fold(text), q.address)
+	return q.hasScheme || strings.Contains(words.Fold(text), q.address)
+}
+
+// allowsURL reports whether a destination has the text's parameters and, if the text is a whole URL, starts as it does.
+func (q *search) allowsURL(url string) bool {
+	return containsAll(parameters(url), q.parameters) && (!q.hasScheme || strings.HasPrefix(words.Fold(words.Address(url)), q.address))
 }
 
 func containsAll(have, want []string) bool {

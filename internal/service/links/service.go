@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ringlet/client/wire"
+	"ringlet/geo"
 	"ringlet/idgen"
 	"ringlet/internal/concurrency/keylock"
 	"ringlet/internal/link"
@@ -55,7 +56,7 @@ type Workspaces interface {
 	NoteHourly(ctx context.Context, event wire.Event)
 }
 
-// Config holds a service's collaborators and settings. All are required but Bulk and DefaultTTL.
+// Config holds a service's collaborators and settings. All are required but Bulk, Places and DefaultTTL.
 type Config struct {
 	Links      Links
 	Index      Index
@@ -71,8 +72,9 @@ type Config struct {
 	Workspaces Workspaces
 	Mends      *Mends
 	Audit      *audit.Log
-	// State says what a visitor of a link would meet now, if its domain is served.
-	State      func(*link.Record) wire.State
+	// Env and Places are as for a visit.
+	Env        *link.Env
+	Places     *geo.Database
 	Style      idgen.Style
 	DefaultTTL time.Duration
 	// DeletedFor and ExpiredFor are how long a link that has ended is kept.

@@ -10,5 +10,5 @@ func (s *Service) State(r *link.Record) wire.State {
 	if s.cfg.Domains.ByID(r.Key.Domain).Removed {
 		return wire.StateDomainRemoved
 	}
-	return s.cfg.State(r)
+	return s.cfg.Env.State(r)
 }

@@ -8,12 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
 	"ringlet/client/wire"
 	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/link"
-	"ringlet/internal/link/destination"
 	"ringlet/internal/service/access"
 )
 
@@ -43,9 +40,11 @@ type TagEdit struct {
 type Outcome struct {
 	Key link.Key
 	Ref string
-	// From and To are the destination before and after.
-	From, To string
-	Changed  bool
+	// LongURL is the link's before the edit. From and To are the first destination that changes, before and after.
+	LongURL, From, To string
+	// LeadsElsewhere says that afterwards a rule or a side has another destination than the long URL.
+	LeadsElsewhere bool
+	Changed        bool
 	// Fields names those that change.
 	Fields []string
 	Err    error
@@ -112,7 +111,9 @@ func (s *Service) editListed(ctx context.Context, listed *link.Record, p TagPage
 		if err != nil {
 			return edited, err
 		}
-		o.From, o.To = current.LongURL, edited.LongURL
+		o.LongURL = current.LongURL
+		o.From, o.To = firstRetargeted(current, &edited)
+		o.LeadsElsewhere = leadsElsewhere(&edited)
 		o.Fields = link.ChangedFields(current, &edited)
 		o.Changed = o.Fields != nil
 		recent := current.Edited && now.Sub(time.UnixMilli(current.Revision)) < rewriteWithin
@@ -151,40 +152,4 @@ func (s *Service) checkTagEdit(caller *access.Principal, e *TagEdit) error {
 		e.Prefix = &wire.Prefix{From: spelled(e.Prefix.From), To: spelled(e.Prefix.To)}
 	}
 	return s.apply(&link.Record{}, &e.Edit, s.basisAt(s.cfg.Now()))
-}
-
-func (s *Service) editedByTag(current *link.Record, e *TagEdit, now time.Time) (link.Record, error) {
-	edit := e.Edit
-	var mark uint64
-	if p := e.Prefix; p != nil {
-		mark = xxhash.Sum64String(p.From+"\x00"+p.To) | 1
-		rest, matches := cutPrefix(current.LongURL, p.From)
-		// Where the new prefix extends the old one, a link that has it is right already.
-		_, hasNew := cutPrefix(current.LongURL, p.To)
-		done := current.Retarget == mark || strings.HasPrefix(p.To, p.From) && hasNew
-		if matches && !done {
-			edit.LongURL = new(p.To + rest)
-		}
-	}
-	edited, err := s.edited(*current, &edit, now)
-	if e.Prefix != nil && edit.LongURL != nil {
-		edited.Retarget = mark
-	}
-	return edited, err
-}
-
-// spelled returns a prefix as a stored destination would spell it.
-func spelled(prefix string) string {
-	if cleaned, err := new(destination.Policy).Clean(prefix); err == nil {
-		return cleaned
-	}
-	return prefix // such as http://
-}
-
-// cutPrefix does not take a prefix that ends in a host for the start of a longer host.
-func cutPrefix(url, prefix string) (rest string, found bool) {
-	rest, found = strings.CutPrefix(url, prefix)
-	_, afterScheme, _ := strings.Cut(prefix, "://")
-	endsInHost := afterScheme != "" && !strings.ContainsAny(afterScheme, "/?#")
-	return rest, found && (!endsInHost || rest == "" || strings.ContainsAny(rest[:1], "/?#:"))
 }

@@ -20,9 +20,9 @@ const openTimeout = 3 * time.Second
 
 // Index is the store's role.
 type Index interface {
-	// PostStarts posts stored links under their [link.Record.AppendStartTerms], and leaves their
+	// PostSearchTerms posts stored links under their [link.Record.AppendSearchTerms], and leaves their
 	// records as they are. It is safe to repeat, and cannot hide a change made since they were read.
-	PostStarts(ctx context.Context, records []link.Record) error
+	PostSearchTerms(ctx context.Context, records []link.Record) error
 }
 
 // A Hook indexes a page of one workspace's links. It must be safe to repeat, also for links that need nothing.

@@ -15,7 +15,7 @@ type Entry struct {
 	purgeAt int64 // Unix milliseconds; 0 is never
 	// readAt is the resolver's tick when the link was last read, or queued to be.
 	readAt atomic.Uint32
-	// verdict is a generation of the blocklist, doubled, plus one if that blocks the long URL.
+	// verdict is a generation of the blocklist, doubled, plus one if that blocks any of the destinations.
 	verdict atomic.Uint32
 
 	// MendMark is as in [link.Record.MendMark].
@@ -87,19 +87,18 @@ func weigh(key link.Key, e *Entry) uint32 {
 	return uint32(size)
 }
 
-// Blocks reports whether one of an entry's destinations is blocked. For the long URL, it asks the list once for each change to it.
+// Blocks reports whether a destination is blocked. While none of an entry's own is, it asks the list once for each change to it.
 func (r *Resolver) Blocks(e *Entry, url string) bool {
-	if url != e.Target.LongURL {
-		return r.cfg.Blocklist.Blocks(url)
-	}
 	generation := r.cfg.Blocklist.Generation()
 	verdict := e.verdict.Load()
 	if verdict>>1 != generation {
 		verdict = generation << 1
-		if r.cfg.Blocklist.Blocks(url) {
+		if e.Target.AnyURL(r.cfg.Blocklist.Blocks) {
 			verdict++
 		}
 		e.verdict.Store(verdict)
 	}
-	return verdict&1 != 0
+	// A mend may give a destination that the entry lacks.
+	cleared := verdict&1 == 0 && e.Target.AnyURL(func(own string) bool { return own == url })
+	return !cleared && r.cfg.Blocklist.Blocks(url)
 }

@@ -8,16 +8,16 @@ import (
 	"ringlet/internal/link"
 )
 
-// PostStarts implements [reindex.Index]. A posting that is there is written again in its
+// PostSearchTerms implements [reindex.Index]. A posting that is there is written again in its
 // place, since an earlier release that changed the link's expiry has left its TTL as it was.
-func (s *Store) PostStarts(ctx context.Context, records []link.Record) error {
+func (s *Store) PostSearchTerms(ctx context.Context, records []link.Record) error {
 	type posting struct {
 		term   link.Term
 		record *link.Record
 	}
 	var postings []posting
 	for i := range records {
-		for _, term := range records[i].AppendStartTerms(nil) {
+		for _, term := range records[i].AppendSearchTerms(nil) {
 			postings = append(postings, posting{term, &records[i]})
 		}
 	}

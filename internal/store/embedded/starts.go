@@ -7,12 +7,12 @@ import (
 	"ringlet/internal/link"
 )
 
-// PostStarts implements [reindex.Index]. It reads each link again under its lock, so no posting outlives a change.
-func (s *Store) PostStarts(ctx context.Context, records []link.Record) error {
+// PostSearchTerms implements [reindex.Index]. It reads each link again under its lock, so no posting outlives a change.
+func (s *Store) PostSearchTerms(ctx context.Context, records []link.Record) error {
 	var keys []link.Key
 	var rows []string
 	for i := range records {
-		if !records[i].ForRecipient() {
+		if !records[i].ForRecipient() || records[i].FallbackURL != "" {
 			keys = append(keys, records[i].Key)
 			rows = append(rows, string(linkKey(records[i].Key)))
 		}
@@ -32,7 +32,7 @@ func (s *Store) PostStarts(ctx context.Context, records []link.Record) error {
 			if err != nil {
 				return err
 			}
-			postings = appendPostings(postings, linkKey(key), r.ID, r.AppendStartTerms(nil))
+			postings = appendPostings(postings, linkKey(key), r.ID, r.AppendSearchTerms(nil))
 		}
 		b.post(postings)
 		return nil

@@ -99,13 +99,13 @@ func postedStartsFollowChanges(t *testing.T, s Store) {
 	insert(t, s, stored)
 	read := []link.Record{stored}
 	for range 2 {
-		Must(t, s.PostStarts(t.Context(), read))
+		Must(t, s.PostSearchTerms(t.Context(), read))
 	}
 	wantStored(t, s, stored)
 	wantPosted(t, s, stored)
 
 	swap(t, s, &stored, Revise(stored, func(r *link.Record) { r.Deleted, r.PurgeAt = true, in(time.Hour) }))
-	Must(t, s.PostStarts(t.Context(), read))
+	Must(t, s.PostSearchTerms(t.Context(), read))
 	if left := postedUnder(t, s, stored); len(left) > 0 {
 		t.Fatalf("a link that was deleted meanwhile is posted under %d terms", len(left))
 	}
