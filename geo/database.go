@@ -5,19 +5,23 @@ import (
 	"net/netip"
 	"os"
 	"strconv"
-	"strings"
+	"sync"
 
 	"github.com/oschwald/maxminddb-golang/v2"
 )
 
 // Database is a country or city database in the MaxMind DB format, with nested
-// records (country.iso_code) or flat ones (country_code). It is safe for
-// concurrent use. A nil Database knows no address.
-type Database struct{ reader *maxminddb.Reader }
+// records (country.iso_code) or flat ones (country_code). Where it names no country,
+// the built-in data does, and a nil Database has that data alone. It is safe for concurrent use.
+type Database struct {
+	reader *maxminddb.Reader
+	// countries has the country of each record that has been read, by its offset. Decoding one is slow and allocates.
+	countries sync.Map
+}
 
 // Place is what a [Database] knows of an address.
 type Place struct {
-	// Country is an ISO 3166-1 alpha-2 code in capitals, or empty.
+	// Country is a code that [CountryCentre] knows, or empty.
 	Country string
 	// Point is the database's coordinates, or else the country's centre.
 	// It means nothing unless Located is set.
@@ -42,7 +46,7 @@ func OpenDatabase(path string) (*Database, error) {
 	seen := 0
 	for record := range reader.Networks() {
 		if placeOf(record).Located {
-			return &Database{reader}, nil
+			return &Database{reader: reader}, nil
 		}
 		seen++
 		if seen == sample {
@@ -53,10 +57,61 @@ func OpenDatabase(path string) (*Database, error) {
 }
 
 // Lookup finds an address. An IPv4-mapped one counts as IPv4.
+// From the built-in data, all addresses of an IPv6 /56 get the place of the first.
 func (d *Database) Lookup(addr netip.Addr) Place {
+	if !addr.IsValid() {
+		return Place{}
+	}
 	addr = addr.Unmap().WithZone("")
+	place := d.placeInFile(addr)
+	if place.Country != "" {
+		return place
+	}
+	country, network := builtinNetwork(addr)
+	place.Country = country
+	if network.Bits() > place.Network.Bits() {
+		place.Network = network
+	}
+	if !place.Located {
+		place.Point, place.Located = CountryCentre(country)
+	}
+	return place
+}
+
+// Country returns the code of an address's country, or nothing. It is much faster than [Database.Lookup],
+// and allocates only when it first meets a record of the file.
+func (d *Database) Country(addr netip.Addr) string {
+	addr = addr.Unmap()
+	if country := d.countryInFile(addr); country != "" {
+		return country
+	}
+	return builtinCountry(addr)
+}
+
+// covers reports whether there is a file, and it has addresses of this one's family.
+func (d *Database) covers(addr netip.Addr) bool {
+	return d != nil && (addr.Is4() || addr.Is6() && d.reader.Metadata.IPVersion == 6)
+}
+
+func (d *Database) countryInFile(addr netip.Addr) string {
+	if !d.covers(addr) {
+		return ""
+	}
+	record := d.reader.Lookup(addr)
+	if !record.Found() {
+		return ""
+	}
+	if country, ok := d.countries.Load(record.Offset()); ok {
+		return country.(string)
+	}
+	country := countryOf(record)
+	d.countries.Store(record.Offset(), country)
+	return country
+}
+
+func (d *Database) placeInFile(addr netip.Addr) Place {
 	everything := netip.PrefixFrom(addr, 0).Masked()
-	if d == nil || !addr.IsValid() || addr.Is6() && d.reader.Metadata.IPVersion == 4 {
+	if !d.covers(addr) {
 		return Place{Network: everything}
 	}
 	record := d.reader.Lookup(addr)
@@ -71,18 +126,18 @@ func (d *Database) Lookup(addr netip.Addr) Place {
 	return place
 }
 
-// Country returns an address's [Place.Country].
-func (d *Database) Country(addr netip.Addr) string { return d.Lookup(addr).Country }
-
-func placeOf(record maxminddb.Result) Place {
-	var place Place
+func countryOf(record maxminddb.Result) string {
 	for _, path := range [][]any{{"country", "iso_code"}, {"country_code"}, {"country"}, {"registered_country", "iso_code"}} {
 		var code string
 		if record.DecodePath(&code, path...) == nil && len(code) == 2 {
-			place.Country = strings.ToUpper(code)
-			break
+			return CountryCode([]byte(code))
 		}
 	}
+	return ""
+}
+
+func placeOf(record maxminddb.Result) Place {
+	place := Place{Country: countryOf(record)}
 	place.Point, place.Located = coordinates(record, "location")
 	if !place.Located {
 		place.Point, place.Located = coordinates(record)

@@ -14,7 +14,7 @@ import (
 	"ringlet/test/mmdb"
 )
 
-func database(t *testing.T, version int, records mmdb.Records) *Database {
+func database(t testing.TB, version int, records mmdb.Records) *Database {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "test.mmdb")
 	mmdb.Write(t, path, version, records)
@@ -36,11 +36,11 @@ func TestBothLayouts(t *testing.T) {
 			"::ffff:10.1.2.3": {"DE", centres["DE"], true, netip.MustParsePrefix("10.1.0.0/16")},
 			"10.2.0.9":        {"US", Point{47.5, -122.25}, true, netip.MustParsePrefix("10.2.0.0/24")},
 			"10.3.0.9":        {"FR", centres["FR"], true, netip.MustParsePrefix("10.3.0.0/24")},
-			"10.4.0.9":        {"ZZ", Point{}, false, netip.MustParsePrefix("10.4.0.0/24")},
+			"10.4.0.9":        {"", Point{}, false, netip.MustParsePrefix("10.4.0.0/24")},
 			"2001:db8::1":     {"JP", centres["JP"], true, netip.MustParsePrefix("2001:db8::/32")},
-			"192.0.2.1":       {Network: netip.MustParsePrefix("128.0.0.0/1")},
+			"192.168.2.1":     {Network: netip.MustParsePrefix("192.168.0.0/16")},
 		} {
-			if got := d.Lookup(netip.MustParseAddr(addr)); got != want {
+			if got := d.Lookup(netip.MustParseAddr(addr)); got != want || d.Country(netip.MustParseAddr(addr)) != want.Country {
 				t.Errorf("%s, %s: got %v, want %v", layout, addr, got, want)
 			}
 		}

@@ -2,6 +2,9 @@
 //
 // It does no network I/O and knows nothing of health: the nearest healthy
 // region is the first one in a [Route] that the caller finds healthy.
+//
+// Countries are built in, and whoever uses them must show this credit:
+// This site or product includes IP2Location LITE data available from http://www.ip2location.com.
 package geo
 
 import (
@@ -45,8 +48,8 @@ type Router struct {
 	countries map[string]int
 }
 
-// NewRouter refuses regions that share a name, a network or a country. The
-// database may be nil. Clients that cannot be placed get the first region.
+// NewRouter refuses regions that share a name, a network or a country. A nil
+// database is the built-in one. Clients that cannot be placed get the first region.
 func NewRouter(regions []Region, database *Database) (*Router, error) {
 	if len(regions) == 0 {
 		return nil, errors.New("there is no region")

@@ -52,7 +52,7 @@ func TestRoute(t *testing.T) {
 		"::ffff:10.1.7.1": "{[us eu ap] true 10.1.7.0/24}",
 		"2001:db8:1::1":   "{[ap eu us] true 2001:db8:1::/48}",
 		"2001:db8:2::1":   "{[eu us ap] true 2001:db8:2::/47}",
-		"192.0.2.1":       "{[us eu ap] false 128.0.0.0/1}",
+		"192.168.2.1":     "{[us eu ap] false 192.168.0.0/16}",
 	} {
 		if got := fmt.Sprint(r.Route(netip.MustParseAddr(addr))); got != want {
 			t.Errorf("%s: got %s, want %s", addr, got, want)

@@ -162,6 +162,19 @@ func TestCountriesComeThroughTrustedProxiesAndNoAddressIsKept(t *testing.T) {
 	}
 }
 
+func TestCountriesNeedNoSetUp(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.create(object{"longUrl": page, "alias": "a"})
+	const munich, tokyo = "129.187.0.1", "2001:200::1"
+	for _, address := range []string{munich, munich, "::ffff:" + munich, tokyo, tokyo, "192.0.2.1"} {
+		s.click("a", "X-Forwarded-For", address)
+	}
+	s.click("a", "X-Forwarded-For", munich, "CF-IPCountry", "JP")
+	s.click("a", "X-Forwarded-For", munich, "CF-IPCountry", "XX")
+	equal(t, "countries", s.stats("links/a", "", 8).Countries, []share{{"DE", 4}, {"JP", 3}, {"unknown", 1}})
+}
+
 func TestReferrersAreCapped(t *testing.T) {
 	t.Parallel()
 	s := start(t)

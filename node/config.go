@@ -111,7 +111,7 @@ type Config struct {
 	TrustedProxies []string
 	// CountryHeaders name a visitor's country; the first that is present counts.
 	CountryHeaders []string
-	// GeoIP is an .mmdb file, read at the start, for visitors whose country no header names.
+	// GeoIP is an .mmdb file, read at the start, for visitors whose country no header names. It comes before the built-in data.
 	GeoIP string
 	// StatsRetention is how long the series and breakdowns of clicks are kept. Zero
 	// is for ever. Totals stay. Give every node the same value.

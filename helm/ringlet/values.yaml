@@ -121,7 +121,8 @@ clicks:
     size: 1Gi
     storageClass: ""
   geoip:
-    # A volume that holds a country database, such as {persistentVolumeClaim: {claimName: geoip}}.
+    # Countries are built in. To ask a database of your own first, name a volume that holds it,
+    # such as {persistentVolumeClaim: {claimName: geoip}}.
     # Every pod must be able to mount it.
     volume: {}
     file: country.mmdb
@@ -238,7 +239,8 @@ geodns:
   # Without defaultRegion, that is this release's region, or else the first by name.
   config: {}
   geoip:
-    # A volume that holds a country database, such as {persistentVolumeClaim: {claimName: geoip}}.
+    # Countries are built in. To ask a database of your own first, name a volume that holds it,
+    # such as {persistentVolumeClaim: {claimName: geoip}}.
     volume: {}
     file: country.mmdb
   service:

@@ -135,7 +135,7 @@ func TestClientSubnet(t *testing.T) {
 		{"short.test.", dns.TypeA, german, euAddress, 22},
 		{"short.test.", dns.TypeA, "10.2.0.0/16", euAddress, 22},
 		// These two go by the resolver, which is in a network of eu.
-		{"short.test.", dns.TypeA, "192.168.1.0/24", euAddress, 1},
+		{"short.test.", dns.TypeA, "192.168.1.0/24", euAddress, 16},
 		{"short.test.", dns.TypeA, "0.0.0.0/0", euAddress, 0},
 		{"ns1.short.test.", dns.TypeA, german, "192.0.2.53", 0},
 		{"short.test.", dns.TypeAAAA, german, "", 0},
@@ -150,6 +150,18 @@ func TestClientSubnet(t *testing.T) {
 		echo := *query.IsEdns0().Option[0].(*dns.EDNS0_SUBNET)
 		echo.SourceScope = c.scope
 		equal(t, fmt.Sprint(c), fmt.Sprint(reply.IsEdns0().Option), fmt.Sprint([]dns.EDNS0{&echo}))
+	}
+}
+
+func TestNoDatabaseIsNeeded(t *testing.T) {
+	f := start(t, zoneKeys+twoRegions("", "")+"defaultRegion: eu", func(o *Options) { o.GeoIP = "" })
+	// Universities in the United States and Germany.
+	for subnet, want := range map[string]string{
+		"128.32.7.0/24": usAddress + " 16", "2607:f140:0:100::/56": usAddress + " 48", "129.187.7.0/24": euAddress + " 16",
+	} {
+		reply := f.exchange("udp", question("short.test.", dns.TypeA, subnet))
+		scope := reply.IsEdns0().Option[0].(*dns.EDNS0_SUBNET).SourceScope
+		equal(t, subnet, fmt.Sprint(dns.Field(reply.Answer[0], 1), " ", scope), want)
 	}
 }
 

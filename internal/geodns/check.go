@@ -43,9 +43,6 @@ func (s *sources) warnings() []string {
 	var all []string
 	warnf := func(format string, args ...any) { all = append(all, fmt.Sprintf(format, args...)) }
 	z, regions := s.config.zones, s.config.regions
-	if s.database == nil && len(regions) > 1 {
-		warnf("there is no country database, so clients outside the regions' networks get %s; set geoip", regions[0].Name)
-	}
 	for _, name := range z.nameservers {
 		if z.authority(name) != nil && len(z.glue(name)) == 0 {
 			warnf("the nameserver %s has no address, so resolvers may lose it; add an A or AAAA record under records", name)

@@ -99,7 +99,7 @@ func TestOtherSpellings(t *testing.T) {
 func TestWarnings(t *testing.T) {
 	_, warnings, err := check(t, leastConfig+`  eu: {location: [50, 8], addresses: ["2001:db8::2"]}`)
 	rig.Check(t, err)
-	for _, want := range []string{"no country database", "ns1.short.test. has no address", "us has no IPv6", "eu counts as healthy"} {
+	for _, want := range []string{"ns1.short.test. has no address", "us has no IPv6", "eu counts as healthy"} {
 		equal(t, want, strings.Contains(strings.Join(warnings, "\n"), want), true)
 	}
 }
@@ -109,6 +109,6 @@ func TestTheManualsExample(t *testing.T) {
 	rig.Check(t, err)
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
-	_, _, err = check(t, strings.Replace(example, "geoip: country.mmdb", "", 1))
+	_, _, err = check(t, example)
 	rig.Check(t, err)
 }

@@ -46,7 +46,7 @@ func requireTools(t *testing.T) (database string) {
 	return database
 }
 
-func startNameserver(t *testing.T, database string, regions map[string]*rig.Node) *nameserver {
+func startNameserver(t *testing.T, regions map[string]*rig.Node, flags ...string) *nameserver {
 	t.Helper()
 	config := "domains: [short.test]\nnameservers: [ns1.short.test]\nregions:\n"
 	for name, node := range regions {
@@ -55,8 +55,8 @@ func startNameserver(t *testing.T, database string, regions map[string]*rig.Node
 	}
 	user := binaries.Node(t, rig.Ringlet)
 	rig.Check(t, os.WriteFile(filepath.Join(user.Home, "geodns.yaml"), []byte(config), 0o600))
-	process, err := rig.Launch(user.Command("geodns", "--listen", "127.0.0.1:0",
-		"--config", "geodns.yaml", "--geoip", database, "--log-format", "json"))
+	args := append([]string{"geodns", "--listen", "127.0.0.1:0", "--config", "geodns.yaml", "--log-format", "json"}, flags...)
+	process, err := rig.Launch(user.Command(args...))
 	rig.Check(t, err)
 	t.Cleanup(func() {
 		if err := process.Stop(); err != nil || t.Failed() {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestVisitorsLeaveARegionWhoseCassandraIsDown(t *testing.T) {
-	database := requireTools(t)
+	requireTools(t)
 	cluster := cassandra.StartForTest(t, cassandra.Options{Regions: []string{"us", "eu"}})
 	rig.Check(t, binaries.Node(t, rig.Ringlet).Run("migrate", "--cassandra", cluster.Hosts("us")[0], "--regions", "us=1,eu=1"))
 	regions := map[string]*rig.Node{}
@@ -18,7 +18,7 @@ func TestVisitorsLeaveARegionWhoseCassandraIsDown(t *testing.T) {
 		// With ALL, no link is still on its way to us when eu goes.
 		regions[name] = binaries.Serve(t, "--cassandra", cluster.Hosts(name)[0], "--region", name, "--write-consistency", "ALL")
 	}
-	n := startNameserver(t, database, regions)
+	n := startNameserver(t, regions)
 	n.await(european, "eu")
 
 	// Made in us and never visited, so eu has not cached it.

@@ -18,7 +18,8 @@ const (
 func TestThreeRegions(t *testing.T) {
 	database := requireTools(t)
 	regions := map[string]*rig.Node{"us": binaries.Serve(t), "eu": binaries.Serve(t), "ap": binaries.Serve(t)}
-	n := startNameserver(t, database, regions)
+	n := startNameserver(t, regions)
+	withFile := startNameserver(t, regions, "--geoip", database)
 
 	for want, subnets := range map[string][]string{
 		"us": {american, "18.9.0.0/24", "128.100.0.0/24", "143.107.0.0/24", "132.248.0.0/24", "2607:f140::/48"},   // US, US, CA, BR, MX, US
@@ -27,6 +28,7 @@ func TestThreeRegions(t *testing.T) {
 	} {
 		for _, subnet := range subnets {
 			n.await(subnet, want)
+			withFile.await(subnet, want)
 		}
 	}
 

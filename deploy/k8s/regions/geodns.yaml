@@ -1,9 +1,6 @@
 # Add this to two regions or more, to run Ringlet's own name servers.
 geodns:
   enabled: true
-  geoip:
-    volume:
-      persistentVolumeClaim: {claimName: geoip, readOnly: true}
   config:
     domains: [short.example]
     nameservers: [ns1.example.net, ns2.example.net]

@@ -91,7 +91,7 @@ func addVisitorFlags(f *pflag.FlagSet, cfg *node.Config) {
 		"believe X-Forwarded-For and --country-header from this `LIST` of networks, or from none")
 	f.Var(flags.List(&cfg.CountryHeaders), "country-header",
 		"`LIST` of headers in which a trusted CDN names the visitor's country")
-	f.StringVar(&cfg.GeoIP, "geoip", "", "find visitors' countries in this .mmdb `FILE`")
+	f.StringVar(&cfg.GeoIP, "geoip", "", "look for visitors' countries in this .mmdb `FILE` before the built-in database")
 	f.Var(flags.DurationOr(&cfg.StatsRetention, "forever"), "stats-retention",
 		"`DURATION` for which series and breakdowns of clicks are kept, or forever")
 	f.Var(flags.Number(&cfg.FailedLoginRate, 0, 1_000_000), "failed-login-rate",

@@ -1,6 +1,7 @@
 package clicks
 
 import (
+	"cmp"
 	"net/netip"
 	"strings"
 
@@ -32,7 +33,7 @@ type labeller struct {
 	ids       map[string]labelID
 	agents    map[string]traits
 	hosts     map[string]labelID
-	countries map[[2]byte]labelID
+	countries map[string]labelID
 }
 
 func newLabeller(places *geo.Database) *labeller {
@@ -45,7 +46,7 @@ func newLabeller(places *geo.Database) *labeller {
 func (l *labeller) reset() {
 	*l = labeller{
 		classifier: l.classifier, places: l.places,
-		ids: map[string]labelID{}, agents: map[string]traits{}, hosts: map[string]labelID{}, countries: map[[2]byte]labelID{},
+		ids: map[string]labelID{}, agents: map[string]traits{}, hosts: map[string]labelID{}, countries: map[string]labelID{},
 	}
 }
 
@@ -79,24 +80,15 @@ func (l *labeller) traits(v *visit, agent, host []byte) traits {
 	return t
 }
 
-func (l *labeller) country(code [2]byte, client netip.Addr) labelID {
-	id := l.countryByCode(code)
-	if l.places != nil && l.value(id) == unknown {
-		if found := l.places.Lookup(client).Country; len(found) == len(code) {
-			return l.countryByCode([2]byte{found[0], found[1]})
-		}
+// country goes by the same sources as a link's rules do, in the same order.
+func (l *labeller) country(claimed [2]byte, client netip.Addr) labelID {
+	code := geo.CountryCode(claimed[:])
+	if code == "" {
+		code = l.places.Country(client)
 	}
-	return id
-}
-
-func (l *labeller) countryByCode(code [2]byte) labelID {
 	id, known := l.countries[code]
 	if !known {
-		name := strings.ToUpper(string(code[:]))
-		if _, exists := geo.CountryCentre(name); !exists {
-			name = unknown
-		}
-		id = l.id(byCountry + name)
+		id = l.id(byCountry + cmp.Or(code, unknown))
 		l.countries[code] = id
 	}
 	return id

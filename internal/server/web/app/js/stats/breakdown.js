@@ -3,7 +3,7 @@
 import { fill, h } from "../lib/dom.js";
 import { capitalized, number, percent } from "../lib/format.js";
 import { button } from "../ui/buttons.js";
-import { bar, card } from "../ui/layout.js";
+import { bar, card, hint } from "../ui/layout.js";
 
 const SHOWN = 6;
 const countryNames = new Intl.DisplayNames(["en"], { type: "region" });
@@ -50,8 +50,13 @@ function breakdown({ dimension, title, column, label }, stats, expanded) {
   }
 
   draw();
-  return card(title, rankingTable(title, column, body), shares.length > SHOWN && more);
+  return card(title, rankingTable(title, column, body), shares.length > SHOWN && more, dimension === "countries" && countryCredit());
 }
+
+/** The licence of the built-in countries asks for these words wherever its data is shown. */
+const countryCredit = () =>
+  hint("This site or product includes IP2Location LITE data available from ",
+    h("a", { href: "https://www.ip2location.com", target: "_blank", rel: "noopener noreferrer" }, "www.ip2location.com"), ".");
 
 /** @type {(name: Child, clicks: number, total: number) => HTMLElement} */
 export const rankingRow = (name, clicks, total) =>
