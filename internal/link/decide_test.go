@@ -2,6 +2,7 @@ package link_test
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,9 +29,20 @@ func envAtNoon() *link.Env {
 func visitorWith(query string, spelling visitor.Spelling) *visitor.Visitor {
 	request := &fasthttp.RequestCtx{}
 	request.URI().SetQueryString(query)
-	v := visitor.New(request, nil)
+	v := visitor.New(request, &visitor.Sources{Proxies: &visitor.Proxies{}})
 	v.Spelling = spelling
 	return &v
+}
+
+func byQuery(url string) link.Rule {
+	return link.Rule{Destination: link.Destination{URL: url}, Query: []link.Parameter{{Name: "q", Value: "1"}}}
+}
+
+func sides(urls ...string) (split []link.Side) {
+	for _, url := range urls {
+		split = append(split, link.Side{Destination: link.Destination{URL: url}, Weight: 1})
+	}
+	return split
 }
 
 func TestDecide(t *testing.T) {
@@ -102,6 +114,42 @@ func TestDecide(t *testing.T) {
 			record: record{ExpiresAt: noon, Settings: settings{FallbackURL: other + "#top", ForwardQuery: true}},
 			want:   fallback(other + "?q=1#top"), state: wire.StateFallback, cdn: link.CDNNever,
 		},
+		"with a rule that matches": {
+			record: record{Redirect: 301, Settings: settings{CDNTTL: day, Rules: []link.Rule{byQuery(other)}}},
+			want:   link.Decision{Outcome: link.Redirect, Status: 301, Location: other, Rule: 1}, state: active, cdn: link.CDNNever,
+		},
+		"with a rule that does not": {
+			record: record{Redirect: 308, Settings: settings{Rules: []link.Rule{byQuery(other)}}}, spelling: visitor.Spelling{Preview: true},
+			want: to(308, page, 0, 0), state: active, cdn: link.CDNNever,
+		},
+		"with a rule to a blocked URL": {
+			record: record{Settings: settings{Rules: []link.Rule{byQuery(bad)}}}, want: only(link.Blocked), state: active, cdn: link.CDNNever,
+		},
+		"split": {
+			record: record{LongURL: bad, Redirect: 301, Settings: settings{Split: sides(other, other)}},
+			want:   to(301, other, 0, 0), state: active, cdn: link.CDNNever,
+		},
+		"split between blocked URLs": {
+			record: record{Settings: settings{Split: sides(bad, bad)}}, want: only(link.Blocked), state: wire.StateBlocked, cdn: link.CDNNever,
+		},
+		"with both guards": {
+			record: record{Settings: settings{Password: "hash", MaxClicks: 1}}, want: only(link.NeedsPassword), state: active, cdn: link.CDNNever,
+		},
+		"with a click left": {
+			record: record{ClicksUsed: 1, Settings: settings{MaxClicks: 2}}, want: only(link.NeedsClick), state: active, cdn: link.CDNNever,
+		},
+		"used up": {
+			record: record{ClicksUsed: 2, Settings: settings{Password: "hash", MaxClicks: 2}},
+			want:   only(link.UsedUp), state: wire.StateUsedUp, cdn: link.CDNNever,
+		},
+		"used up, with a fallback": {
+			record: record{ClicksUsed: 2, Settings: settings{MaxClicks: 2, FallbackURL: other}},
+			want:   fallback(other), state: wire.StateFallback, cdn: link.CDNNever,
+		},
+		"used up and disabled": {
+			record: record{Disabled: true, ClicksUsed: 2, Settings: settings{MaxClicks: 2, FallbackURL: other}},
+			want:   only(link.Disabled), state: wire.StateDisabled, cdn: link.CDNNever,
+		},
 		"falling back to a blocked URL": {
 			record: record{ExpiresAt: noon, Settings: settings{FallbackURL: bad}},
 			want:   only(link.Blocked), state: wire.StateBlocked, cdn: byDefault,
@@ -109,7 +157,12 @@ func TestDecide(t *testing.T) {
 	} {
 		c.record.LongURL = cmp.Or(c.record.LongURL, page)
 		c.record.Redirect = cmp.Or(c.record.Redirect, 302)
-		if got := link.Decide(new(c.record.Target()), visitorWith("q=1", c.spelling), envAtNoon()); got != c.want {
+		got := link.Decide(new(c.record.Target()), visitorWith("q=1", c.spelling), envAtNoon())
+		if got.Outcome == link.Redirect && !slices.Contains(c.record.URLs(), got.Destination) {
+			t.Errorf("%s: the destination is %q", name, got.Destination)
+		}
+		got.Destination = ""
+		if got != c.want {
 			t.Errorf("%s:\n got %+v\nwant %+v", name, got, c.want)
 		}
 		if got := envAtNoon().State(&c.record); got != c.state {

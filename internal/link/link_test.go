@@ -3,6 +3,7 @@ package link
 import (
 	"bytes"
 	"encoding/hex"
+	"net/netip"
 	"reflect"
 	"slices"
 	"strings"
@@ -44,6 +45,32 @@ func TestStoredFormatIsFrozen(t *testing.T) {
 	}
 	if key, err := ParseKey([]byte("\x00\x00\x00\x03docs")); key != want.Key || err != nil {
 		t.Errorf("ParseKey = %v, %v", key, err)
+	}
+}
+
+func TestARecordThatDecidesHasAFormatOfItsOwn(t *testing.T) {
+	rule := Rule{
+		Destination: Destination{URL: "r"}, Countries: []string{"DE"}, Systems: []string{"ios"}, Devices: []string{"tv"}, Languages: []string{"de"},
+		Networks: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}, Query: []Parameter{{Name: "a", Value: "b"}}, After: 1, Before: 2,
+	}
+	for stored, settings := range map[string]Settings{
+		`[{"url":"r","countries":["DE"],"systems":["ios"],"devices":["tv"],"languages":["de"],"networks":["10.0.0.0/8"],` +
+			`"query":[{"name":"a","value":"b"}],"after":1,"before":2}]`: {Rules: []Rule{rule}},
+		`[{"url":"s","weight":3}]`: {Split: []Side{{Destination: Destination{URL: "s"}, Weight: 3}}},
+		"\xc2\x02\x04hash":         {Password: "hash"},
+		"\xd0\x02\x07":             {MaxClicks: 7},
+	} {
+		want := fullRecord()
+		want.Settings = settings
+		b := want.Append(nil)
+		if got, err := Decode(want.Key, b); b[0] != 2 || !bytes.Contains(b, []byte(stored)) || err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q came back as %+v, %v", b, got, err)
+		}
+		if damaged := bytes.Replace(b, []byte(`"url"`), []byte(`"url'`), 1); !bytes.Equal(damaged, b) {
+			if _, err := Decode(want.Key, damaged); err == nil {
+				t.Errorf("%q was read without its setting", damaged)
+			}
+		}
 	}
 }
 

@@ -39,6 +39,7 @@ func (s scenario) calledBy(name string) bool {
 func scenarios() []scenario {
 	return []scenario{
 		{"redirect", cachedRedirects},
+		{"rules", redirectsByRules},
 		{"connect", newConnections},
 		{"connect-tls", newTLSConnections},
 		{"latency", latencyOnEmbedded},

@@ -9,7 +9,7 @@ import (
 // visitors is a prime, so that a link does not always meet the same few.
 const visitors = 1009
 
-type visitor struct{ agent, referrer string }
+type visitor struct{ agent, referrer, language, address string }
 
 // audience returns a made-up mix: mostly phones, some desktops and in-app browsers,
 // one bot in twelve, each in several versions, coming from nowhere or from 60 sites.
@@ -48,11 +48,27 @@ func audience() []visitor {
 	return mix
 }
 
+// proxiedAudience is the audience with languages, and with random addresses that a proxy names.
+func proxiedAudience() []visitor {
+	languages := []string{
+		"en-US,en;q=0.9", "en-US,en;q=0.9", "en-GB,en;q=0.9", "de-DE,de;q=0.9,en;q=0.8", "fr-FR,fr;q=0.9", "ja", "pt-BR,pt;q=0.9",
+	}
+	random := rand.New(rand.NewPCG(4, 0))
+	mix := audience()
+	for i := range mix {
+		mix[i].language = languages[random.IntN(len(languages))]
+		mix[i].address = fmt.Sprintf("%d.%d.%d.%d", 11+random.IntN(115), random.IntN(256), random.IntN(256), random.IntN(256))
+	}
+	return mix
+}
+
 // replay returns the load of the audience opening a file's codes in order.
-func (l *lab) replay(codes string) (load, error) {
+func (l *lab) replay(codes string) (load, error) { return l.replayAs(codes, audience()) }
+
+func (l *lab) replayAs(codes string, mix []visitor) (load, error) {
 	var lines strings.Builder
-	for _, v := range audience() {
-		lines.WriteString(v.agent + "\t" + v.referrer + "\n")
+	for _, v := range mix {
+		lines.WriteString(strings.Join([]string{v.agent, v.referrer, v.language, v.address}, "\t") + "\n")
 	}
 	file, err := l.writeFile(lines.String())
 	return load{script: "replay.lua", args: func() []string { return []string{codes, file} }}, err

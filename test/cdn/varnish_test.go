@@ -72,6 +72,26 @@ func (s site) reaching(t *testing.T, visits func()) float64 {
 	return after - before
 }
 
+// notKept fails unless a bot's two visits both get a status from Ringlet itself.
+func (s site) notKept(code string, status int) error {
+	for range 2 {
+		request, err := http.NewRequest(http.MethodGet, s.edge.URL+"/"+code, nil)
+		if err != nil {
+			return err
+		}
+		answer, err := http.DefaultTransport.RoundTrip(request)
+		if err != nil {
+			return err
+		}
+		_ = answer.Body.Close()
+		// A hit names two requests here.
+		if answer.StatusCode != status || strings.Contains(answer.Header.Get("X-Varnish"), " ") {
+			return fmt.Errorf("/%s answers %d with %v", code, answer.StatusCode, answer.Header)
+		}
+	}
+	return nil
+}
+
 func (s site) create(t *testing.T, fields rig.Fields) rig.Link {
 	fields["longUrl"], fields["reuse"] = "https://example.com/old", false
 	made, err := s.edge.Create(fields)
@@ -122,6 +142,25 @@ func TestBehindVarnish(t *testing.T) {
 		rig.Eventually(t, func() error {
 			return all(func(spelling string) error { return s.edge.Answers(spelling, http.StatusGone) })
 		})
+	})
+
+	t.Run("a link that begins to decide is purged, and not kept again", func(t *testing.T) {
+		const other = "https://example.com/other"
+		side := rig.Fields{"longUrl": other, "weight": 1}
+		for status, edits := range map[int][]rig.Fields{
+			http.StatusMovedPermanently: {
+				{"rules": []rig.Fields{{"when": rig.Fields{"after": "2020-01-01T00:00:00Z"}, "longUrl": other}}}, {"split": []rig.Fields{side, side}},
+			},
+			http.StatusOK: {{"password": "open sesame"}, {"maxClicks": 100}},
+		} {
+			for _, edit := range edits {
+				made := s.create(t, rig.Fields{"redirect": 301, "cdnTtl": "1h"})
+				rig.Check(t, s.edge.Answers(made.Code, http.StatusMovedPermanently))
+				_, err := s.edge.Edit(made.Code, edit)
+				rig.Check(t, err)
+				rig.Eventually(t, func() error { return s.notKept(made.Code, status) })
+			}
+		}
 	})
 
 	t.Run("an expired link is not served", func(t *testing.T) {
