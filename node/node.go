@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -31,6 +32,7 @@ import (
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
+	"ringlet/internal/service/passwords"
 	"ringlet/internal/service/reindex"
 	"ringlet/internal/service/resolve"
 	"ringlet/internal/service/tags"
@@ -63,6 +65,7 @@ type Node struct {
 	changes  *changes.Publisher
 	links    *links.Service
 	mends    *links.Mends
+	hasher   *passwords.Hasher
 	jobs     *jobs.Service
 	reindex  *reindex.Service
 	bulk     *bulk.Service
@@ -140,11 +143,13 @@ func (n *Node) open(ctx context.Context) (err error) {
 	}
 	n.tags = tags.New(tags.Config{Store: n.store, Clicks: n.newReporter(), Now: n.cfg.Now, Logger: n.cfg.Logger})
 	n.background(n.tags.Run)
+	n.hasher = passwords.NewHasher(runtime.GOMAXPROCS(0))
 	inBulk, _ := n.store.(links.Bulk)
 	n.links = links.New(links.Config{
 		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Codes: n.codes, Mends: n.mends,
 		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit, Tags: n.tags,
-		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
+		Passwords: n.hasher,
+		Style:     n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
 		Env: n.env(), Places: n.cfg.places,
 	})
 	n.registerWorkers()

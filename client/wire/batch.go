@@ -1,5 +1,8 @@
 package wire
 
+// MaxPasswords is how many different passwords one batch or import may have. Each is slow to hash.
+const MaxPasswords = 100
+
 // NewLinks asks for several links.
 type NewLinks struct {
 	Links []NewLink `json:"links" maxItems:"1000" nullable:"false"`

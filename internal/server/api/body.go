@@ -87,6 +87,8 @@ func explainJSON(err error, target reflect.Type) error {
 			cause = fmt.Sprintf("the field %.64q appears twice", syntax.JSONPointer.LastToken())
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			cause = "it ends too soon"
+		case syntax.JSONPointer.LastToken() == "password":
+			cause = "the password is not written as a JSON string" // the decoder would quote a part of it
 		}
 		return newProblem(http.StatusBadRequest, fmt.Sprintf("the body is not valid JSON at byte %d: %s", syntax.ByteOffset, cause))
 	}

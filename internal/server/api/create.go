@@ -166,6 +166,7 @@ func (s strict[T]) MarshalJSON() ([]byte, error) {
 	}
 	if n, ok := any(&s.value).(*wire.NewLink); ok {
 		dropDefaults(n)
+		n.Password.Value = "" // the service adds its slow hash
 	}
 	return json.Marshal(s.value)
 }

@@ -52,6 +52,10 @@ func (s *Service) create(ctx context.Context, caller *access.Principal, reqs []R
 	if err := caller.Require(access.Write); err != nil {
 		return nil, err
 	}
+	reqs, retry, err := s.hashRequests(ctx, caller.Workspace, reqs, retry)
+	if err != nil {
+		return nil, err
+	}
 	if retry != nil {
 		unlock, err := s.retrying.Lock(ctx, claimName(caller.Workspace, retry.Key))
 		if err != nil {

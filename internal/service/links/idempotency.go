@@ -19,7 +19,8 @@ const idempotencyLife = 24 * time.Hour
 // Idempotency makes a create safe to retry: the same key and body give the
 // same links for a day.
 type Idempotency struct {
-	Key      string
+	Key string
+	// BodyHash must not depend on a password.
 	BodyHash [32]byte
 }
 
@@ -139,7 +140,8 @@ type hashedRow struct {
 	Imported                             *Imported
 }
 
-// importIdempotency returns the key under which some rows are made. It covers all of each row, since a replay must make the same record.
+// importIdempotency returns the key under which some rows are made. It covers all of each row, since a replay must make
+// the same record. Passwords are added once they are hashed.
 func importIdempotency(rows []Request, chosen []int) (*Idempotency, error) {
 	hash := sha256.New()
 	out := json.NewEncoder(hash)

@@ -125,6 +125,9 @@ func inCampaign(r *link.Record, workspace string, tags []string, now time.Time) 
 // updatedByRow returns a link with its row's destination and ref, and fills in the row's result.
 func (s *Service) updatedByRow(ctx context.Context, current *link.Record, d *draft, result *Result, now time.Time) (link.Record, error) {
 	row := &d.record
+	if err := checkGuards(current, row); err != nil {
+		return link.Record{}, err
+	}
 	known := d.imported.made(current)
 	var edit Edit
 	if row.Ref != "" && (current.Ref == "" || !known) {

@@ -72,7 +72,10 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 	if err := caller.Require(access.Write); err != nil {
 		return nil, err
 	}
-	b := s.newBatch(ctx, caller, rows, nil)
+	b, err := s.newImportBatch(ctx, caller, rows)
+	if err != nil {
+		return nil, err
+	}
 	if err := s.updateExisting(ctx, b, dryRun); err != nil {
 		return nil, err
 	}
@@ -81,6 +84,7 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 		if err == nil {
 			err = s.matchNewRows(ctx, b)
 		}
+		b.refuseOpenLinks()
 		b.markOutsiders()
 		return b.redactedResults(), err
 	}
@@ -119,6 +123,7 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 		return nil, err
 	}
 	b.creditJob()
+	b.refuseOpenLinks()
 	b.markOutsiders()
 	return b.redactedResults(), nil
 }

@@ -62,6 +62,9 @@ func (s *Service) find(ctx context.Context, caller *access.Principal, needs acce
 
 // Update edits a link. An expired one comes back to life with a later expiry.
 func (s *Service) Update(ctx context.Context, caller *access.Principal, name Name, edit Edit) Result {
+	if err := s.hashEdit(ctx, caller, &edit.Settings); err != nil {
+		return Result{Err: err}
+	}
 	r, err := s.change(ctx, caller, name, wire.LinkUpdated, func(current *link.Record, now time.Time) (link.Record, error) {
 		if err := name.editable(caller, current); err != nil {
 			return link.Record{}, err

@@ -77,7 +77,7 @@ func newFixture(t *testing.T) *fixture {
 	f.config = links.Config{
 		Links: f, Index: f, Versions: f, Claims: f, Codes: f, Changes: f, Quotas: f.meter, Sharing: &keylock.Set[link.Term]{},
 		Domains: served, Audit: f.audit, Mends: mends, Tags: tags.New(tags.Config{Store: f, Now: now}),
-		Env: &link.Env{Now: now, Blocks: func(string) bool { return false }},
+		Env:   &link.Env{Now: now, Blocks: func(string) bool { return false }},
 		Style: idgen.Snowflake, DeletedFor: time.Hour, ExpiredFor: time.Hour, Now: now,
 	}
 	f.service = links.New(f.config)

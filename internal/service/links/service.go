@@ -17,6 +17,7 @@ import (
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/audit"
 	"ringlet/internal/service/domains"
+	"ringlet/internal/service/passwords"
 )
 
 // parallelism bounds the store calls that one request has in flight.
@@ -72,6 +73,7 @@ type Config struct {
 	Workspaces Workspaces
 	Mends      *Mends
 	Audit      *audit.Log
+	Passwords  *passwords.Hasher
 	// Env and Places are as for a visit.
 	Env        *link.Env
 	Places     *geo.Database

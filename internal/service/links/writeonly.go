@@ -2,6 +2,7 @@ package links
 
 import (
 	"errors"
+	"slices"
 
 	"ringlet/internal/link"
 )
@@ -19,6 +20,7 @@ func (r *Result) redactCreate(req *Request) {
 	}
 	whole := r.redact()
 	reveal(r, true, "disabled", &r.Link.Disabled, whole.Disabled)
+	reveal(r, req.Settings.Values.Password != "", "hasPassword", &r.Link.Password, whole.Password)
 	// Any other link is only ever reused for its own destination.
 	reveal(r, whole.ImportKey == "", "longUrl", &r.Link.LongURL, whole.LongURL)
 }
@@ -35,6 +37,9 @@ func (r *Result) redactEdit(e *Edit) {
 	settings, names := e.Settings.Pick(whole.Settings)
 	r.Link.Settings = settings
 	r.Only = append(r.Only, names...)
+	if slices.Contains(names, "password") {
+		r.Only = append(r.Only, "hasPassword")
+	}
 }
 
 // redact leaves the result only its link's name, or its error in words that give nothing away. It returns the whole link.
