@@ -139,12 +139,12 @@ func (h *Handler) answer(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visi
 		h.refuseMethod(ctx)
 	case found.preview && string(v.Query()) == continueQuery:
 		writePlainRedirect(ctx, decision.Location)
-		h.countClick(ctx, found.entry, v)
+		h.countClick(ctx, found.entry, v, decision.Destination)
 	case found.preview:
 		previewPage(decision.Location).write(ctx)
 	default:
 		writeRedirect(&ctx.Response.Header, found.key, &decision)
-		h.countClick(ctx, found.entry, v)
+		h.countClick(ctx, found.entry, v, decision.Destination)
 	}
 }
 
@@ -164,11 +164,11 @@ func (h *Handler) decide(entry *resolve.Entry, v *visitor.Visitor) link.Decision
 	return decision
 }
 
-func (h *Handler) countClick(ctx *fasthttp.RequestCtx, entry *resolve.Entry, v *visitor.Visitor) {
+func (h *Handler) countClick(ctx *fasthttp.RequestCtx, entry *resolve.Entry, v *visitor.Visitor, destination string) {
 	h.redirects.Add(1)
 	visit := clicks.Visit{
-		Link: &entry.Label, Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.ClaimedCountry(),
-		Automatic: v.Automatic(),
+		Link: &entry.Label, Destination: destination, Settings: entry.Target.Settings,
+		Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.ClaimedCountry(), Automatic: v.Automatic(),
 	}
 	h.cfg.Clicks.Count(&visit, listener.ConnID(ctx))
 }

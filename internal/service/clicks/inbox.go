@@ -18,15 +18,21 @@ const (
 	maxTextBytes = 16 << 20
 )
 
-// Visit is a redirect that was served. [Counter.Count] keeps only Link.
+// Visit is a redirect that was served. [Counter.Count] keeps none of its byte slices.
 type Visit struct {
-	Link            *link.Label
+	Link *link.Label
+	// Destination is [link.Decision.Destination], and Settings are those of the link's [link.Target].
+	Destination string
+	Settings    *link.TargetSettings
+
 	Agent, Referrer []byte
 	// Client is looked up in the country database, unless a trusted CDN named the Country.
 	Client  netip.Addr
 	Country []byte
 	// Automatic marks a HEAD request or a prefetch, which counts as a bot whatever its Agent.
 	Automatic bool
+	// Person marks a visitor who has pressed a button or given a password, and so is no bot whatever the Agent.
+	Person bool
 }
 
 // inbox collects visits, with no lookup, and no allocation once it has grown.
@@ -48,7 +54,7 @@ type visit struct {
 	client              netip.Addr
 	agentSize, hostSize uint16
 	country             [2]byte
-	automatic           bool
+	automatic, person   bool
 }
 
 // put returns how many visits wait now, or zero if there was no room.
@@ -56,7 +62,7 @@ func (in *inbox) put(v *Visit, millis int64) int {
 	agent := v.Agent[:min(len(v.Agent), maxAgentBytes)]
 	host := authority(v.Referrer)
 	kept := visit{
-		link: v.Link, millis: millis, client: v.Client, automatic: v.Automatic,
+		link: v.Link, millis: millis, client: v.Client, automatic: v.Automatic, person: v.Person,
 		agentSize: uint16(len(agent)), hostSize: uint16(len(host)),
 	}
 	if len(v.Country) == len(kept.country) {

@@ -74,7 +74,7 @@ func (l *labeller) traits(v *visit, agent, host []byte) traits {
 		t = traits{bot: class.Bot, device: l.id(byDevice + class.Device), browser: l.id(byBrowser + class.Browser)}
 		l.agents[text] = t
 	}
-	t.bot = t.bot || v.automatic
+	t.bot = (t.bot || v.automatic) && !v.person
 	t.country = l.country(v.country, v.client)
 	t.referrer = l.referrer(host)
 	return t
