@@ -11,9 +11,11 @@ import (
 	"time"
 )
 
+// DefaultLease is the default of [Config.LeaseFor].
+const DefaultLease = 30 * time.Second
+
 const (
-	defaultLease = 30 * time.Second
-	minLease     = 10 * time.Millisecond
+	minLease = 10 * time.Millisecond
 	// startAttempts is how many failures in a row make Start give up.
 	startAttempts = 20
 )
@@ -37,6 +39,8 @@ type Config struct {
 	// must be the only one with its Codec's key, since it uses every
 	// datacenter's codes. Datacenter and Alone are then ignored.
 	Scatter bool
+	// Label begins the Holder of the worker's row, to tell those who read the rows who has it.
+	Label string
 	// Now is the wall clock, time.Now by default. It may step either way.
 	Now func() time.Time
 	// Logger gets lease failures and recoveries. By default they are not logged.
@@ -52,7 +56,7 @@ func (c Config) withDefaults() (Config, error) {
 		c.Now = time.Now
 	}
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
-	c.LeaseFor = cmp.Or(c.LeaseFor, defaultLease)
+	c.LeaseFor = cmp.Or(c.LeaseFor, DefaultLease)
 	if c.Scatter {
 		c.Datacenter = rand.IntN(Datacenters)
 	}

@@ -22,7 +22,7 @@ func TestOneCopyRestoredManyTimesRepeatsNoCode(t *testing.T) {
 	for name, prepare := range map[string]func(*table){
 		"a new store": func(*table) {},
 		"a store that counted in order, and crashed": func(rows *table) {
-			rows.set(workerLease(0), Lease{Holder: "crashed", Ceiling: noon().Add(defaultLease).UnixMilli()})
+			rows.set(workerLease(0), Lease{Holder: "crashed", Ceiling: noon().Add(DefaultLease).UnixMilli()})
 			rows.set(CompactLease, Lease{Holder: "crashed", Ceiling: blockSize})
 		},
 		"a store whose numbers are all ahead of the clock": func(rows *table) {

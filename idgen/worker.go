@@ -35,7 +35,7 @@ type span struct {
 }
 
 func newWorker(cfg Config) *worker {
-	return &worker{cfg: cfg, holder: rand.Text(), renewer: newRenewer(cfg.Logger, Snowflake), spent: epochMilli - 1}
+	return &worker{cfg: cfg, holder: cfg.Label + rand.Text(), renewer: newRenewer(cfg.Logger, Snowflake), spent: epochMilli - 1}
 }
 
 // reserve uses up at most n granted milliseconds: those that end now, or, when

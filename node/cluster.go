@@ -16,7 +16,9 @@ import (
 	"ringlet/internal/outbound/cdn"
 	"ringlet/internal/server/listener"
 	"ringlet/internal/service/changes"
+	"ringlet/internal/service/links"
 	"ringlet/internal/service/resolve"
+	"ringlet/internal/service/upgrade"
 )
 
 // openCluster makes the cache, and the cluster that shares it. A node that does
@@ -51,6 +53,15 @@ func (n *Node) openCluster() (err error) {
 	n.startChanges()
 	n.cluster.Serve(n.internalSides.Secure, n.resolver)
 	return nil
+}
+
+// openGate returns nil on the embedded store, which no other node shares.
+func (n *Node) openGate(ctx context.Context) (_ links.Gate, err error) {
+	if n.shared == nil {
+		return nil, nil
+	}
+	n.gate, err = upgrade.Open(ctx, upgrade.Config{Registry: n.store, Reports: n.cluster.Reports, Logger: n.cfg.Logger})
+	return n.gate, err
 }
 
 // env is what the decision about a visit depends on, in this node.

@@ -36,6 +36,7 @@ import (
 	"ringlet/internal/service/reindex"
 	"ringlet/internal/service/resolve"
 	"ringlet/internal/service/tags"
+	"ringlet/internal/service/upgrade"
 	"ringlet/internal/store/cassandra"
 	"ringlet/internal/transfer/upload"
 	"ringlet/internal/visitor"
@@ -58,9 +59,11 @@ type Node struct {
 	cpu   *admission.CPU
 	store backend
 	// shared is the store if it is Cassandra, and else nil.
-	shared   *cassandra.Store
-	codes    *idgen.Generator
-	cluster  *cluster.Cluster
+	shared  *cassandra.Store
+	codes   *idgen.Generator
+	cluster *cluster.Cluster
+	// gate is nil on the embedded store.
+	gate     *upgrade.Gate
 	resolver *resolve.Resolver
 	changes  *changes.Publisher
 	links    *links.Service
@@ -144,9 +147,13 @@ func (n *Node) open(ctx context.Context) (err error) {
 	n.tags = tags.New(tags.Config{Store: n.store, Clicks: n.newReporter(), Now: n.cfg.Now, Logger: n.cfg.Logger})
 	n.background(n.tags.Run)
 	n.hasher = passwords.NewHasher(runtime.GOMAXPROCS(0))
+	gate, err := n.openGate(ctx)
+	if err != nil {
+		return err
+	}
 	inBulk, _ := n.store.(links.Bulk)
 	n.links = links.New(links.Config{
-		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Codes: n.codes, Mends: n.mends,
+		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Gate: gate, Codes: n.codes, Mends: n.mends,
 		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit, Tags: n.tags,
 		Passwords: n.hasher,
 		Style:     n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
@@ -178,6 +185,7 @@ func (n *Node) startCodes(ctx context.Context) error {
 	}
 	n.codes, err = idgen.Start(ctx, idgen.Config{
 		Codec: codec, Leases: n.store, Datacenter: region.Number, Scatter: n.shared == nil, Now: n.cfg.Now, Logger: n.cfg.Logger,
+		Label: cluster.HolderLabel(),
 	})
 	if err != nil {
 		return err
@@ -208,6 +216,9 @@ func (n *Node) GossipAddress() string { return n.cluster.GossipAddress() }
 // its clicks, and closes.
 func (n *Node) Run(ctx context.Context) error {
 	n.cluster.Join()
+	if n.gate != nil {
+		n.background(n.gate.Run)
+	}
 	n.background(n.jobs.Run)
 	n.background(n.reindex.Run)
 	var servers sync.WaitGroup

@@ -68,6 +68,8 @@ const (
 	ReasonOtherWorkspace = "other-workspace"
 	// ReasonNoAccess says that the caller may not act in the workspace that the request names, or in any.
 	ReasonNoAccess = "no-access"
+	// ReasonUpgradePending marks the conflict of a setting with nodes of an older version. The same request works once they have gone.
+	ReasonUpgradePending = "upgrade-pending"
 )
 
 // Problem is an error as RFC 9457 writes it.
@@ -76,7 +78,7 @@ type Problem struct {
 	Title  string `json:"title" doc:"The name of the status."`
 	Status int    `json:"status"`
 	Detail string `json:"detail" doc:"What is wrong and what to change."`
-	Reason string `json:"reason,omitzero" enum:"alias-expired,other-workspace,no-access" doc:"Set where a program may act on the cause."`
+	Reason string `json:"reason,omitzero" enum:"alias-expired,other-workspace,no-access,upgrade-pending" doc:"The cause, for programs."`
 
 	Workspace string `json:"workspace,omitzero" doc:"With the reason other-workspace: where the link is."`
 }

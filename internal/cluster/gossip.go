@@ -32,12 +32,14 @@ type meta struct {
 	// CallHost is empty if calls go to the gossip address.
 	CallHost string `json:"callHost,omitzero"`
 	CallPort int    `json:"callPort"`
+	Level    int    `json:"level"`
 }
 
 // member is one boot of a node.
 type member struct {
-	name string
-	boot int64
+	name  string
+	boot  int64
+	level int
 	// gossipAt and callAt are addresses.
 	gossipAt, callAt string
 }
@@ -74,7 +76,7 @@ func newGossip(cfg *Config, trust *trust) (*gossip, error) {
 		return nil, err
 	}
 	g := &gossip{cfg: cfg, seeds: seeds, changed: make(chan struct{}, 1), members: map[string]member{}, lost: map[string]time.Time{}}
-	own := meta{Name: cfg.Name, Boot: time.Now().UnixNano(), CallPort: cfg.Calls.Port}
+	own := meta{Name: cfg.Name, Boot: time.Now().UnixNano(), CallPort: cfg.Calls.Port, Level: Level}
 	// Calls go to the gossip address, which --advertise may name, unless their port is bound to another.
 	if !cfg.Calls.IP.IsUnspecified() && !cfg.Calls.IP.Equal(bind.IP) {
 		own.CallHost = cfg.Calls.IP.String()
@@ -156,7 +158,7 @@ func (g *gossip) NotifyJoin(node *memberlist.Node) {
 	callAt := net.JoinHostPort(cmp.Or(c.CallHost, node.Addr.String()), strconv.Itoa(c.CallPort))
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.members[node.Name] = member{name: c.Name, boot: c.Boot, gossipAt: node.Address(), callAt: callAt}
+	g.members[node.Name] = member{name: c.Name, boot: c.Boot, level: c.Level, gossipAt: node.Address(), callAt: callAt}
 	delete(g.lost, node.Address())
 	wait.Offer(g.changed)
 }

@@ -64,8 +64,13 @@ func (c *Cluster) Announce(record *link.Record) {
 	if len(peers) == 0 {
 		return
 	}
-	change := pack(record.Key.Append(nil), record.Append(nil))
+	whole := packChange(record)
 	for _, p := range peers {
+		change := whole
+		if p.level < decidingLevel && record.DependOnVisitor() {
+			// It would refuse the record, and with it the rest of the message.
+			change = packChange(record.Eviction())
+		}
 		select {
 		case p.changes <- change:
 		default:
@@ -73,3 +78,5 @@ func (c *Cluster) Announce(record *link.Record) {
 		}
 	}
 }
+
+func packChange(record *link.Record) []byte { return pack(record.Key.Append(nil), record.Append(nil)) }

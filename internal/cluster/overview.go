@@ -30,6 +30,10 @@ type Directory interface {
 	// Nodes returns the entries by region: this region's, or those of all.
 	// A region that does not answer has none.
 	Nodes(ctx context.Context, allRegions bool) map[string][][]byte
+	// RegionNames returns this region's name, and then the others'.
+	RegionNames() []string
+	// Running returns a region's entries, and the holders of its worker leases that have not lapsed. It fails unless it has both.
+	Running(ctx context.Context, region string) (entries [][]byte, holders []string, err error)
 }
 
 // Overview asks this region's nodes directly, and the directory for the rest.
@@ -43,26 +47,6 @@ func (c *Cluster) Overview(ctx context.Context, allRegions bool) wire.Overview {
 	return o
 }
 
-// Level is what this release gives as [wire.NodeStatus.Level]. From level 1, nodes follow mends and index words by their starts.
-const Level = 1
-
-// Outdated returns the running nodes, in all regions that answer, whose level is below this one's.
-func (c *Cluster) Outdated(ctx context.Context) (names []string) {
-	if c.cfg.Directory == nil {
-		return nil
-	}
-	for _, entries := range c.cfg.Directory.Nodes(ctx, true) {
-		for _, entry := range entries {
-			var s wire.NodeStatus
-			if json.Unmarshal(entry, &s) == nil && s.Level < Level {
-				names = append(names, s.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
 // addEntries adds the directory's entries to an overview of one region's ring. Their order does not matter.
 func addEntries(o *wire.Overview, byRegion map[string][][]byte) {
 	var others []wire.NodeStatus
@@ -70,11 +54,8 @@ func addEntries(o *wire.Overview, byRegion map[string][][]byte) {
 		if region != o.Region {
 			o.Regions = append(o.Regions, region)
 		}
-		for _, entry := range entries {
-			var s wire.NodeStatus
-			if err := json.Unmarshal(entry, &s); err != nil {
-				continue
-			}
+		for _, e := range decodeEntries(entries) {
+			s := e.NodeStatus
 			onRing := slices.ContainsFunc(o.Nodes, func(n wire.NodeStatus) bool { return n.Name == s.Name })
 			if region != o.Region {
 				others = append(others, s)
@@ -97,8 +78,8 @@ func byRegionAndName(a, b wire.NodeStatus) int {
 // Failures are ignored: an entry that is not renewed expires.
 func (c *Cluster) publish(ctx context.Context) {
 	for live := true; live; live = wait.For(ctx, publishEvery) {
-		if entry, err := json.Marshal(c.ownStatus()); err == nil {
-			_ = c.cfg.Directory.PostNode(context.WithoutCancel(ctx), c.cfg.Name, entry, entryLife)
+		if text, err := json.Marshal(entry{c.ownStatus(), c.outdatedPeers()}); err == nil {
+			_ = c.cfg.Directory.PostNode(context.WithoutCancel(ctx), c.cfg.Name, text, entryLife)
 		}
 	}
 	_ = c.cfg.Directory.PostNode(context.WithoutCancel(ctx), c.cfg.Name, nil, 0)

@@ -164,6 +164,9 @@ func (s *Service) swap(ctx context.Context, w write) (next link.Record, replaced
 		if err != nil {
 			return link.Record{}, nil, err
 		}
+		if err := s.gateSwap(ctx, old, &next); err != nil {
+			return link.Record{}, nil, err
+		}
 		if err := s.noteGainedTags(ctx, old, &next); err != nil {
 			return link.Record{}, nil, err
 		}

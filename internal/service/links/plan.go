@@ -167,6 +167,7 @@ func (s *Service) check(ctx context.Context, b *batch) {
 		admission.Yield(ctx)
 		b.drafts[i], b.results[i].Err = s.draft(b.caller, &b.requests[i], b.basis)
 	}
+	s.gateDrafts(ctx, b)
 }
 
 func (b *batch) redactedResults() []Result {

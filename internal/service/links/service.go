@@ -57,7 +57,7 @@ type Workspaces interface {
 	NoteHourly(ctx context.Context, event wire.Event)
 }
 
-// Config holds a service's collaborators and settings. All are required but Bulk, Places and DefaultTTL.
+// Config holds a service's collaborators and settings. All are required but Bulk, Gate, Places and DefaultTTL.
 type Config struct {
 	Links      Links
 	Index      Index
@@ -75,8 +75,10 @@ type Config struct {
 	Audit      *audit.Log
 	Passwords  *passwords.Hasher
 	// Env and Places are as for a visit.
-	Env        *link.Env
-	Places     *geo.Database
+	Env    *link.Env
+	Places *geo.Database
+	// Gate is nil on a store that serves one node.
+	Gate       Gate
 	Style      idgen.Style
 	DefaultTTL time.Duration
 	// DeletedFor and ExpiredFor are how long a link that has ended is kept.

@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -40,7 +41,16 @@ type position struct {
 }
 
 func (s *Store) logChange(ctx context.Context, v *version, copied int32) error {
-	return s.session().withUnit(ctx, func(ctx context.Context) error { return s.writeChange(ctx, v, copied) })
+	return s.session().withUnit(ctx, func(ctx context.Context) error {
+		err := s.writeChange(ctx, v, copied)
+		if !v.record.DependOnVisitor() || v.record.Revision == link.FirstRevision {
+			return err
+		}
+		// An earlier release skips that entry, and follows this one. In a region that lacks the record it copies the
+		// eviction there, which hides the version before, and loses to the record by a microsecond.
+		eviction := version{record: *v.record.Eviction(), written: v.written - 1}
+		return cmp.Or(err, s.writeChange(ctx, &eviction, copied))
+	})
 }
 
 func (s *Store) writeChange(ctx context.Context, v *version, copied int32) error {

@@ -2,8 +2,11 @@ package cassandra
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
+	"ringlet/idgen"
 	"ringlet/internal/concurrency/fanout"
 )
 
@@ -22,8 +25,7 @@ func (s *Store) Nodes(ctx context.Context, allRegions bool) map[string][][]byte 
 	entries := make([][][]byte, len(regions))
 	_ = fanout.Each(len(regions), len(regions), func(i int) error {
 		if r := regions[i]; r.connected() {
-			st := cql("SELECT entry FROM nodes WHERE region = ?", r.number)
-			entries[i], _ = all(ctx, r.session(), st, func(entry *[]byte) []any { return []any{entry} })
+			entries[i], _ = r.nodeEntries(ctx)
 		}
 		return nil
 	})
@@ -32,4 +34,49 @@ func (s *Store) Nodes(ctx context.Context, allRegions bool) map[string][][]byte 
 		byRegion[r.Name] = entries[i]
 	}
 	return byRegion
+}
+
+// RegionNames implements [cluster.Directory].
+func (s *Store) RegionNames() (names []string) {
+	for _, r := range s.regions() {
+		names = append(names, r.Name)
+	}
+	return names
+}
+
+// Running implements [cluster.Directory]. It reads in that region.
+func (s *Store) Running(ctx context.Context, name string) (entries [][]byte, holders []string, err error) {
+	regions := s.regions()
+	i := slices.IndexFunc(regions, func(r *region) bool { return r.Name == name })
+	if i < 0 || !regions[i].connected() {
+		return nil, nil, fmt.Errorf("the region %s does not answer", name)
+	}
+	ctx = asControl(ctx)
+	if holders, err = regions[i].leaseHolders(ctx); err != nil {
+		return nil, nil, err
+	}
+	entries, err = regions[i].nodeEntries(ctx)
+	return entries, holders, err
+}
+
+func (r *region) nodeEntries(ctx context.Context) ([][]byte, error) {
+	st := cql("SELECT entry FROM nodes WHERE region = ?", r.number)
+	return all(ctx, r.session(), st, func(entry *[]byte) []any { return []any{entry} })
+}
+
+// leaseHolders goes by when a lease was last renewed. Its ceiling follows its holder's clock, which may be wrong.
+func (r *region) leaseHolders(ctx context.Context) (holders []string, err error) {
+	type lease struct {
+		name, holder string
+		renewed      int64
+	}
+	st := cql("SELECT name, holder, WRITETIME(holder) FROM leases WHERE region = ?", r.number)
+	leases, err := all(ctx, r.session(), st, func(l *lease) []any { return []any{&l.name, &l.holder, &l.renewed} })
+	lapsed := r.lastPing.Load().atLeast() - idgen.DefaultLease.Microseconds()
+	for _, l := range leases {
+		if l.name != idgen.CompactLease && l.holder != "" && l.renewed > lapsed {
+			holders = append(holders, l.holder)
+		}
+	}
+	return holders, err
 }

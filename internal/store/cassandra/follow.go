@@ -203,6 +203,9 @@ func (f *follower) apply(ctx context.Context, c *change, reminder bool) {
 		s.logger.Error("skipping an entry of the change log", "region", f.origin.Name, "err", err)
 		return
 	}
+	if v.record.IsEviction() {
+		return
+	}
 	if c.copied&s.local.bit() == 0 && f.replayFrom.Load() == 0 {
 		if s.session().exec(ctx, s.copyStatement(v)) == nil {
 			s.replays.Add(1)
