@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,34 +50,39 @@ func TestTheLastReleaseAndThisBuildShareACluster(t *testing.T) {
 
 // startCluster upgrades as an operator does: the release makes the keyspace and serves, then today's build migrates and joins.
 func startCluster(t *testing.T) (older, newer node) {
-	released := releaseBinary(t)
+	released := rig.LastRelease(t)
 	hosts, region := store.ForTests(t)
 	env := []string{"RINGLET_CASSANDRA=" + strings.Join(hosts, ","), "RINGLET_KEYSPACE=" + cassandra.NewKeyspace()}
 	secret := rand.Text()
-	describe := func(name string) node {
-		n := binaries.Node(t, rig.Ringlet, "--region", region, "--base-url", "https://short.test",
-			"--node-name", name, "--gossip-listen", "127.0.0.1:0", "--cluster-secret", secret)
-		n.DataDir = ""
-		n.Env = env
-		return node{n, name}
-	}
+	flags := []string{"--region", region, "--base-url", "https://short.test", "--gossip-listen", "127.0.0.1:0", "--cluster-secret", secret}
 
-	older = describe("old")
+	older = describe(t, "old", env, flags)
 	older.Binary = released
 	rig.Check(t, older.Run("migrate", "--regions", region+"=1"))
 	rig.Check(t, older.Start())
-	seed, err := older.Serving()
-	rig.Check(t, err)
 
-	newer = describe("new")
-	newer.Flags = append(newer.Flags, "--join", seed.Gossip)
+	newer = describe(t, "new", env, flags)
 	rig.Check(t, newer.Run("migrate"))
-	rig.Check(t, newer.Start())
-
-	for _, n := range []node{older, newer} {
-		rig.Eventually(t, n.seesBoth)
-	}
+	newer.join(t, older)
 	return older, newer
+}
+
+// describe returns a node of today's build that has not started.
+func describe(t *testing.T, name string, env, flags []string) node {
+	n := binaries.Node(t, rig.Ringlet, slices.Concat(flags, []string{"--node-name", name})...)
+	n.DataDir = ""
+	n.Env = env
+	return node{n, name}
+}
+
+// join starts a node, and waits until it and the other are one ring.
+func (n node) join(t *testing.T, other node) {
+	seed, err := other.Serving()
+	rig.Check(t, err)
+	n.Flags = append(n.Flags, "--join", seed.Gossip)
+	rig.Check(t, n.Start())
+	rig.Eventually(t, n.seesBoth)
+	rig.Eventually(t, other.seesBoth)
 }
 
 func theRing() *ring.Ring { return ring.New([]string{"old", "new"}) }

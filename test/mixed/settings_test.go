@@ -108,17 +108,18 @@ func edit(t *testing.T, n node, code string, fields rig.Fields) {
 func expect(t *testing.T, code string, want answer, nodes ...node) {
 	t.Helper()
 	for _, n := range nodes {
-		rig.Eventually(t, func() error {
-			res, err := n.Do(http.MethodGet, "/"+code+query, nil)
-			rig.Check(t, err)
-			_, cdnSeconds, _ := strings.Cut(res.Header.Get("Cache-Control"), "s-maxage=")
-			got := answer{res.Status, res.Header.Get("Location"), cdnSeconds}
-			if got != want {
-				return fmt.Errorf("%s answers %+v for a link of %s, want %+v", n.name, got, theRing().Owner(code), want)
-			}
-			return nil
-		})
+		rig.Eventually(t, func() error { return n.gives(code, want) })
 	}
+}
+
+// gives returns an error unless a visit gets the wanted answer.
+func (n node) gives(code string, want answer) error {
+	res, err := n.Do(http.MethodGet, "/"+code+query, nil)
+	_, cdnSeconds, _ := strings.Cut(res.Header.Get("Cache-Control"), "s-maxage=")
+	if got := (answer{res.Status, res.Header.Get("Location"), cdnSeconds}); err == nil && got != want {
+		return fmt.Errorf("%s answers %+v for a link of %s, want %+v", n.name, got, theRing().Owner(code), want)
+	}
+	return err
 }
 
 // show returns the fields of a link that the release knows, but for its clicks, which arrive at their own pace.

@@ -51,9 +51,11 @@ func sharedKeyspace(t *testing.T, regions []string) *deployment {
 	describe := func(regions ...string) *deployment {
 		return &deployment{t: t, cluster: cluster, keyspace: strings.Join(regions, "_"), regions: regions}
 	}
-	// Each table waits for a round of gossip, so two keyspaces at once take as long as one.
+	// Each table waits for a round of gossip, so several keyspaces at once take as long as one.
 	migrated.once.Do(func() {
-		all := []*deployment{describe("us", "eu", "ap"), describe("us", "eu")}
+		upgrading := describe("us", "eu", "ap")
+		upgrading.keyspace = upgradeKeyspace
+		all := []*deployment{describe("us", "eu", "ap"), describe("us", "eu"), upgrading}
 		migrated.err = rig.Each(len(all), len(all), func(i int) error {
 			_, err := all[i].tryMigrate(all[i].regionsFlag())
 			return err

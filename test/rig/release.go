@@ -1,4 +1,4 @@
-package mixed
+package rig
 
 import (
 	"fmt"
@@ -6,19 +6,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
-
-	"ringlet/test/rig"
 )
 
 // release is the commit of the last release.
 const release = "5178fff"
 
-// releaseBinary returns that release's program, which the first call builds from
-// the repository's history into the user's cache folder.
-func releaseBinary(t *testing.T) string {
+// LastRelease returns that release's program, which the first call builds from
+// the repository's history into the user's cache folder. It is for suites directly under test.
+func LastRelease(t testing.TB) string {
 	t.Helper()
 	cache, err := os.UserCacheDir()
-	rig.Check(t, err)
+	Check(t, err)
 	dir := filepath.Join(cache, "ringlet", "releases")
 	binary := filepath.Join(dir, "ringlet-"+release)
 	if _, err := os.Stat(binary); err == nil {
@@ -26,18 +24,18 @@ func releaseBinary(t *testing.T) string {
 	}
 	const root = "../.."
 	if err := runIn(root, "git", "cat-file", "-e", release+"^{commit}"); err != nil {
-		rig.Unavailable(t, "NOT TESTED: this needs a clone with its history: "+err.Error())
+		Unavailable(t, "NOT TESTED: this needs a clone with its history: "+err.Error())
 	}
 
 	// The rename at the end leaves nothing half done, if there is a rival or an interruption.
-	rig.Check(t, os.MkdirAll(dir, 0o755))
+	Check(t, os.MkdirAll(dir, 0o755))
 	work, err := os.MkdirTemp(dir, "build-")
-	rig.Check(t, err)
+	Check(t, err)
 	defer os.RemoveAll(work)
-	rig.Check(t, runIn(root, "git", "archive", "--output", filepath.Join(work, "source.tar"), release))
-	rig.Check(t, runIn(work, "tar", "-xf", "source.tar"))
-	rig.Check(t, runIn(work, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", "built", "./cmd/ringlet"))
-	rig.Check(t, os.Rename(filepath.Join(work, "built"), binary))
+	Check(t, runIn(root, "git", "archive", "--output", filepath.Join(work, "source.tar"), release))
+	Check(t, runIn(work, "tar", "-xf", "source.tar"))
+	Check(t, runIn(work, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", "built", "./cmd/ringlet"))
+	Check(t, os.Rename(filepath.Join(work, "built"), binary))
 	return binary
 }
 

@@ -1,0 +1,80 @@
+package regions
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"ringlet/test/rig"
+)
+
+// upgradeKeyspace is for one test, since it begins with no node of today's build having run.
+const upgradeKeyspace = "upgrading"
+
+func TestARegionThatRunsTheLastRelease(t *testing.T) {
+	t.Parallel()
+	released := rig.LastRelease(t)
+	d := deployForFaults(t, "us", "eu", "ap")
+	d.keyspace = upgradeKeyspace
+	older := d.node(rig.Ringlet, "ap", "--node-name", "old")
+	older.Binary = released
+	d.start(older)
+	us := d.serve("us")
+	limited := rig.Fields{"maxClicks": 5}
+	links := createEach(t, us, allKinds)
+	heldBack := func(cause string) error {
+		_, err := us.Edit(links[0].Code, limited)
+		if err == nil {
+			t.Fatal("a link was given a limit")
+		}
+		if rig.Status(err) != http.StatusConflict || !strings.Contains(err.Error(), cause) {
+			return fmt.Errorf("want a 409 that says %q: %w", cause, err)
+		}
+		return nil
+	}
+	rig.Eventually(t, func() error { return heldBack("stop old in ap") })
+	thaw := d.cassandra("ap").Freeze(t)
+	rig.Eventually(t, func() error { return heldBack("bring back the region ap") })
+	thaw()
+
+	// The region eu never has a node, and ap has none now.
+	rig.Eventually(t, func() error { return heldBack("stop old in ap") })
+	rig.Check(t, older.Stop())
+	rig.Eventually(t, func() error {
+		_, err := us.Create(rig.Fields{"longUrl": rig.NewURL(), "maxClicks": 1})
+		return err
+	})
+
+	d.start(older)
+	apRows := d.replica("ap")
+	for _, link := range links {
+		rig.Eventually(t, func() error { return apRows.has(link.Code) })
+		rig.Check(t, errors.Join(older.Redirects(link.Code, link.LongURL), older.Redirects(link.Code, link.LongURL)))
+	}
+	heard, missed := links[0], links[1:]
+	edit(t, us, heard.Code, limited)
+	within(t, spreadTime, "the release's cache", func() error { return older.Answers(heard.Code, http.StatusServiceUnavailable) })
+
+	// The release cannot copy these records to its region, and must not load the plain ones there again.
+	restart := d.cassandra("ap").ShutDown(t)
+	for _, link := range missed {
+		edit(t, us, link.Code, limited)
+	}
+	restart()
+	for _, link := range missed {
+		within(t, catchUpTime, "the release's region", func() error {
+			status, _, err := older.Visit(link.Code)
+			if err == nil && status == http.StatusFound {
+				err = errors.New("it still redirects")
+			}
+			return err
+		})
+	}
+	ap := d.serve("ap")
+	for _, link := range missed {
+		within(t, catchUpTime, "today's build there", func() error { return ap.Answers(link.Code, http.StatusOK) })
+		rig.Eventually(t, func() error { return older.Answers(link.Code, http.StatusServiceUnavailable) })
+	}
+}
