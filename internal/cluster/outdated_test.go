@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"reflect"
@@ -53,15 +54,16 @@ func TestAReportGoesByEntriesGossipAndLeases(t *testing.T) {
 func TestALargeDecidingRecordPassesBetweenPeers(t *testing.T) {
 	a, b := pair(t)
 	side := link.Side{Weight: 1}
-	side.URL = "https://example.com/?" + strings.Repeat("&", 10<<10) // more than rules and a split can take together
-	record := a.put(t, "large", link.Record{Revision: 2, Settings: link.Settings{Split: slices.Repeat([]link.Side{side}, 15)}})
+	side.URL = "https://example.com/?" + strings.Repeat("&", 8<<10)
+	// Two more than a split may have stand for the rules.
+	record := a.put(t, "large", link.Record{Revision: 2, Settings: link.Settings{Split: slices.Repeat([]link.Side{side}, 12)}})
 	eventually(t, "it arrive by a hop", func() bool {
-		_, _ = b.resolver.Resolve(record.Key)
-		return b.caches(&record)
+		got, err := b.AskOwner(t.Context(), record.Key)
+		return err == nil && bytes.Equal(got.Append(nil), record.Append(nil))
 	})
 	record.Revision++
 	eventually(t, "its change arrive", func() bool {
-		a.Announce(&record)
-		return b.caches(&record)
+		b.Announce(&record)
+		return a.caches(&record)
 	})
 }

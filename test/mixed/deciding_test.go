@@ -207,7 +207,7 @@ func tryEveryWrite(t *testing.T, older *rig.Client, code string) {
 	}
 }
 
-// largest returns settings at their limits of size. The first rule holds for the tests' query.
+// largest returns a link whose rules and split are at their limits of size. The first rule holds for the tests' query.
 func largest() rig.Fields {
 	long := func(name string, size int, filler string) string {
 		start := "https://example.com/" + name + "?"
@@ -222,16 +222,22 @@ func largest() rig.Fields {
 		// JSON may spend six bytes on an ampersand.
 		split = append(split, rig.Fields{"longUrl": long(fmt.Sprint(i), 8<<10, "&"), "weight": 1})
 	}
-	return rig.Fields{"rules": rules, "split": split}
+	return rig.Fields{"longUrl": destination, "rules": rules, "split": split}
 }
 
 // testLargestRecord has the reader hear of the change from the change log alone.
 func testLargestRecord(t *testing.T, writer, reader node) {
-	code := writer.MustCreate(t, rig.Fields{"longUrl": destination, "alias": reader.newAlias()}).Code
-	expect(t, code, plain, reader, reader)
-	edit(t, writer, code, largest())
-	expect(t, code, rerouted, reader)
+	code := writer.createLargest(t, rig.Fields{"alias": reader.newAlias()})
+	expect(t, code, rerouted, reader, reader)
+	edit(t, writer, code, rig.Fields{"disabled": true})
+	expect(t, code, answer{status: http.StatusGone}, reader)
 	rig.Check(t, reader.has(code, largest()))
+}
+
+func (n node) createLargest(t *testing.T, fields rig.Fields) (code string) {
+	made, err := n.Batch([]rig.Fields{with(largest(), fields)})
+	rig.Check(t, err)
+	return made[0].Code
 }
 
 // has returns an error unless a link shows some fields as they were sent.
@@ -252,7 +258,7 @@ func TestTheLastReleaseLeavesDecidingLinksInADataFolderAlone(t *testing.T) {
 	n := node{binaries.Serve(t), "the node"}
 	today := n.Binary
 	other := n.MustCreate(t, rig.Fields{"longUrl": destination}).Code
-	code := n.MustCreate(t, with(largest(), rig.Fields{"longUrl": destination, "tags": []string{"kept"}})).Code
+	code := n.createLargest(t, rig.Fields{"tags": []string{"kept"}})
 	restartAs := func(binary string) {
 		rig.Check(t, n.Stop())
 		n.Binary = binary
@@ -266,5 +272,5 @@ func TestTheLastReleaseLeavesDecidingLinksInADataFolderAlone(t *testing.T) {
 
 	restartAs(today)
 	rig.Check(t, n.gives(code, rerouted))
-	rig.Check(t, n.has(code, with(largest(), rig.Fields{"longUrl": destination})))
+	rig.Check(t, n.has(code, largest()))
 }

@@ -30,7 +30,7 @@ func withGate(t *testing.T, refusal error) (*fixture, *gate) {
 }
 
 func clickLimit(t *testing.T, limit wire.Optional[int64]) link.SettingsEdit {
-	edit, err := link.ParseSettings(&wire.Settings{MaxClicks: limit})
+	edit, err := link.ParseSettings(wire.Settings{MaxClicks: limit})
 	if err != nil {
 		t.Fatal(err)
 	}
