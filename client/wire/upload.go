@@ -15,6 +15,7 @@ type CampaignSettings struct {
 	Domain    string         `json:"domain,omitzero"`
 	Style     string         `json:"style,omitzero" enum:"snowflake,compact"`
 	ExpiresAt Optional[Time] `json:"expiresAt,omitzero" format:"date-time" doc:"Null means never. It may be past."`
+	MaxClicks int64          `json:"maxClicks,omitzero" doc:"If they all have the same limit."`
 }
 
 // Upload is what a job has found in a recipient file, and done with it.
@@ -32,9 +33,10 @@ type Upload struct {
 	Samples  []RowChange   `json:"samples" nullable:"false" doc:"Up to 10 of the updated and repeated rows."`
 	Warnings []LineMessage `json:"warnings" nullable:"false" doc:"The first 100."`
 
-	Domain    string `json:"domain" doc:"That of the new links, as given or as the campaign has it. So are style and expiresAt."`
+	Domain    string `json:"domain" doc:"That of the new links, as given or as the campaign has it. So are style, expiresAt and maxClicks."`
 	Style     string `json:"style"`
 	ExpiresAt *Time  `json:"expiresAt" format:"date-time"`
+	MaxClicks int64  `json:"maxClicks,omitzero"`
 }
 
 // Column is a column of a recipient file.

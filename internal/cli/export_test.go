@@ -31,6 +31,12 @@ func TestExportThenImportGivesTheSameLinks(t *testing.T) {
 		{"code": "off", "disabled": true, "tags": []string{"=x", "y"}},
 		{"code": "-x", "tags": []string{"a,b", "c|d", `["e"]`}}, {"code": "007", "tags": []string{"a;b"}},
 		{"code": "1e5"}, {"code": "docs/größe"},
+		{"code": "decides", "maxClicks": 5, "clicksUsed": 3,
+			"split": []wire.Side{{LongURL: "a.test/a", Weight: 7}, {LongURL: "a.test", Weight: 1}},
+			"rules": []wire.Rule{{LongURL: "a.test/?a=1,2&b", When: wire.When{
+				Country: []string{"DE", "AT"}, OS: []string{"ios"}, Device: []string{"tv"}, Language: []string{"de-AT"}, Network: []string{"::1"},
+				Query: map[string]string{"=a": "\"b\",\n e\u0301", "c": ""}, After: "2020-01-01T00:00:00.123Z", Before: "2099-01-01T00:00:00Z",
+			}}}},
 	}
 	for i, title := range []string{
 		"@SUM(1,2)", "=1+1", "+1", "-1", "\ttab", "'quoted", "'=x", "''", " =pad ", "a\r\nb\rc\n", `"q", x;y`, "e\u0301\u00a0", "n/a",
@@ -73,7 +79,7 @@ func TestExportThenImportGivesTheSameLinks(t *testing.T) {
 				t.Fatalf("%s: %d links; %+v came back as %+v", format, len(got), want[i], got[min(i, len(got)-1)])
 			}
 		}
-		contains(t, old.ok("import", file), "0 created, 21 already there")
+		contains(t, old.ok("import", file), "0 created, 22 already there")
 	}
 }
 
@@ -101,10 +107,11 @@ func TestAnExportOfNoLinksImports(t *testing.T) {
 func expectSafeAndComplete(t *testing.T, rows [][]string) {
 	t.Helper()
 	contains(t, strings.Join(rows[0], ","), "code,shortUrl,longUrl,domain,title,tags,ref,clicks,importedClicks,"+
-		"createdAt,startsAt,expiresAt,fallbackUrl,forwardQuery,cdnTtl,redirect,disabled,state,")
+		"createdAt,startsAt,expiresAt,fallbackUrl,forwardQuery,cdnTtl,redirect,disabled,"+
+		"state,workspace,createdBy,updatedBy,updatedAt,etag,fallbackBlocked,firstClickAt,lastClickAt,")
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[wire.Link]()) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if !field.Anonymous && name != "-" && !slices.Contains(rows[0], name) {
+		if !field.Anonymous && name != "-" && name != "password" && !slices.Contains(rows[0], name) {
 			t.Errorf("there is no column %s", name)
 		}
 	}

@@ -27,6 +27,9 @@ func (u *user) expectSettings(tag string, want ...string) {
 		add(l.FallbackURL.Given, "then="+l.FallbackURL.Value)
 		add(l.ImportedClicks > 0, fmt.Sprint("clicks=", l.ImportedClicks))
 		add(l.ForwardQuery.Value, "forwards")
+		if l.ClicksUsed != nil {
+			line += fmt.Sprintf(" used=%d/%d", *l.ClicksUsed, l.MaxClicks.Value)
+		}
 		add(l.Disabled, "disabled")
 		got = append(got, line)
 	}
@@ -76,8 +79,8 @@ func TestImportKeepsWhatEachProductKnows(t *testing.T) {
  "meta":{"validSince":"2020-01-01T02:00:00+02:00","validUntil":"2021-01-01T00:00:00+00:00","maxVisits":null},"crawlable":true},
 {"shortCode":"s2","longUrl":"https://a.test/","meta":{"validSince":null,"validUntil":null,"maxVisits":5}},
 {"shortCode":"s3","longUrl":"https://a.test/","hasRedirectRules":true}],"pagination":{"currentPage":1,"totalItems":40}}}`,
-			[]string{"s1 from=2020-01-01T00 until=2021-01-01T00 clicks=31", "s2 forwards disabled", "s3 forwards"},
-			[]string{`ignored columns: "crawlable"`, "40 links, and holds 3", `"s2" had a limit`, `"s3" sent some visitors elsewhere`}},
+			[]string{"s1 from=2020-01-01T00 until=2021-01-01T00 clicks=31", "s2 forwards used=0/5", "s3 forwards"},
+			[]string{`ignored columns: "crawlable"`, "40 links, and holds 3", `"s3" sent some visitors elsewhere`}},
 		"shlink-csv": {"Shlink", "shortCode,shortUrl,longUrl\n%C3%A9t%C3%A9,https://s.test/été,a.test\n1%25,https://s.test/1%2525,a.test\n",
 			[]string{"1%25 forwards", "été forwards"}, []string{"start times, expiries, limits on visits", "/rest/v3/short-urls"}},
 		"dub-api": {"Dub", `[
@@ -89,7 +92,7 @@ func TestImportKeepsWhatEachProductKnows(t *testing.T) {
 {"domain":"s.test","key":"xn--d4-9ia","url":"https://a.test/","shortLink":"https://s.test/d4é","geo":{"DE":"https://a.test/de"}}]`,
 			[]string{"d1 tags=ads, paid+q3 until=2032-01-01T00 then=https://a.test/over clicks=8 forwards", "d2 forwards disabled",
 				"d3 forwards disabled", "d4é forwards"},
-			[]string{`ignored columns: "qrCode"`, `"d2" had a password`, `"d3" was disabled`, "elsewhere (geo)"}},
+			[]string{`ignored columns: "qrCode"`, `"d2" had a password`, `"d3" was disabled`}},
 		"dub-table": {"Dub", "domain,key,url,expiresAt,expiredUrl,title,tags,clicks\ns.test,d5,a.test,null,null,null,null,2\n",
 			[]string{"d5 clicks=2 forwards"}, []string{"passwords"}},
 		"yourls-api": {"YOURLS", `{"links":{"link_1":{"shorturl":"https:\/\/s.test\/y1","url":"a.test","timestamp":null,"ip":"::1","clicks":"5"},
@@ -100,7 +103,7 @@ func TestImportKeepsWhatEachProductKnows(t *testing.T) {
 		"phpmyadmin": {"Polr", phpMyAdminDump, []string{"m1 clicks=12", "m2 disabled"}, []string{`ignored columns: "id"`}},
 		"other": {"links", "slug,destination,Valid From,Expires,Views,Active,Max Clicks,Owner,\n" +
 			"o1,a.test,2020-02-02,2033-03-03,4,yes,0,Al\no2,a.test,,,,no,,Bo\no3,a.test,,,,,10,Cy\n",
-			[]string{"o1 from=2020-02-02T00 until=2033-03-03T00 clicks=4", "o2 disabled", "o3 disabled"}, []string{`ignored columns: "Owner"}`}},
+			[]string{"o1 from=2020-02-02T00 until=2033-03-03T00 clicks=4", "o2 disabled", "o3 used=0/10"}, []string{`ignored columns: "Owner"}`}},
 	} {
 		s := u.importText(ExitOK, c.content, "--tag", tag)
 		if s.Format != c.format {
@@ -138,7 +141,7 @@ func TestImportNamesTheColumnsThatItIgnores(t *testing.T) {
 	t.Parallel()
 	u, _ := importer(t)
 	r := u.run(ExitOK, "import", dataFile(t, ",Name,Password,URL,maxClicks\n1,Al,x,a.test,\n2,Bo,y,a.test,1\n"), "--tag", "t")
-	contains(t, r.stderr, `Ignored columns: "column 1", "Name" and "Password".`, "line 3: the link \"a.test\" had a limit")
+	contains(t, r.stderr, `Ignored columns: "column 1", "Name" and "Password".`, `"maxClicks" for maxClicks`)
 
 	late := numbered(`{"alias":"a%d","longUrl":"a.test"}`, 60) + `{"alias":"z","longUrl":"a.test","owner":"Al"}`
 	contains(t, u.importPiped(ExitOK, late).stderr, `ignored columns: "owner"`)

@@ -33,7 +33,7 @@ func TestNoClosedLinkComesInLive(t *testing.T) {
 		},
 		"no limit": {
 			"alias,longUrl,maxClicks,private\nf1,https://a.test/,unlimited,public\nf2,https://a.test/,-1,\nf3,https://a.test/,5,\n",
-			[]string{"f1", "f2", "f3 disabled"},
+			[]string{"f1", "f2", "f3 used=0/5"},
 		},
 		"stopped by its server": {
 			"code,shortUrl,longUrl,createdAt,redirect,state\ng0,https://s.test/g0,https://a.test/,,302,blocked\n" +

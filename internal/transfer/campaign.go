@@ -50,6 +50,11 @@ func (f *File) Join(settings wire.CampaignSettings) wire.CampaignSettings {
 		f.inherited.Style = settings.Style
 		o.Style = settings.Style
 	}
+	// In a file with a column of limits, an empty cell means none.
+	if !o.MaxClicks.Given && f.layout.at[maxClicks] == absent && settings.MaxClicks != 0 {
+		f.inherited.MaxClicks = settings.MaxClicks
+		o.MaxClicks = wire.Some(settings.MaxClicks)
+	}
 	if o.TTL != nil || o.ExpiresAt.Given {
 		return f.inherited
 	}
@@ -82,6 +87,10 @@ func (p *planner) match(e *entry, a address) {
 		formerKeys = p.formerKeys(l, e.Row)
 	}
 	m, matched := f.matches[e.index]
+	// The campaign's limit is for new links. One that is there may have lost its own since.
+	if f.inherited.MaxClicks != 0 && l.Code != "" {
+		l.MaxClicks = wire.Optional[int64]{}
+	}
 	switch {
 	case l.firstLine != 0 && !l.sameRef && f.layout.returned():
 		e.links = nil

@@ -139,7 +139,8 @@ func (l *layout) chooseURL(t *table.Table) error {
 				filled = append(filled, i)
 			}
 		}
-		if hasLinks || l.anyIn(t.Sample, i, func(text string) bool { return strings.Contains(text, "://") }) {
+		hasURLs := hasLinks || l.anyIn(t.Sample, i, func(text string) bool { return strings.Contains(text, "://") })
+		if hasURLs && i != l.at[rules] && i != l.at[split] && !isPasswordName(word) {
 			likely = append(likely, i)
 		}
 	}

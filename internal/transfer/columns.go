@@ -44,13 +44,21 @@ func (l *layout) dropContactColumns(sample []table.Row, use []string) {
 	drop := func(f field, personal bool) {
 		i := l.at[f]
 		fromList := i != absent && (l.recipients || i < l.at[shortURL])
-		if fromList && personal && !slices.ContainsFunc(use, func(name string) bool { return l.column(name) == i }) {
-			l.at[f] = absent
-			l.personal = append(l.personal, i)
+		if fromList && personal {
+			l.dropPersonal(f, use)
 		}
 	}
 	drop(title, l.anyIn(sample, l.at[title], honorific) || hasNames && l.name(title) != fields[title].name)
 	drop(tags, isContacts && l.name(tags) != fields[tags].name)
+}
+
+// dropPersonal turns a field's column off, unless it is among those to use.
+func (l *layout) dropPersonal(f field, use []string) {
+	i := l.at[f]
+	if !slices.ContainsFunc(use, func(name string) bool { return l.column(name) == i }) {
+		l.at[f] = absent
+		l.personal = append(l.personal, i)
+	}
 }
 
 // fieldAt returns the API's name of the field that a column fills, or "".
@@ -58,6 +66,8 @@ func (l *layout) fieldAt(column int) string {
 	switch f := slices.Index(l.at, column); {
 	case f >= 0:
 		return fields[f].name
+	case l.routeAt(column) != absent:
+		return fields[l.routeAt(column)].name
 	case column == l.workspace:
 		return "workspace"
 	case slices.ContainsFunc(l.restricted, func(c restrictedColumn) bool { return c.column == column }):
@@ -76,11 +86,15 @@ func (l *layout) extras() (names []string) {
 	return names
 }
 
-// describe returns the columns with their first values, as if none were used.
+// describe returns the columns with their first values, as if none were used. It shows no password.
 func (l *layout) describe(sample []table.Row) []wire.Column {
 	columns := make([]wire.Column, len(l.header))
+	passwords := l.passwordColumns()
 	for i, name := range l.header {
 		columns[i].Name = name
+		if slices.Contains(passwords, i) {
+			continue
+		}
 		if at := slices.IndexFunc(sample, func(row table.Row) bool { return cell.Trim(cellAt(row.Cells, i)) != "" }); at >= 0 {
 			columns[i].Example = fmt.Sprintf("%.100s", sample[at].Cells[i])
 		}

@@ -23,6 +23,8 @@ func NewCSVExport(w io.Writer) *CSVExport {
 	header := []string{
 		"code", "shortUrl", "longUrl", "domain", "title", "tags", "ref", "clicks", "importedClicks",
 		"createdAt", "startsAt", "expiresAt", "fallbackUrl", "forwardQuery", "cdnTtl", "redirect", "disabled",
+		"state", "workspace", "createdBy", "updatedBy", "updatedAt", "etag", "fallbackBlocked", "firstClickAt", "lastClickAt",
+		"rules", "split", "maxClicks", "clicksUsed", "hasPassword",
 	}
 	for _, info := range fields[firstSetting:] {
 		if !slices.Contains(header, info.setting.Name) {
@@ -30,8 +32,7 @@ func NewCSVExport(w io.Writer) *CSVExport {
 		}
 	}
 	// The last column is one that an import does not need: a row that is cut off loses nothing, or is short of cells.
-	header = append(header, "state", "workspace", "createdBy", "updatedBy", "updatedAt", "etag", "fallbackBlocked")
-	header = append(header, "firstClickAt", "lastClickAt")
+	header = append(header, "blockedUrls")
 	e := &CSVExport{out: table.NewWriter(w, ",", false), header: header}
 	_ = e.out.Write(e.header) // Flush reports an error
 	return e
@@ -50,6 +51,10 @@ func (e *CSVExport) Write(links []*wire.Link) error {
 			"workspace": l.Workspace, "createdBy": actorCell(l.CreatedBy), "updatedBy": actorCell(l.UpdatedBy),
 			"updatedAt": string(optionalTime(orZero(l.UpdatedAt)).Value), "etag": l.ETag, "fallbackBlocked": strconv.FormatBool(l.FallbackBlocked),
 			"firstClickAt": string(optionalTime(orZero(l.FirstClickAt)).Value), "lastClickAt": string(optionalTime(orZero(l.LastClickAt)).Value),
+			"hasPassword": strconv.FormatBool(l.HasPassword), "blockedUrls": cell.JoinList(l.BlockedURLs),
+		}
+		if l.ClicksUsed != nil {
+			texts["clicksUsed"] = strconv.FormatInt(*l.ClicksUsed, 10)
 		}
 		for _, info := range fields[firstSetting:] {
 			texts[info.setting.Name] = info.setting.Text(&l.Settings)

@@ -6,6 +6,7 @@ import (
 
 	"ringlet/internal/link"
 	"ringlet/internal/transfer/cell"
+	"ringlet/internal/transfer/routing"
 )
 
 // A field is what a column can mean. It is an index into fields.
@@ -25,6 +26,7 @@ const (
 	createdAt
 	clicks
 	importedClicks
+	clicksUsed
 	// firstSetting and the fields after it are a link's settings.
 	firstSetting
 )
@@ -48,7 +50,13 @@ var fields = listFields()
 var (
 	startsAt     = fieldNamed("startsat")
 	forwardQuery = fieldNamed("forwardquery")
+	rules        = fieldNamed("rules")
+	split        = fieldNamed("split")
+	maxClicks    = fieldNamed("maxclicks")
 )
+
+// limitNames are what other shorteners call maxClicks.
+const limitNames = "maxvisits maxhits maxuses clicklimit clickslimit visitlimit"
 
 func listFields() []fieldInfo {
 	named := func(names, linkOnlyNames string) fieldInfo {
@@ -72,9 +80,10 @@ func listFields() []fieldInfo {
 		clicks: named("clicks engagements visits hits visitcount visitscount totalclicks clickcount totalengagements",
 			"visitssummarytotal totalvisits clickscount views"),
 		importedClicks: named("importedclicks", ""),
+		clicksUsed:     named("clicksused", ""),
 	}
 	for f, name := range strings.Fields("longUrl code shortUrl shortUrl domain title tags ref expiresAt redirect createdAt " +
-		"importedClicks importedClicks") {
+		"importedClicks importedClicks clicksUsed") {
 		all[f].name = name
 	}
 	all[expiresAt].isTime, all[createdAt].isTime = true, true
@@ -82,6 +91,7 @@ func listFields() []fieldInfo {
 	otherNames := map[string]fieldInfo{
 		"startsAt":    named("validsince", "metavalidsince startat starts startdate validfrom activefrom"),
 		"fallbackUrl": named("expiredurl", ""),
+		"maxClicks":   named(limitNames, "metamaxvisits"),
 	}
 	for _, setting := range link.AllSettings() {
 		if setting.Secret {
@@ -123,7 +133,8 @@ func isLinkName(word string) bool {
 // isLinkOnlyName reports whether a column has a meaning in a file that is known to hold links.
 func isLinkOnlyName(word string) bool {
 	return slices.ContainsFunc(fields, func(info fieldInfo) bool { return slices.Contains(info.linkOnlyNames, word) }) ||
-		slices.ContainsFunc(restrictions, func(r restriction) bool { return r.named(word) })
+		slices.ContainsFunc(restrictions, func(r restriction) bool { return r.named(word) }) ||
+		slices.ContainsFunc(routing.Sources(), func(s routing.Source) bool { return s.Name == word }) || word == "testvariants"
 }
 
 // headerScore counts the names in a row that are known, if one of them is the destination's.

@@ -42,6 +42,8 @@ type Options struct {
 	// TTL or ExpiresAt ends the links that have no end of their own.
 	TTL       *string
 	ExpiresAt wire.Optional[wire.Time]
+	// MaxClicks is the limit of the links that have none of their own. Null is none, whatever the campaign has.
+	MaxClicks wire.Optional[int64]
 
 	// Now, unless zero, is for the warnings about expiries that are past.
 	Now time.Time

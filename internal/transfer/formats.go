@@ -78,6 +78,8 @@ func (l *layout) findNested(f field) (column int, member string) {
 		return l.find("meta"), "validUntil"
 	case f == startsAt:
 		return l.find("meta"), "validSince"
+	case f == maxClicks:
+		return l.find("meta"), "maxVisits"
 	case f == clicks:
 		return l.find("visitssummary"), "total"
 	}
@@ -105,8 +107,8 @@ func (l *layout) lacks() string {
 	case formatShlink:
 		need(l.at[startsAt] != absent, "start times")
 		need(l.at[expiresAt] != absent, "expiries")
-		need(l.hasAny("meta", "maxvisits", "metamaxvisits"), "limits on visits")
-		missing = append(missing, "redirect rules")
+		need(l.at[maxClicks] != absent, "limits on visits")
+		need(len(l.ruleColumns) > 0, "redirect rules")
 		if l.at[expiresAt] == absent {
 			fuller = "Shlink's GET /rest/v3/short-urls?itemsPerPage=-1"
 		}

@@ -33,6 +33,8 @@ type Job struct {
 	Skip, Limit int
 	// Out gets those rows as CSV with their short URLs, and the header unless rows are skipped.
 	Out io.Writer
+	// HidePasswords keeps the file's passwords from Out, which is to be stored.
+	HidePasswords bool
 	// MaxOutBytes, unless zero, bounds what Out gets in this job and in those that take the later rows, Limit at a time.
 	MaxOutBytes int
 
@@ -94,6 +96,8 @@ type importer struct {
 	pending []*batch
 	// warnedStale is set once a row's destination has been left out, and warnedOutside once its link was not in the campaign.
 	warnedStale, warnedOutside bool
+	// warnedSettings are those that a row has had, and its link has not.
+	warnedSettings []field
 }
 
 // Import sends the file's links to a server, a few batches at a time. A bad
@@ -120,6 +124,7 @@ func (f *File) Import(ctx context.Context, job Job) (Summary, error) {
 	if job.Skip == 0 {
 		f.warn(job.Warning)
 		f.warnOfNoRefs(&job)
+		f.warnOfPasswords(&job)
 	}
 	if job.Skip == 0 && !warnAtEnd {
 		f.warnOfGaps(job.Warning)

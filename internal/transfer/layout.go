@@ -32,6 +32,7 @@ type layout struct {
 	member []string
 	// restricted lists the columns that may keep a link from some of its visitors.
 	restricted []restrictedColumn
+	routes
 	// workspace is the column in which Ringlet's own export names each link's, or absent.
 	workspace int
 	// pathCodes is set where codes are written as /code/.
@@ -46,6 +47,7 @@ func newLayout(t *table.Table, opts *Options) (*layout, error) {
 		return nil, fmt.Errorf("line %d: %s", t.Sample[0].Line, t.Sample[0].Fault)
 	}
 	l := &layout{header: t.Header, workspace: absent, member: make([]string, len(fields))}
+	l.routes = routes{variants: absent, variantsEnd: absent}
 	for _, name := range t.Header {
 		l.allWords = append(l.allWords, cell.Word(name))
 	}
@@ -77,9 +79,11 @@ func newLayout(t *table.Table, opts *Options) (*layout, error) {
 	if l.recipients || l.returned() {
 		l.dropContactColumns(t.Sample, opts.Use)
 	}
+	l.dropOtherLists(t.Sample, opts.Use)
 	holdsLinks := isProduct || !l.recipients
 	if holdsLinks {
 		l.findLinkOnlyNames()
+		l.findRoutes()
 	}
 	l.findRestrictions(holdsLinks)
 	for i, word := range l.allWords {

@@ -17,6 +17,8 @@ type rowWriter struct {
 	width int
 	// column is where the short URL goes: one past the header, unless the file is the output of an import.
 	column int
+	// passwords lists the columns whose values are left out.
+	passwords []int
 }
 
 func (f *File) newRowWriter(ctx context.Context, job *Job, d *domains) (*rowWriter, error) {
@@ -33,6 +35,10 @@ func (f *File) newRowWriter(ctx context.Context, job *Job, d *domains) (*rowWrit
 	w := &rowWriter{file: f, width: len(l.header), column: len(l.header)}
 	w.Writer = table.NewWriter(job.Out, f.table.Delimiter, bom && job.Skip == 0)
 
+	if job.HidePasswords {
+		w.passwords = l.passwordColumns()
+	}
+
 	name := "shortUrl"
 	if i := slices.Index(l.allWords, "shorturl"); i != absent {
 		foreign := l.anyIn(f.table.Sample, i, func(text string) bool { return text != "" && d.find(shorturl.ParseHost(text).Name) == nil })
@@ -47,6 +53,25 @@ func (f *File) newRowWriter(ctx context.Context, job *Job, d *domains) (*rowWrit
 		return w, nil
 	}
 	return w, w.row(l.header, name)
+}
+
+// cells returns what is written back of a row.
+func (w *rowWriter) cells(row table.Row) []string {
+	cells := w.file.outCells(row)
+	if len(w.passwords) == 0 {
+		return cells
+	}
+	// In a row whose cells have slipped, any of them may be the password.
+	if w.file.malformed(row) != nil {
+		return []string{hiddenPassword}
+	}
+	cells = slices.Clone(cells)
+	for _, i := range w.passwords {
+		if isSet(cell.Trim(cellAt(cells, i))) {
+			cells[i] = hiddenPassword
+		}
+	}
+	return cells
 }
 
 func (w *rowWriter) row(cells []string, short string) error {

@@ -32,6 +32,7 @@ type entry struct {
 // planned is a link to send, and then what the server said of it.
 type planned struct {
 	wire.ImportRow
+	closure
 	// firstLine is set if an earlier row has this code, and sameURL and sameRef if that has this destination and this ref.
 	firstLine        int
 	sameURL, sameRef bool
@@ -62,6 +63,7 @@ type planner struct {
 	warnedRecoded bool
 	warnedRounded bool
 	warnedHidden  bool
+	warnedRestart bool
 	buffer        []byte
 }
 
@@ -110,7 +112,7 @@ func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
 		if warning != nil {
 			e.warnings = append(e.warnings, warning)
 		}
-		l := &planned{ImportRow: link}
+		l := &planned{ImportRow: link, closure: r.closure}
 		l.Domain, l.Code = name, a.code
 		if slices.ContainsFunc(e.links, func(other *planned) bool { return other.Code == l.Code && other.Domain == l.Domain }) {
 			continue
@@ -120,6 +122,9 @@ func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
 		}
 		p.identify(l, row)
 		e.links = append(e.links, l)
+	}
+	if len(e.links) > 1 && link.MaxClicks.Given {
+		e.warnings = append(e.warnings, fmt.Errorf("each of the row's %d links gets the limit, and counts its own clicks", len(e.links)))
 	}
 	if p.file.IsCampaign() {
 		p.match(&e, addresses[0])
@@ -145,6 +150,11 @@ func (p *planner) warnings(r *rowReader, link *wire.ImportRow, code string) (all
 		p.warnedHidden = true
 		all = append(all, fmt.Errorf("the cell shows %.200s, but its hyperlink leads to %.200s, which is used, as for any such cells below; "+
 			"to use the text, remove the hyperlink", r.exact(longURL), link.LongURL))
+	}
+	if !p.warnedRestart && r.limitRestarts {
+		p.warnedRestart = true
+		all = append(all, errors.New("the file has no count of clicks, so this link's limit and those below start unused; "+
+			"if some were used, add a column clicksUsed"))
 	}
 	if code == "" && layout.format != formatRecipients && layout.format != formatLinks {
 		all = append(all, errors.New("the row has no code, so it gets a new one"))

@@ -45,6 +45,10 @@ func (m *importer) sendRepeats(ctx context.Context, repeats []*planned) error {
 
 // linked follows each link that a row has.
 func (m *importer) linked(e entry, l *planned) {
+	m.warnOfLostPassword(e.Line, l)
+	if l.result.Status == http.StatusOK {
+		m.warnOfOtherSettings(e.Line, l)
+	}
 	if l.result.Stale && !m.warnedStale {
 		m.warnedStale = true
 		m.Warning(e.Line, fmt.Errorf("%s has been given another destination since this row was imported, and keeps that, as do "+
@@ -81,10 +85,6 @@ func (m *importer) report(e entry) error {
 			m.Updated++
 		case status == http.StatusOK:
 			m.Existing++
-			if l.Disabled && !stored.Disabled && l.firstLine == 0 {
-				m.Warning(e.Line, fmt.Errorf(`%s is already there and not disabled, and an import changes no link; `+
-					`to close it, run "ringlet link edit %[1]s --disable"`, stored.ShortURL))
-			}
 		case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
 			// A spent quota or a full disk is not this row's fault, and would fail all that follow.
 			return &wire.Problem{Status: status, Detail: orZero(l.result.Error).Detail}
@@ -102,5 +102,5 @@ func (m *importer) report(e entry) error {
 	if m.out == nil {
 		return nil
 	}
-	return m.out.row(m.out.file.outCells(e.Row), short)
+	return m.out.row(m.out.cells(e.Row), short)
 }

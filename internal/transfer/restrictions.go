@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ringlet/client/wire"
 	"ringlet/internal/transfer/cell"
 )
 
@@ -20,22 +21,24 @@ type restriction struct {
 	staysLive string
 	// onlyOfLinks is set for names that cannot be about a person, and so count in a recipient file too.
 	onlyOfLinks bool
+	// isPassword is set for what the link can have here too, but not from a file. It needs no says.
+	isPassword bool
 }
 
 var restrictions = []restriction{
-	{names: "password haspassword passwordhash passwordprotected protected isprotected passcode", applies: isSet,
-		says: "had a password, which Ringlet does not ask for"},
+	{names: "password haspassword passwordhash passwordprotected protected isprotected passcode", applies: isSet, isPassword: true},
 	{names: "secretkey secret issecret private isprivate", applies: isSet, says: "needed a secret, which Ringlet does not ask for"},
-	{names: "maxvisits metamaxvisits maxclicks maxhits maxuses clicklimit clickslimit visitlimit", applies: isLimit, onlyOfLinks: true,
-		says: "had a limit on its visits, which Ringlet does not enforce"},
+	{names: "maxclicks metamaxvisits " + limitNames, applies: isLimit, onlyOfLinks: true,
+		says: "has a limit in another column than the one that is read"},
 	{names: "banned isbanned blocked isblocked suspended", applies: isSet, says: "was banned"},
+	{names: "blockedurls", applies: hasTarget, says: "had a blocked destination"},
 	{names: "deleted isdeleted deletedat", applies: isSet, says: "was deleted"},
 	{names: "disabled isdisabled disabledat inactive paused", applies: isSet, says: "was disabled"},
 	{names: "active isactive enabled isenabled", applies: isNo, says: "was disabled"},
 	{names: "status state", applies: isClosed, says: "was not active"},
-	{names: "hasredirectrules devicelongurls ios android geo testvariants deeplinks dynamicrouting", applies: hasTarget,
+	{names: "hasredirectrules deeplinks dynamicrouting", applies: hasTarget,
 		says: "sent some visitors elsewhere", staysLive: "and here leads all of them to its main destination"},
-	{names: "status", applies: isUnknownStatus, says: "has a status that Ringlet does not know", staysLive: "and comes in live"},
+	{names: "status", applies: isUnknownStatus, says: "has a status that Ringlet does not know", staysLive: "which does not disable it"},
 }
 
 func (r restriction) named(word string) bool { return slices.Contains(strings.Fields(r.names), word) }
@@ -48,10 +51,6 @@ func isSet(text string) bool {
 
 // isSecret is for a column that holds the secret itself, which may be any word.
 func isSecret(text string) bool { return !slices.Contains([]string{"", "null", "NULL", `\N`}, text) }
-
-func isLimit(text string) bool {
-	return isSet(text) && !strings.HasPrefix(text, "-") && !isOneOf(text, "unlimited nolimit infinite never")
-}
 
 func isOneOf(text, words string) bool { return slices.Contains(strings.Fields(words), cell.Word(text)) }
 
@@ -79,7 +78,6 @@ func hasTarget(text string) bool {
 type restrictedColumn struct {
 	restriction
 	column int
-	member string
 }
 
 // findRestrictions lists the restricting columns. Unless the file is known to
@@ -87,20 +85,20 @@ type restrictedColumn struct {
 func (l *layout) findRestrictions(holdsLinks bool) {
 	for _, r := range restrictions {
 		for i, word := range l.words {
-			switch {
-			case i == l.at[code], i == l.at[longURL], fieldNamed(word) >= firstSetting, !holdsLinks && !r.onlyOfLinks, l.isDerived(word):
-			case r.named(word) && l.holdsSecrets(word):
-				l.restricted = append(l.restricted, restrictedColumn{restriction{applies: isSecret, says: r.says}, i, ""})
-			case r.named(word):
-				l.restricted = append(l.restricted, restrictedColumn{r, i, ""})
-			case word == "meta" && l.nested && r.named("maxvisits"):
-				l.restricted = append(l.restricted, restrictedColumn{r, i, "maxVisits"})
+			isAboutLink := holdsLinks || r.onlyOfLinks || l.namesLinksPassword(i)
+			if !r.named(word) || !isAboutLink || i == l.at[code] || i == l.at[longURL] || i == l.at[maxClicks] || l.isDerived(word) {
+				continue
 			}
+			c := restrictedColumn{r, i}
+			if l.holdsSecrets(word) {
+				c.applies = isSecret
+			}
+			l.restricted = append(l.restricted, c)
 		}
 	}
 	if state := slices.IndexFunc(l.words, l.isDerived); state != absent {
 		stopped := restriction{applies: isStopped, says: "was blocked, or on a removed domain"}
-		l.restricted = append(l.restricted, restrictedColumn{stopped, state, ""})
+		l.restricted = append(l.restricted, restrictedColumn{stopped, state})
 	}
 }
 
@@ -111,25 +109,34 @@ func (l *layout) holdsSecrets(word string) bool {
 // isDerived holds for a column of Ringlet's own export that the server works out from the others.
 func (l *layout) isDerived(word string) bool { return l.format == formatRinglet && word == "state" }
 
-// isDisabled reports whether the row's link must come in disabled, and notes why.
-func (r *rowReader) isDisabled() bool {
+// closure says why a row's link must come in disabled.
+type closure struct {
+	// passwordColumn names the column that shows that the link had a password, if one does.
+	passwordColumn string
+	// wasClosed is set for any other reason.
+	wasClosed bool
+}
+
+// restrict disables the row's link if it must be, and notes why.
+func (r *rowReader) restrict(l *wire.ImportRow) {
 	noted := false
 	for _, c := range r.layout.restricted {
-		name := r.layout.header[c.column]
-		text, err := cell.Member(cellAt(r.row.Cells, c.column), c.member)
+		name, word := r.layout.header[c.column], r.layout.words[c.column]
+		text := cellAt(r.row.Cells, c.column)
 		switch {
-		case err != nil:
-			r.fail(name, cellAt(r.row.Cells, c.column), err)
-		case text == "" || !c.applies(cell.Trim(text)):
-		case r.layout.format == formatRinglet && r.layout.words[c.column] == "disabled":
-			return true
+		case text == "" || !c.applies(cell.Trim(text)), r.wasClosed:
+		case c.isPassword:
+			r.passwordColumn = name
+		case r.layout.format == formatRinglet && word == "disabled":
+			r.wasClosed = true
 		case c.staysLive == "":
-			r.notes = append(r.notes, fmt.Sprintf("%s (%.60s), so it comes in disabled", c.says, strings.TrimSuffix(name+"."+c.member, ".")))
-			return true
+			r.wasClosed = true
+			r.notes = append(r.notes, fmt.Sprintf("%s (%.60s), so it comes in disabled", c.says, name))
+		case word == "hasredirectrules" && l.Rules.Given:
 		case !noted:
 			noted = true
 			r.notes = append(r.notes, fmt.Sprintf("%s (%.60s), %s", c.says, name, c.staysLive))
 		}
 	}
-	return false
+	l.Disabled = r.closure != closure{}
 }

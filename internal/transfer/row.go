@@ -23,6 +23,9 @@ type rowReader struct {
 	problem, fatal error
 	// notes are warnings, each of which completes "the link …".
 	notes []string
+	closure
+	// limitRestarts is set if the link had a limit, and the file does not say how much of it is used.
+	limitRestarts bool
 }
 
 // raw returns a field's cell without the apostrophe that keeps it from being a formula.
@@ -132,6 +135,21 @@ func (r *rowReader) settingText(ctx context.Context, f field) string {
 	return ""
 }
 
+func (r *rowReader) setting(ctx context.Context, f field, into *wire.Settings) {
+	text := r.settingText(ctx, f)
+	if text == "" || fields[f].setting.SetText(into, text) == nil {
+		return
+	}
+	advice := "write it as in the API"
+	switch f {
+	case rules:
+		advice = `write JSON such as [{"when": {"os": ["ios"]}, "longUrl": "https://example.com/"}]`
+	case split:
+		advice = `write JSON such as [{"longUrl": "https://example.com/a", "weight": 70}, …]`
+	}
+	r.check(f, errors.New("is not a value of this setting; "+advice))
+}
+
 // link returns all of the row's link but its domain, code and key.
 func (r *rowReader) link(ctx context.Context) (l wire.ImportRow) {
 	l.LongURL = r.destination()
@@ -146,9 +164,8 @@ func (r *rowReader) link(ctx context.Context) (l wire.ImportRow) {
 	}
 	l.CreatedAt = r.time(ctx, createdAt)
 	for f := firstSetting; int(f) < len(fields); f++ {
-		text := r.settingText(ctx, f)
-		if text != "" && fields[f].setting.SetText(&l.Settings, text) != nil {
-			r.check(f, errors.New("is not a value of this setting; write it as in the API"))
+		if f != maxClicks {
+			r.setting(ctx, f, &l.Settings)
 		}
 	}
 	l.ExpiresAt = r.time(ctx, expiresAt)
@@ -156,7 +173,9 @@ func (r *rowReader) link(ctx context.Context) (l wire.ImportRow) {
 		l.ExpiresAt, l.TTL = r.opts.ExpiresAt, r.opts.TTL
 	}
 	l.ImportedClicks = r.count(ctx, clicks) + r.count(ctx, importedClicks)
-	l.Disabled = r.isDisabled()
+	r.limit(ctx, &l)
+	r.route(&l)
+	r.restrict(&l)
 	return l
 }
 

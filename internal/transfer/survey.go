@@ -79,7 +79,7 @@ func (s *survey) addCells(l *layout, row table.Row) {
 			if _, err := cell.Time(text, "", time.UTC); errors.Is(err, cell.ErrAmbiguous) {
 				s.addAmbiguous(row, spelling{l.at[f], cell.Dotted(text)})
 			}
-		case f == clicks, f == importedClicks:
+		case f == clicks, f == importedClicks, f == clicksUsed, f == maxClicks:
 			s.marks[cell.MarkOf(text)] = true
 			if _, err := cell.Count(text, ""); errors.Is(err, cell.ErrAmbiguous) {
 				s.addAmbiguous(row, spelling{l.at[f], strings.Contains(text, ".")})

@@ -14,7 +14,11 @@ import (
 	"ringlet/test/rig"
 )
 
-const page = "https://example.com/page"
+const (
+	page = "https://example.com/page"
+	// A link with a limit lets only people through.
+	browser = "Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0"
+)
 
 // A setting has a value to try, and what a visit with the query ?from=sms then gets.
 type setting struct {
@@ -23,6 +27,8 @@ type setting struct {
 	visit string
 	// needs are other fields, without which a visitor would not notice this one.
 	needs rig.Fields
+	// shownAs names the switch that stands for a secret. No export has the secret, so its link imports disabled.
+	shownAs string
 }
 
 var settings = map[string]setting{
@@ -37,6 +43,15 @@ var settings = map[string]setting{
 	"startsAt":     {value: "2999-01-01T00:00:00Z", visit: "404 "},
 	"fallbackUrl":  {value: "https://example.com/over", visit: "302 https://example.com/over ", needs: rig.Fields{"ttl": "1ms"}},
 	"forwardQuery": {value: true, visit: "302 " + page + "?from=sms "},
+	"rules": {
+		value: []rig.Fields{{"when": rig.Fields{"query": rig.Fields{"from": "sms"}}, "longUrl": page + "/sms"}}, visit: "302 " + page + "/sms ",
+	},
+	"split": {
+		value: []rig.Fields{{"longUrl": page + "/side/a", "weight": 7}, {"longUrl": page + "/side/b", "weight": 3}},
+		visit: "302 " + page + "/side/",
+	},
+	"maxClicks": {value: 100, visit: "302 " + page + " "},
+	"password":  {value: "open sesame", shownAs: "hasPassword", visit: "200 "},
 }
 
 // settingsOf returns the names of the settings that a request has.
@@ -88,7 +103,7 @@ func TestEverySettingSurvivesCreateEditAPeerHopExportAndImport(t *testing.T) {
 	// No link is cached yet, so of the two nodes, the one that does not own it asks the other.
 	hopped := growth(t, hops, nodes...)
 	for _, n := range nodes {
-		hasSettings(t, "node "+n.name, n.Node, settingOf)
+		hasSettings(t, "node "+n.name, n.Node, settingOf, false)
 	}
 	// On a starved machine, a few calls may time out and go to the store.
 	if hopped() < len(settingOf)/2 {
@@ -103,21 +118,27 @@ func TestEverySettingSurvivesCreateEditAPeerHopExportAndImport(t *testing.T) {
 		rig.Check(t, other.Start())
 		_, err = other.Output("import", file)
 		rig.Check(t, err)
-		hasSettings(t, "after an import of "+format, other, settingOf)
+		hasSettings(t, "after an import of "+format, other, settingOf, true)
 	}
 }
 
 // hasSettings checks that the API shows each link's setting, and that a visitor meets it.
-func hasSettings(t *testing.T, where string, n *rig.Node, settingOf map[string]string) {
+func hasSettings(t *testing.T, where string, n *rig.Node, settingOf map[string]string, imported bool) {
 	t.Helper()
 	for code, name := range settingOf {
 		want := settings[name]
+		switch {
+		case want.shownAs != "" && imported:
+			name, want = "disabled", settings["disabled"]
+		case want.shownAs != "":
+			name, want.value = want.shownAs, true
+		}
 		var shown rig.Fields
 		rig.Check(t, n.Call(http.MethodGet, "/api/v1/links/"+code, nil, &shown, http.StatusOK))
 		if fmt.Sprint(shown[name]) != fmt.Sprint(want.value) {
 			t.Errorf("%s: %s is %v, want %v", where, name, shown[name], want.value)
 		}
-		res, err := n.Do(http.MethodGet, "/"+code+"?from=sms", nil)
+		res, err := n.With("User-Agent", browser).Do(http.MethodGet, "/"+code+"?from=sms", nil)
 		rig.Check(t, err)
 		got := fmt.Sprintf("%d %s %s", res.Status, res.Header.Get("Location"), res.Header.Get("Cache-Control"))
 		if !strings.Contains(got, want.visit) {

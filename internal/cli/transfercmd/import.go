@@ -45,7 +45,8 @@ func Import(env console.Env) *cobra.Command {
 		Long: `Import links from CSV, JSON, JSON Lines or .xlsx. A FILE of - is standard input.
 
 The header shows the format: Bitly, Shlink, YOURLS, Dub, Kutt, Polr or "ringlet export". Codes,
-dates, tags and click totals are kept. In a file without codes, each row gets a new link.
+dates, tags, rules, limits and click totals are kept; a link that had a password comes in disabled.
+In a file without codes, each row gets a new link.
 Add the links' domains first, with "ringlet domain add", or name another with --domain.
 
 A bad row is reported and the others are kept. Running the same command again makes only
@@ -53,7 +54,7 @@ the links that are missing. No link is changed without a question, except to giv
 
 A row with a short link from --out keeps it, and updates its destination and ref. For a changed row
 whose ref has a link under the same --tag, --existing says whether to update that, keep it or make a new one.
-New links get the domain, style and expiry of the tag's other links, unless flags say otherwise.
+New links get the domain, style, expiry and limit of the tag's other links, unless flags say otherwise.
 
 Of an export that holds several workspaces, --workspace picks the one whose rows are imported.`,
 		Example: `  ringlet import bitly.csv --dry-run
@@ -74,12 +75,14 @@ Of an export that holds several workspaces, --workspace picks the one whose rows
 	f.Var(flags.Text(&o.Domain), "domain", "`DOMAIN` for links whose own domain this server does not have")
 	flags.Choice(cmd, &o.Style, "style", "`STYLE` of generated codes, 9 or 7 characters long", flags.CodeStyles()...)
 	flags.Expiry(cmd, &o.TTL, &o.ExpiresAt)
+	f.Var(flags.Parsed(&o.MaxClicks, "", transfer.ParseMaxClicks), "max-clicks",
+		"let `N` people through each link whose row has no limit, or none")
 	f.Var(flags.Text(&o.URLColumn), "url-column", "name or number of the `COLUMN` with the destinations")
 	f.Var(flags.Text(&o.RefColumn), "ref-column", "`COLUMN` with your own ID for each link, or none")
 	f.Var(flags.Text(&o.CodeColumn), "code-column", "`COLUMN` with the codes to keep, or none for new links")
 	f.StringArrayVar(&o.Ignore, "ignore", nil, "`COLUMN` to leave out of the links; repeat the flag for more")
 	f.StringArrayVar(&o.Use, "use", nil, "`COLUMN` to use although it seems to be about the recipient, such as Title or Tags")
-	flags.TypedOnly(f, "overwrite", "existing", "ignore", "use")
+	flags.TypedOnly(f, "overwrite", "existing", "max-clicks", "ignore", "use")
 	f.Var(flags.Text(&o.Sheet), "sheet", "`NAME` of the workbook's sheet or the database's table, if not the likeliest")
 	f.Var(flags.Parsed(&o.Zone, "UTC", flags.ParseZone), "tz", "time `ZONE` of times that have none, such as Europe/Berlin")
 	flags.Choice(cmd, &o.DateOrder, "date-order", "`ORDER` of day, month and year in 01/02/2024", cell.Orders()...)

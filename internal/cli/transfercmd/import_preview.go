@@ -3,6 +3,7 @@ package transfercmd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -68,6 +69,9 @@ func (m *importing) join(ctx context.Context, r *importReport, file *transfer.Fi
 	}
 	if inherited.ExpiresAt.Null {
 		used = append(used, "--ttl never")
+	}
+	if inherited.MaxClicks != 0 {
+		used = append(used, fmt.Sprint("--max-clicks ", inherited.MaxClicks))
 	}
 	if len(used) > 0 {
 		r.Tell("New links are made as the campaign's others were: %s", strings.Join(used, " "))

@@ -60,6 +60,9 @@ func (s *Service) settingsOf(sample []link.Record) *wire.CampaignSettings {
 	if style != s.cfg.Style {
 		settings.Style = string(style)
 	}
+	if !slices.ContainsFunc(sample, func(r link.Record) bool { return r.MaxClicks != newest.MaxClicks }) {
+		settings.MaxClicks = newest.MaxClicks
+	}
 
 	var byDefault time.Time
 	if s.cfg.DefaultTTL != 0 {

@@ -71,7 +71,7 @@ func (a *attempt) askForURLColumn(ctx context.Context, unknown *transfer.URLColu
 // prepare does all that comes before the first write, and returns the import to run.
 func (a *attempt) prepare(ctx context.Context, opts *transfer.Options) (transfer.Job, error) {
 	a.sender = &sender{Service: a.Service, caller: a.run.Caller, written: map[string]link.Posting{}}
-	job := transfer.Job{Domains: a.domains(), DryRun: a.run.DryRun, Skip: a.saved.Rows, Stop: a.stop}
+	job := transfer.Job{Domains: a.domains(), DryRun: a.run.DryRun, Skip: a.saved.Rows, Stop: a.stop, HidePasswords: true}
 	// A batch that has begun is finished, whatever becomes of the others, so that all its links are known.
 	job.Send = func(_ context.Context, rows []wire.ImportRow, dryRun bool) ([]wire.BatchResult, error) {
 		return a.sender.send(ctx, rows, dryRun)
@@ -117,9 +117,9 @@ func (a *attempt) join(ctx context.Context, opts *transfer.Options) error {
 		inherited = a.file.Join(*a.saved.Campaign)
 	}
 	a.header = wire.Upload{
-		Columns: firstColumns(a.file.DescribeColumns()), Workbook: a.file.IsWorkbook(), ExpiresAt: a.expiry(opts, &inherited),
+		Columns: firstColumns(a.file.DescribeColumns()), Workbook: a.writesWorkbook(), ExpiresAt: a.expiry(opts, &inherited),
 		Domain: cmp.Or(opts.Domain, inherited.Domain, a.cfg.Domains.ByID(link.DefaultDomain).Name),
-		Style:  cmp.Or(opts.Style, inherited.Style, string(a.cfg.Style)),
+		Style:  cmp.Or(opts.Style, inherited.Style, string(a.cfg.Style)), MaxClicks: cmp.Or(opts.MaxClicks.Value, inherited.MaxClicks),
 	}
 	_, a.header.URLColumn, a.header.RefColumn = a.file.Columns()
 	a.next.Counts.Total = a.file.Rows()
@@ -223,11 +223,14 @@ func (a *attempt) importRows(ctx context.Context, job transfer.Job) error {
 		return cmp.Or(a.save(ctx), err)
 	}
 	isLast := err == nil || a.run.Cancelled() || !jobs.MayPass(explain(ctx, err))
-	if isLast && a.file.IsWorkbook() && !job.DryRun && a.saved.Rows > 0 {
+	if isLast && a.writesWorkbook() && !job.DryRun && a.saved.Rows > 0 {
 		return cmp.Or(a.writeWorkbook(ctx), err)
 	}
 	return err
 }
+
+// writesWorkbook is false for a workbook with passwords, since a copy of it would hold them.
+func (a *attempt) writesWorkbook() bool { return a.file.IsWorkbook() && !a.file.HasPasswords() }
 
 func (a *attempt) writeWorkbook(ctx context.Context) error {
 	w := a.run.Create(ctx, jobs.Workbook)

@@ -23,6 +23,7 @@ type Params struct {
 	Domain     string   `query:"domain"`
 	Style      string   `query:"style" enum:"snowflake,compact"`
 	TTL        string   `query:"ttl" doc:"90s, 12h or 30d; or never, whatever the server's default."`
+	MaxClicks  string   `query:"maxClicks" doc:"How many people get through each link whose row has no limit; or none."`
 	Sheet      string   `query:"sheet" doc:"A workbook's sheet, if not the first with a URL column."`
 	Zone       string   `query:"tz" doc:"The IANA zone of times that have none. UTC if absent."`
 	DateOrder  string   `query:"dateOrder" enum:"dmy,mdy,ymd"`
@@ -45,6 +46,11 @@ func (p *Params) Options(now time.Time) (opts transfer.Options, err error) {
 		opts.TTL = &p.TTL
 		if _, err := link.ParseDuration(p.TTL); err != nil {
 			return opts, link.Invalidf("ttl: %v", err)
+		}
+	}
+	if p.MaxClicks != "" {
+		if opts.MaxClicks, err = transfer.ParseMaxClicks(p.MaxClicks); err != nil {
+			return opts, link.Invalidf("maxClicks: %v", err)
 		}
 	}
 	if opts.Zone, err = time.LoadLocation(p.Zone); err != nil {

@@ -80,7 +80,7 @@ func (s *sender) success(result *links.Result, dryRun bool) wire.BatchResult {
 func (s *sender) show(r *link.Record) *wire.Link {
 	return &wire.Link{
 		Code: r.Key.Code, Domain: s.cfg.Domains.ByID(r.Key.Domain).Name, ShortURL: s.cfg.Domains.ShortURL(r.Key),
-		LongURL: r.LongURL, Ref: r.Ref, Disabled: r.Disabled,
+		LongURL: r.LongURL, Ref: r.Ref, Disabled: r.Disabled, Redirect: r.Redirect, Settings: r.Wire(), HasPassword: r.Password != "",
 	}
 }
 

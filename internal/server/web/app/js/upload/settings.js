@@ -1,9 +1,9 @@
-// The domain, style and expiry of an upload's new links. The campaign's own are the defaults.
+// The domain, style, expiry and click limit of an upload's new links. The campaign's own are the defaults.
 
 import { h } from "../lib/dom.js";
 import { dateTime, millis } from "../lib/format.js";
 import { lifetimes, SPANS } from "../ui/expiry.js";
-import { field, row, select, valuesOf } from "../ui/form.js";
+import { field, input, row, select, valuesOf } from "../ui/form.js";
 import { hint } from "../ui/layout.js";
 
 const STYLES = new Map([["compact", "Compact: 7 characters, for SMS"], ["snowflake", "Snowflake: 9, harder to guess"]]);
@@ -20,6 +20,7 @@ export function linkFields(domains, defaultTtl) {
   const domain = select("domain", [AUTOMATIC, ...domains.map(({ name }) => [name, name])]);
   const style = select("style", [AUTOMATIC, ...STYLES]);
   const ttl = select("ttl", [AUTOMATIC, ...Object.entries(SPANS), ["never", "Never"]]);
+  const maxClicks = input("maxClicks", { inputmode: "numeric", placeholder: "No limit" });
 
   /** @type {(expiresAt: string | null | undefined, checkedAt: string) => string} */
   function expiryName(expiresAt, checkedAt) {
@@ -35,6 +36,7 @@ export function linkFields(domains, defaultTtl) {
     if (!domain.value) domain.options[0].text = usual;
     if (!style.value) style.options[0].text = `${STYLES.get(report.style)} (the default)`;
     if (!ttl.value) ttl.options[0].text = expiryName(report.expiresAt, checkedAt);
+    if (!maxClicks.value) maxClicks.placeholder = limitName(report);
   }
 
   /**
@@ -50,9 +52,19 @@ export function linkFields(domains, defaultTtl) {
 
   const element = h("div", { class: "stack" },
     row(field("Domain", domain), field("Generated codes", style), field("Expires", ttl)),
+    row(field("Click limit", maxClicks, "How many people get through each link: 1 for one-time links, or “none”.")),
     hint("These are for new links. They start as what the campaign’s links have, or else as the server’s defaults."));
-  return { element, show, avoidKeptDomain, query: () => valuesOf([domain, style, ttl]) };
+  return { element, show, avoidKeptDomain, query: () => valuesOf([domain, style, ttl, maxClicks]) };
 }
 
+/** @type {(report: Api.Upload, name: string) => boolean} */
+const fills = ({ columns }, name) => columns.some(({ field: target, used }) => used && target === name);
+
 /** @param {Api.Upload} report */
-const namesDomains = ({ columns }) => columns.some(({ field: target, used }) => used && target === "domain");
+const namesDomains = (report) => fills(report, "domain");
+
+/** @param {Api.Upload} report */
+function limitName(report) {
+  if (fills(report, "maxClicks")) return "The file’s, or else no limit";
+  return report.maxClicks ? `${report.maxClicks}, as the campaign’s links have` : "No limit";
+}

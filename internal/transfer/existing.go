@@ -1,0 +1,53 @@
+package transfer
+
+import (
+	"fmt"
+	"slices"
+
+	"ringlet/client/wire"
+	"ringlet/internal/link"
+	"ringlet/internal/link/destination"
+)
+
+// warnOfOtherSettings follows a row whose link is there already. An import changes none of that link's
+// settings, so whoever has added a limit or a rule to the file must not believe that it holds.
+func (m *importer) warnOfOtherSettings(line int, l *planned) {
+	stored := orZero(l.result.Link)
+	if l.Disabled && !stored.Disabled && l.firstLine == 0 && (l.wasClosed || !stored.HasPassword) {
+		m.Warning(line, fmt.Errorf(`%s is already there and not disabled, and an import changes no link; `+
+			`to close it, run "ringlet link edit %[1]s --disable"`, stored.ShortURL))
+	}
+	// A key that may not read links is shown no settings, and no status of the redirect either.
+	if stored.Redirect == 0 {
+		return
+	}
+	for _, f := range []field{rules, split, maxClicks} {
+		setting := &fields[f].setting
+		if !setting.Given(&l.Settings) || slices.Contains(m.warnedSettings, f) {
+			continue
+		}
+		if wanted := asStored(l.Settings); setting.Text(&wanted) != setting.Text(&stored.Settings) {
+			m.warnedSettings = append(m.warnedSettings, f)
+			m.Warning(line, fmt.Errorf(`%s is already there, and does not get the row's %s, nor do any such links below; `+
+				`an import sets that only on new links, so use "ringlet link edit"`, stored.ShortURL, setting.Name))
+		}
+	}
+}
+
+// asStored spells settings as the server does. It has accepted them already.
+func asStored(sent wire.Settings) wire.Settings {
+	var stored link.Settings
+	edit, err := link.ParseSettings(sent)
+	if err != nil || edit.Apply(&stored, anyDestination{}) != nil {
+		return sent
+	}
+	return stored.Wire()
+}
+
+// anyDestination cleans a URL as a server does that blocks nothing.
+type anyDestination struct{}
+
+func (anyDestination) Clean(_, raw string) (location, host string, err error) {
+	location, err = new(destination.Policy).Clean(raw)
+	return location, destination.Host(location), err
+}

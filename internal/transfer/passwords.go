@@ -1,0 +1,77 @@
+package transfer
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// An import sets no password, since a cell may hold a hash or a flag just as well. A link that had one comes in disabled.
+
+// hiddenPassword stands for a password in a result. Like one, it disables the link of a row that is imported again.
+const hiddenPassword = "(removed)"
+
+func isPasswordName(word string) bool {
+	return strings.HasSuffix(word, "password") && word != "haspassword" || isOneOf(word, "passwordhash passcode passphrase secretkey secret")
+}
+
+// passwordColumns lists the columns that may hold passwords or their hashes, whether or not they are turned off.
+func (l *layout) passwordColumns() (columns []int) {
+	for i, word := range l.allWords {
+		if isPasswordName(word) && i != l.at[longURL] {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+// HasPasswords reports whether a column may hold passwords.
+func (f *File) HasPasswords() bool { return len(f.layout.passwordColumns()) > 0 }
+
+// warnOfPasswords says what becomes of a column of passwords, where its rows do not.
+func (f *File) warnOfPasswords(job *Job) {
+	l := f.layout
+	line := max(f.table.HeaderLine, 1)
+	for _, i := range l.passwordColumns() {
+		if l.words[i] != "" && l.fieldAt(i) == "" {
+			job.Warning(line, fmt.Errorf("the links will not ask for the passwords in the column %.60q; an import sets none", l.header[i]))
+		}
+		if job.HidePasswords {
+			job.Warning(line, fmt.Errorf("the file that you get back is CSV, and lacks the passwords in the column %.60q", l.header[i]))
+		}
+	}
+}
+
+// namesLinksPassword holds for a column that is spelled as in the API. Even in a recipient file, that is no person's password.
+func (l *layout) namesLinksPassword(column int) bool {
+	return slices.Contains([]string{"password", "hasPassword"}, l.header[column])
+}
+
+// warnOfLostPassword follows a row whose link had a password, unless that link is here and has one.
+func (m *importer) warnOfLostPassword(line int, l *planned) {
+	stored := orZero(l.result.Link)
+	if l.passwordColumn == "" || stored.HasPassword {
+		return
+	}
+	fate, advice := "so it comes in disabled", "to turn it on safely, give it a password in the same step"
+	flags := "--ask-password --enable"
+	switch {
+	case l.result.Status == http.StatusCreated:
+	case !stored.Disabled:
+		return // the warning about any link that should be disabled says so
+	default:
+		fate = "so it stays disabled"
+	}
+	if l.wasClosed {
+		advice, flags = "before you ever turn it on, give it one", "--ask-password"
+	}
+	// A code from someone else's file must not run anything when the command is pasted.
+	target := stored.ShortURL
+	if m.DryRun && l.Code == "" || strings.ContainsAny(target, "$&;'()*!") {
+		target = "CODE"
+	}
+	m.Warning(line, fmt.Errorf(`the link %.100q had a password (%.60s), which no import carries over, %s; %s: "ringlet link edit %s %s"`,
+		cmp.Or(l.Code, l.LongURL), l.passwordColumn, fate, advice, target, flags))
+}
