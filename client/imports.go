@@ -53,8 +53,20 @@ func campaignLock(method, holder string, tags []string) request {
 var errPartial = errors.New("more rows are stored, but not all")
 
 // Send stores up to 1,000 rows, and returns a result for each. It retries
-// as [Retry] does, with the time counted from the last progress.
+// as [Retry] does, with the time counted from the last progress. Rows with large rules or many passwords go in several calls.
 func (m *Importer) Send(ctx context.Context, rows []wire.ImportRow, dryRun bool) ([]wire.BatchResult, error) {
+	all := make([]wire.BatchResult, 0, len(rows))
+	for _, part := range parts(rows, func(row *wire.ImportRow) *wire.Settings { return &row.Settings }) {
+		results, err := m.sendPart(ctx, part, dryRun)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, results...)
+	}
+	return all, nil
+}
+
+func (m *Importer) sendPart(ctx context.Context, rows []wire.ImportRow, dryRun bool) ([]wire.BatchResult, error) {
 	results := make([]wire.BatchResult, len(rows))
 	attempt := func() error { return m.client.importRest(ctx, rows, dryRun, results) }
 	m.mu.RLock()

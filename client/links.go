@@ -24,11 +24,6 @@ func (c *Client) CreateLink(ctx context.Context, link wire.NewLink, options ...C
 	return fetch[wire.Link](ctx, c, createRequest(linksPath, link, options))
 }
 
-// CreateLinks makes up to 1,000 links, and returns a result for each, in order. One may fail while the others are made.
-func (c *Client) CreateLinks(ctx context.Context, links []wire.NewLink, options ...CreateOption) (*wire.BatchResults, error) {
-	return fetch[wire.BatchResults](ctx, c, createRequest(linksPath+"/batch", wire.NewLinks{Links: links}, options))
-}
-
 // CreateOption changes one create.
 type CreateOption func(*request)
 
@@ -49,6 +44,11 @@ func IfMatch(etag string) ChangeOption { return func(r *request) { r.ifMatch = e
 // GetLink reads a link.
 func (c *Client) GetLink(ctx context.Context, t Target) (*wire.Link, error) {
 	return fetch[wire.Link](ctx, c, t.request(http.MethodGet, "", nil))
+}
+
+// Try says where a visitor would go. It changes nothing, and counts no click.
+func (c *Client) Try(ctx context.Context, trial wire.Trial) (*wire.TrialResult, error) {
+	return fetch[wire.TrialResult](ctx, c, request{method: http.MethodPost, path: "/api/v1/trials", body: trial, repeatable: true})
 }
 
 // EditLink changes a link and returns it. A key that may not read links gets only some of its fields.

@@ -9,6 +9,9 @@ import (
 // MaxPageSize is the most items that the API returns at once.
 const MaxPageSize = 1000
 
+// smallPage is how many links fit in an answer, however large their rules.
+const smallPage = 100
+
 // Paging picks a part of a list. Zero fields are left to the server.
 type Paging struct {
 	// Limit is the most items on one page.
@@ -33,6 +36,10 @@ func pages[Page, Item any](first Paging, contents contents[Page, Item], read fun
 				p.Limit = min(cmp.Or(p.Limit, MaxPageSize), p.Total-seen)
 			}
 			page, err := read(p)
+			if limit := cmp.Or(p.Limit, MaxPageSize); errors.Is(err, errTooLarge) && limit > smallPage {
+				p.Limit = smallPage
+				continue
+			}
 			if err != nil {
 				yield(nil, err)
 				return

@@ -20,8 +20,10 @@ import (
 	"ringlet/client/wire"
 )
 
-// maxAnswer is well above the largest page: 1,000 links of 8 KiB, escaped.
+// maxAnswer is well above the largest page of links without rules: 1,000 of 8 KiB, escaped.
 const maxAnswer = 64 << 20
+
+var errTooLarge = errors.New("the answer is larger than 64 MiB; ask for fewer items at a time")
 
 type request struct {
 	method string
@@ -93,6 +95,8 @@ func plausible(answer any) bool {
 		return isList(a.Links)
 	case *wire.BatchResults:
 		return a.Results != nil
+	case *wire.TrialResult:
+		return a.State != ""
 	case *wire.TagEdited:
 		return a.Failed != nil
 	case *wire.Job:
@@ -195,7 +199,7 @@ func (c *Client) doOnce(ctx context.Context, r request) (Response, error) {
 	case err != nil:
 		return Response{}, c.noAnswer(req, err)
 	case len(body) > maxAnswer:
-		return Response{}, c.notAPI(raw.StatusCode)
+		return Response{}, &Error{Status: raw.StatusCode, message: fmt.Sprint(c.server, ": ", errTooLarge), wrapped: errTooLarge, permanent: true}
 	case raw.StatusCode/100 != 2:
 		return Response{}, c.badStatus(raw, body)
 	}
