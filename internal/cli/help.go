@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -33,7 +34,9 @@ func explainUsage(root *cobra.Command) {
 		if errors.As(err, &bad) {
 			return flags.BadValue("--"+bad.GetFlag().Name, bad.GetFlag(), bad.GetValue(), bad.Unwrap())
 		}
-		return flags.Usagef("%w", err)
+		// After a mistyped name, the value may be a password.
+		message, _, _ := strings.Cut(err.Error(), "=")
+		return flags.Usagef("%s", message)
 	})
 	// Cobra's own help command succeeds on an unknown topic.
 	root.InitDefaultHelpCmd()

@@ -66,10 +66,15 @@ func (t *Table) Flush() error {
 }
 
 // PrintFields prints names and values, a pair a line, but none whose value is empty.
+// One without a name goes on from the line above.
 func PrintFields(w io.Writer, fields [][2]string) error {
 	t := Table{Out: w}
 	for _, field := range fields {
-		if field[1] != "" {
+		switch {
+		case field[1] == "":
+		case field[0] == "":
+			t.Row(" ", field[1])
+		default:
 			t.Row(field[0]+":", field[1])
 		}
 	}

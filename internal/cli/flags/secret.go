@@ -1,19 +1,13 @@
 package flags
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/spf13/pflag"
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // maxSecretFile keeps a wrong path, such as a device, from being read without end.
@@ -52,42 +46,17 @@ func readSecretFiles(flags *pflag.FlagSet) error {
 
 // ReadSecretFile reads a file that holds one secret, however an editor or a shell saved it.
 func ReadSecretFile(path string) (string, error) {
-	value, err := readText(path)
+	value, err := ReadFile(path, maxSecretFile)
+	if errors.Is(err, errTooLarge) {
+		err = errors.New("it is too large to be a key")
+	}
 	if err == nil {
 		value, err = CleanSecret(value)
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot use %q: %w", path, err)
 	}
 	return value, nil
-}
-
-func readText(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxSecretFile+1))
-	if err != nil {
-		return "", err
-	}
-	if len(data) > maxSecretFile {
-		return "", errors.New("it is too large to be a key")
-	}
-	// Without a byte order mark, UTF-16 shows by the zero half of each ASCII character.
-	var unmarked transform.Transformer = transform.Nop
-	switch bytes.IndexByte(data, 0) {
-	case 0:
-		unmarked = textunicode.UTF16(textunicode.BigEndian, textunicode.IgnoreBOM).NewDecoder()
-	case 1:
-		unmarked = textunicode.UTF16(textunicode.LittleEndian, textunicode.IgnoreBOM).NewDecoder()
-	}
-	data, _, err = transform.Bytes(textunicode.BOMOverride(unmarked), data)
-	return string(data), err
 }
 
 // CleanSecret drops surrounding white space, as HTTP would, and refuses what

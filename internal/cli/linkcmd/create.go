@@ -21,6 +21,7 @@ func newCreate(env console.Env) *cobra.Command {
 		request         wire.NewLink
 		reuse, reviving bool
 		idempotencyKey  string
+		password        passwordFlags
 	)
 	cmd := &cobra.Command{
 		Use:        "create URL",
@@ -32,11 +33,16 @@ func newCreate(env console.Env) *cobra.Command {
 A URL that this key has shortened before gets the same link again, unless you give any of the flags
 that describe a link, such as --title or --ttl.
 
+` + rulesHelp + `
+
 If the alias belongs to an expired link of your workspace, choose --revive or --replace.
 If it belongs to a deleted one, a new link ends the chance to restore that, so at a terminal it takes --replace.`,
 		Example: `  ringlet link create 'https://example.com/search?q=rings&page=2'
   ringlet link create https://example.com/spring-sale --alias sale --tag spring --ttl 30d
-  ringlet link create https://example.com/order/812 --style compact --ref sms-812 --json`,
+  ringlet link create https://example.com/order/812 --style compact --ref sms-812 --json
+  ringlet link create https://example.com/app --rule 'os=ios https://apps.example/ios' --rule 'country=DE,AT https://example.com/de'
+  ringlet link create https://example.com/a --side 70=https://example.com/a --side 30=https://example.com/b
+  ringlet link create https://example.com/report --ask-password --max-clicks 1`,
 		Args: flags.Takes("the URL to shorten"),
 	}
 	f := cmd.Flags()
@@ -55,6 +61,8 @@ If it belongs to a deleted one, a new link ends the chance to restore that, so a
 	flags.Expiry(cmd, &request.TTL, &request.ExpiresAt)
 	redirect := redirectFlag(cmd)
 	addSettings(f, allSettings(wordings), &request.Settings)
+	password.add(cmd)
+	password.guardArguments(cmd)
 	f.BoolVar(&reuse, "reuse", true, "return the URL's existing link; --reuse=false always makes a new one")
 	f.Var(flags.Parsed(&idempotencyKey, "", flags.CleanSecret), "idempotency-key",
 		"a retry with the same `TEXT` within 24 hours gets the same link")
@@ -71,7 +79,7 @@ If it belongs to a deleted one, a new link ends the chance to restore that, so a
 			request.Reuse = &reuse
 		}
 		request.Redirect = unlessZero(*redirect)
-		return nil
+		return password.read(cmd, env, &request.Password)
 	}
 	return remote.WorkspaceCommand(env, cmd, func(ctx context.Context, s remote.Session) (err error) {
 		target := client.Target{Domain: request.Domain, Code: request.Alias}

@@ -20,6 +20,7 @@ func newEdit(env console.Env) *cobra.Command {
 		tags            []string
 		retag           tagChanges
 		disable, enable bool
+		password        passwordFlags
 	)
 	cmd := &cobra.Command{
 		Use:        "edit CODE | --tag TAG",
@@ -30,6 +31,8 @@ func newEdit(env console.Env) *cobra.Command {
 
 Only what you name changes: once one change is typed, the variables of the others are ignored.
 
+` + rulesHelp + `
+
 With --tag in place of the code, every link with that tag gets a new destination or expiry, or is
 disabled or enabled. Try it with --dry-run first. Visitors follow the change within two seconds, while
 a job on the server rewrites the links. Ctrl-C leaves that running, and "ringlet job undo" undoes it.`,
@@ -37,6 +40,8 @@ a job on the server rewrites the links. Ctrl-C leaves that running, and "ringlet
   ringlet link edit sale --tags summer,email --expires-at never
   ringlet link edit sale --add-tag print
   ringlet link edit sale --disable
+  ringlet link edit sale --rule 'os=ios https://apps.example/ios' --split none
+  ringlet link edit sale --ask-password --max-clicks none
   ringlet link edit --tag spring --ttl 7d
   ringlet link edit --tag spring --replace-prefix https://old.example/ --with https://new.example/ --dry-run`,
 	}
@@ -49,6 +54,7 @@ a job on the server rewrites the links. Ctrl-C leaves that running, and "ringlet
 	flags.Expiry(cmd, &change.TTL, &change.ExpiresAt)
 	redirect := redirectFlag(cmd)
 	settings := addSettings(f, allSettings(wordings), &change.Settings)
+	settings = append(settings, password.addWithRemoval(cmd)...)
 	f.BoolVar(&disable, "disable", false, "answer 410 Gone until the link is enabled again")
 	f.BoolVar(&enable, "enable", false, "undo --disable")
 	flags.Exclusive(f, "disable", "enable")
@@ -68,6 +74,7 @@ a job on the server rewrites the links. Ctrl-C leaves that running, and "ringlet
 			return flags.Usagef("give a link or --tag, not both: --tag changes every link with that tag, and --add-tag tags one link")
 		}
 	}, cmd.Args)
+	password.guardArguments(cmd)
 
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if disable || enable {
@@ -85,6 +92,9 @@ a job on the server rewrites the links. Ctrl-C leaves that running, and "ringlet
 		}
 		if flag := flags.FirstChanged(f, "replace-prefix", "with", "dry-run"); flag != "" {
 			return flags.Usagef("%s works only with --tag, and not on one link", flag)
+		}
+		if err := password.read(cmd, env, &change.Password); err != nil {
+			return err
 		}
 		if reflect.ValueOf(change).IsZero() && retag.isEmpty() {
 			return flags.Usagef("nothing to change; give a flag such as --url, --title, --tags, --ttl, --disable or --enable")

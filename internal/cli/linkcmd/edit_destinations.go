@@ -15,6 +15,24 @@ const (
 	compareFor    = 2 * time.Second
 )
 
+// tellOtherDestinations names what a new destination leaves as it was. A job does not count that, so the newest links are looked at.
+func (e *tagEdit) tellOtherDestinations(ctx context.Context, s remote.Session, report *TagReport) {
+	links, among := report.OtherDestinations, report.Examined
+	if report.Job != "" {
+		look := e.change
+		look.DryRun, look.Limit = true, client.MaxPageSize
+		page, err := s.API.EditTag(ctx, e.tag, look)
+		if err != nil {
+			return // the edit is done all the same
+		}
+		links, among = page.OtherDestinations, page.Examined
+	}
+	if links > 0 {
+		s.Tell("Rules or a split still send some visitors elsewhere, in %s of the newest %s. --replace-prefix changes those destinations too.",
+			console.Commas(links), console.Count(among, "link"))
+	}
+}
+
 // warnOfLostTokens tells what one destination would do to a tag whose links have different ones, and reports whether they do.
 func warnOfLostTokens(ctx context.Context, s remote.Session, tag string) (differ bool, _ error) {
 	api := s.API.With(client.WithRetries(console.NewProgress(s.Env).WaitNotice()))

@@ -78,6 +78,9 @@ func (e *tagEdit) run(ctx context.Context, s remote.Session) error {
 	} else {
 		err = e.runAsJob(ctx, s, report)
 	}
+	if report.Complete && e.change.LongURL != nil {
+		e.tellOtherDestinations(ctx, s, report)
+	}
 	if report.Complete && e.prefix.From != "" && report.Changed+report.Failed+report.Left == 0 && !s.JSON {
 		s.Tell("No destination still starts with %q. It must match exactly, from the scheme on.", e.prefix.From)
 	}

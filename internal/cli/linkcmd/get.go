@@ -79,11 +79,16 @@ func details(l *wire.Link, settings []setting) [][2]string {
 		{"Expires", console.FormatTime(valueOf(l.ExpiresAt), time.RFC3339)},
 	}
 	for _, s := range settings {
-		text := s.show(&l.Settings)
-		if s.Name == "fallbackUrl" && l.FallbackBlocked {
-			text += " (blocked, so visitors are not sent there)"
-		}
-		fields = append(fields, [2]string{s.label, text})
+		fields = appendLines(fields, s.label, s.show(l))
+	}
+	return fields
+}
+
+// appendLines adds a field of several lines, of which only the first has the label.
+func appendLines(fields [][2]string, label string, lines []string) [][2]string {
+	for _, line := range lines {
+		fields = append(fields, [2]string{label, line})
+		label = ""
 	}
 	return fields
 }
@@ -94,13 +99,6 @@ func clickTime(at *time.Time) string {
 		return ""
 	}
 	return console.FormatTime(*at, time.RFC3339)
-}
-
-func settingFields(in *wire.Settings, settings []setting) (fields [][2]string) {
-	for _, s := range settings {
-		fields = append(fields, [2]string{s.label, s.show(in)})
-	}
-	return fields
 }
 
 // whenAndWho writes a time, and the actor if one was recorded.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -82,29 +83,48 @@ func writeChange(out *bytes.Buffer, c *wire.Change) {
 	t := console.Table{Out: out}
 	t.Row("  Action:", strings.TrimPrefix(string(c.Action), "link.")+" "+whenAndWho(c.At, c.Actor))
 	if c.After != nil {
-		addDifferences(&t, c.Before, c.After)
+		addDifferences(&t, c)
 	}
 	_ = t.Flush() // writes to memory
 }
 
 // addDifferences adds the fields that differ. A link that was not there before is compared with the defaults.
-func addDifferences(t *console.Table, before, after *wire.Content) {
-	oldFields := contentFields(cmp.Or(before, &wire.Content{Redirect: http.StatusFound}))
-	for i, field := range contentFields(after) {
-		label, old, value := "  "+field[0]+":", oldFields[i][1], field[1]
+func addDifferences(t *console.Table, c *wire.Change) {
+	oldFields := contentFields(cmp.Or(c.Before, &wire.Content{Redirect: http.StatusFound}))
+	for i, field := range contentFields(c.After) {
+		label, old := "  "+field.label+":", oldFields[i].lines
 		switch {
-		case old == value:
-		case before == nil:
-			t.Row(label, value)
+		case slices.Equal(old, field.lines):
+		case c.Before == nil:
+			addLines(t, label, "", field.lines)
 		default:
-			t.Row(label, "from  "+cmp.Or(old, "-"))
-			t.Row(" ", "to    "+cmp.Or(value, "-"))
+			addLines(t, label, "from  ", old)
+			addLines(t, " ", "to    ", field.lines)
 		}
+	}
+	if c.Before != nil && c.Before.HasPassword && c.After.HasPassword && slices.Contains(c.Fields, "password") {
+		t.Row("  Password:", "changed")
 	}
 }
 
+// addLines adds a row for each line. The first has the label and the prefix.
+func addLines(t *console.Table, label, prefix string, lines []string) {
+	if len(lines) == 0 {
+		lines = []string{""}
+	}
+	for _, line := range lines {
+		t.Row(label, prefix+cmp.Or(line, "-"))
+		label, prefix = " ", strings.Repeat(" ", len(prefix))
+	}
+}
+
+type contentField struct {
+	label string
+	lines []string
+}
+
 // contentFields returns the labels and values of all that a change can set, always in the same order.
-func contentFields(c *wire.Content) [][2]string {
+func contentFields(c *wire.Content) (fields []contentField) {
 	disabled := "no"
 	if c.Disabled {
 		disabled = "yes"
@@ -117,7 +137,7 @@ func contentFields(c *wire.Content) [][2]string {
 		}
 		tags = append(tags, tag)
 	}
-	fields := [][2]string{
+	for _, field := range [][2]string{
 		{"Destination", c.LongURL},
 		{"Title", c.Title},
 		{"Tags", strings.Join(tags, ", ")},
@@ -126,6 +146,11 @@ func contentFields(c *wire.Content) [][2]string {
 		{"Disabled", disabled},
 		{"Redirect", strconv.Itoa(c.Redirect)},
 		{"Expires", console.FormatTime(valueOf(c.ExpiresAt), time.RFC3339)},
+	} {
+		fields = append(fields, contentField{field[0], []string{field[1]}})
 	}
-	return append(fields, settingFields(&c.Settings, allSettings(wordings))...)
+	for _, s := range allSettings(wordings) {
+		fields = append(fields, contentField{s.label, s.show(&wire.Link{Settings: c.Settings, HasPassword: c.HasPassword})})
+	}
+	return fields
 }

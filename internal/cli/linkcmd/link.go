@@ -26,6 +26,7 @@ func Link(env console.Env) *cobra.Command {
 	},
 		newCreate(env),
 		newGet(env),
+		newTry(env),
 		newList(env),
 		newEdit(env),
 		newDelete(env),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,7 +41,7 @@ func newList(env console.Env) *cobra.Command {
 		"only links that this `TEXT` names, or whose title, alias, tags, host or path have words that start so")
 	f.Var(flags.Text(&query.Domain), "domain", "only links on this `DOMAIN`")
 	flags.Choice(cmd, &query.State, "state", "only links in this `STATE`", wire.StateActive, wire.StateScheduled, wire.StateExpired,
-		wire.StateFallback, wire.StateDisabled, wire.StateBlocked, wire.StateDomainRemoved)
+		wire.StateFallback, wire.StateDisabled, wire.StateBlocked, wire.StateDomainRemoved, wire.StateUsedUp)
 	f.Var(flags.Moment(&query.CreatedFrom, env.Now), "created-from",
 		"only links made since this `TIME`: a date, a time with its zone, or how long ago, such as 7d")
 	f.Var(flags.Moment(&query.CreatedTo, env.Now), "created-to", "only links made before this `TIME`; a date counts in full")
@@ -177,7 +178,31 @@ func (t *linkTable) cells(l *wire.Link) []string {
 		return []string{l.Ref, clicks, clickTime(l.FirstClickAt), clickTime(l.LastClickAt), l.LongURL}
 	}
 	created, expires := console.FormatTime(l.CreatedAt, time.DateOnly), console.FormatTime(valueOf(l.ExpiresAt), time.DateOnly)
-	return []string{string(l.State), clicks, created, expires, console.Clip(l.Title, console.TitleWidth), l.LongURL}
+	return []string{string(l.State), clicks, created, expires, console.Clip(l.Title, console.TitleWidth), destinationCell(l)}
+}
+
+// destinationCell follows a link's destination with what may keep a visitor from it.
+func destinationCell(l *wire.Link) string {
+	var notes []string
+	if n := len(l.Rules.Value); n > 0 {
+		notes = append(notes, console.Count(n, "rule"))
+	}
+	if n := len(l.Split.Value); n > 0 {
+		notes = append(notes, "split in "+console.Commas(n))
+	}
+	if n := len(l.BlockedURLs); n > 0 {
+		notes = append(notes, console.Commas(n)+" blocked")
+	}
+	if l.HasPassword {
+		notes = append(notes, "password")
+	}
+	if l.MaxClicks.Value != 0 {
+		notes = append(notes, limitText(l.MaxClicks.Value, l.ClicksUsed))
+	}
+	if len(notes) == 0 {
+		return l.LongURL
+	}
+	return l.LongURL + " (" + strings.Join(notes, ", ") + ")"
 }
 
 func (t *linkTable) row(code, workspace string, rest ...string) {

@@ -1,7 +1,6 @@
 package linkcmd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,6 +17,8 @@ import (
 	"ringlet/internal/link"
 )
 
+const blockedNote = " (blocked, so visitors are not sent there)"
+
 // wording is how the command line presents a setting.
 type wording struct {
 	flag, help string
@@ -27,6 +28,9 @@ type wording struct {
 	noTime string
 	// ignoreEmpty keeps an empty value from clearing the setting.
 	ignoreEmpty bool
+	// addFlags and lines are for a setting that needs more than one flag with its text, and one line.
+	addFlags func(f *pflag.FlagSet, given *wire.Settings) (names []string)
+	lines    func(l *wire.Link) []string
 }
 
 // wordings go by a setting's name in the API. They are optional: without one, the name and its description there are used.
@@ -45,6 +49,10 @@ var wordings = map[string]wording{
 		flag: "forward-query", label: "Query", on: "forwarded",
 		help: "pass the short URL's query on to the destination; --forward-query=false stops that",
 	},
+	"rules":     {label: "Rules", addFlags: addRuleFlags, lines: ruleLines},
+	"split":     {label: "Split", addFlags: addSplitFlags, lines: splitLines},
+	"password":  {label: "Password", lines: passwordLines},
+	"maxClicks": {label: "Limit", addFlags: addLimitFlag, lines: limitLines},
 }
 
 // setting is one of [link.AllSettings] with its wording.
@@ -63,21 +71,29 @@ func allSettings(wordings map[string]wording) (all []setting) {
 			on:     "yes",
 			noTime: "none",
 		}
-		all = append(all, setting{s, cmp.Or(wordings[s.Name], derived)})
+		if own, ok := wordings[s.Name]; ok {
+			derived = own
+		}
+		all = append(all, setting{s, derived})
 	}
 	return all
 }
 
-// addSettings adds a flag for each setting, which fills it in, and returns the flags' names.
+// addSettings adds a flag for each setting, which fills it in, and returns the flags' names. The password has [passwordFlags].
 func addSettings(f *pflag.FlagSet, settings []setting, given *wire.Settings) (names []string) {
 	for _, s := range settings {
 		set := func(text string) error { return s.set(given, text) }
-		if s.Kind == link.KindSwitch {
+		switch {
+		case s.Secret:
+		case s.addFlags != nil:
+			names = append(names, s.addFlags(f, given)...)
+		case s.Kind == link.KindSwitch:
 			f.BoolFunc(s.flag, s.help, set)
-		} else {
+			names = append(names, s.flag)
+		default:
 			f.Func(s.flag, s.help, set)
+			names = append(names, s.flag)
 		}
-		names = append(names, s.flag)
 	}
 	return names
 }
@@ -109,8 +125,22 @@ func (s *setting) set(in *wire.Settings, text string) error {
 	return err
 }
 
-// show returns the setting's text in a link's details, or "" if it has its default.
-func (s *setting) show(in *wire.Settings) string {
+// show returns the setting's lines in a link's details, or none if it has its default.
+func (s *setting) show(l *wire.Link) []string {
+	if s.lines != nil {
+		return s.lines(l)
+	}
+	text := s.line(&l.Settings)
+	if s.Name == "fallbackUrl" && l.FallbackBlocked {
+		text += blockedNote
+	}
+	if text == "" {
+		return nil
+	}
+	return []string{text}
+}
+
+func (s *setting) line(in *wire.Settings) string {
 	text := s.Text(in)
 	switch s.Kind {
 	case link.KindSwitch:

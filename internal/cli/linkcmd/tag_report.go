@@ -38,6 +38,8 @@ type TagReport struct {
 	Job   string        `json:"job,omitzero"`
 	State wire.JobState `json:"state,omitzero"`
 	Left  int           `json:"left,omitzero"`
+	// OtherDestinations counts, in a dry run of a new destination, the links that keep a rule or a side that leads elsewhere.
+	OtherDestinations int `json:"otherDestinations,omitzero"`
 
 	// missed says that a region did not answer for some page.
 	missed bool
@@ -52,6 +54,7 @@ func (r *TagReport) isMove() bool { return r.MovedTo != "" }
 func (r *TagReport) add(page wire.TagEdited) {
 	r.missed = r.missed || page.Incomplete
 	r.Examined += page.Examined
+	r.OtherDestinations += page.OtherDestinations
 	r.Changed += page.Changed
 	r.Unchanged += page.Unchanged
 	r.Failed += len(page.Failed)
