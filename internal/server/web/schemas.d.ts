@@ -464,6 +464,7 @@ export interface components {
       domain: string;
       existing: number;
       expiresAt: string | null;
+      maxClicks?: number;
       refColumn: string;
       repeated: number;
       samples: components["schemas"]["RowChange"][];
