@@ -9,6 +9,9 @@ type Domain struct {
 	NotFoundURL     string `json:"notFoundUrl" doc:"Where unknown codes lead. Empty means a page."`
 	NotFoundMessage string `json:"notFoundMessage" doc:"The text of that page. Empty means Ringlet's own."`
 
+	AppleAppSiteAssociation JSON `json:"appleAppSiteAssociation,omitzero" doc:"The file for iOS apps. Absent if there is none."`
+	AssetLinks              JSON `json:"assetLinks,omitzero" doc:"The file for Android apps. Absent if there is none."`
+
 	Workspaces []string `json:"workspaces" nullable:"false" doc:"Those that may make links on it. Empty means all."`
 	Allowed    bool     `json:"allowed" doc:"Whether the caller's workspace may."`
 	Blocked    []string `json:"blocked" nullable:"false" enum:"rootUrl,notFoundUrl" doc:"Those that lead to a blocked host."`
@@ -33,4 +36,27 @@ type DomainEdit struct {
 	NotFoundMessage *string `json:"notFoundMessage,omitzero"`
 
 	Workspaces *[]string `json:"workspaces,omitzero" doc:"Replaces those that may make links on it. Empty means all."`
+
+	AppleAppSiteAssociation Optional[JSON] `json:"appleAppSiteAssociation,omitzero" doc:"The file for iOS apps. Null clears it."`
+	AssetLinks              Optional[JSON] `json:"assetLinks,omitzero" doc:"The file for Android apps. Null clears it."`
+}
+
+// JSON is the text of a JSON value. It is sent as that value, and not as a string.
+type JSON string
+
+// MarshalJSON returns the text.
+func (j JSON) MarshalJSON() ([]byte, error) {
+	if j == "" {
+		return []byte("null"), nil
+	}
+	return []byte(j), nil
+}
+
+// UnmarshalJSON keeps the text. Null leaves it empty.
+func (j *JSON) UnmarshalJSON(data []byte) error {
+	*j = JSON(data)
+	if *j == "null" {
+		*j = ""
+	}
+	return nil
 }

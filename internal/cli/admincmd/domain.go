@@ -67,6 +67,20 @@ func settingFlags(cmd *cobra.Command, settings *wire.DomainEdit) {
 		settings.Workspaces = &names
 		return list.Set(text)
 	})
+	f.Var(flags.Parsed(&settings.AppleAppSiteAssociation, "", readAppFile), "apple-app-site-association",
+		"serve this JSON `FILE`, so that iOS opens the domain's links in your app")
+	f.Var(flags.Parsed(&settings.AssetLinks, "", readAppFile), "asset-links",
+		"serve this `FILE` as assetlinks.json, so that Android does the same")
+	flags.TypedOnly(f, "apple-app-site-association", "asset-links")
+}
+
+// readAppFile leaves the file's shape for the server to judge. No path clears the setting.
+func readAppFile(path string) (wire.Optional[wire.JSON], error) {
+	if path == "" {
+		return wire.Null[wire.JSON](), nil
+	}
+	value, err := flags.ReadJSONFile(path)
+	return wire.Some(wire.JSON(value)), err
 }
 
 func newDomainAdd(env console.Env) *cobra.Command {
@@ -102,15 +116,18 @@ func newDomainEdit(env console.Env) *cobra.Command {
 		Use:        "edit NAME",
 		Aliases:    []string{"update"},
 		SuggestFor: []string{"set"},
-		Short:      "Change who may use a domain, and what it answers at its root and for unknown codes",
-		Long: `Change which workspaces may make links on a domain, the default one too, and what it answers at
-its root and for unknown codes. "" removes a setting. Links that are there already keep working.`,
+		Short:      "Change who may use a domain, its app links, and where its root and unknown codes lead",
+		Long: `Change which workspaces may make links on a domain, the default one too, what it answers at
+its root and for unknown codes, and the files that open its links in an app. "" removes a setting.
+Links that are there already keep working.`,
 		Example: `  ringlet domain edit go.example.com --not-found-url https://example.com/search
   ringlet domain edit go.example.com --workspaces marketing,sales
+  ringlet domain edit go.example.com --apple-app-site-association aasa.json --asset-links assetlinks.json
   ringlet domain edit go.example.com --root-url ''`,
 		PreRunE: func(*cobra.Command, []string) error {
 			if settings == (wire.DomainEdit{}) {
-				return flags.Usagef("nothing to change; give --root-url, --not-found-url, --not-found-message or --workspaces")
+				return flags.Usagef("nothing to change; give --root-url, --not-found-url, --not-found-message, --workspaces, " +
+					"--apple-app-site-association or --asset-links")
 			}
 			return nil
 		},
@@ -135,7 +152,17 @@ func printDomain(s remote.Session, d *wire.Domain) error {
 		{"Root URL", markBlocked(d, "rootUrl", d.RootURL)},
 		{"Not-found URL", markBlocked(d, "notFoundUrl", d.NotFoundURL)},
 		{"Not-found message", d.NotFoundMessage},
+		{"iOS app links", appFileURL(d, d.AppleAppSiteAssociation, "apple-app-site-association")},
+		{"Android app links", appFileURL(d, d.AssetLinks, "assetlinks.json")},
 	})
+}
+
+// appFileURL says where a file is served, if it is set.
+func appFileURL(d *wire.Domain, file wire.JSON, name string) string {
+	if file == "" {
+		return ""
+	}
+	return d.URL + "/.well-known/" + name
 }
 
 func printDomains(s remote.Session, list *wire.Domains) error {

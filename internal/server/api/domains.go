@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"ringlet/client/wire"
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
@@ -33,10 +35,29 @@ func (a *API) registerDomains() {
 	anyKey := a.operations("Domains", access.AnyScope)
 	operator := a.operations("Domains", access.Operator)
 	handle(a, anyKey("listDomains", "GET /api/v1/domains", "List the short domains"), a.listDomains)
-	handle(a, operator("addDomain", "POST /api/v1/domains", "Add a short domain", 201, 400, 409, 422), a.addDomain)
-	handle(a, operator("editDomain", "PATCH /api/v1/domains/{name}", "Change a domain's settings", 400, 404, 412, 422), a.editDomain)
+	add := operator("addDomain", "POST /api/v1/domains", "Add a short domain", 201, 400, 409, 422)
+	handle(a, withLargeBody(add), a.addDomain)
+	edit := operator("editDomain", "PATCH /api/v1/domains/{name}", "Change a domain's settings", 400, 404, 412, 422)
+	handle(a, withLargeBody(edit), a.editDomain)
 	remove := operator("removeDomain", "DELETE /api/v1/domains/{name}", "Stop serving a domain, and keep its links", 404, 412, 422)
 	handleEmpty(a, remove, a.removeDomain)
+	a.describeAppFiles()
+}
+
+// describeAppFiles has the document show each [wire.JSON] as the value that it holds.
+func (a *API) describeAppFiles() {
+	schemas := a.huma.OpenAPI().Components.Schemas.Map()
+	for name, nullable := range map[string]bool{"Domain": false, "NewDomain": true, "DomainEdit": true} {
+		fields := schemas[name].Properties
+		object := huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
+		array := huma.Schema{Type: huma.TypeArray, Items: &object}
+		for field, schema := range map[string]huma.Schema{"appleAppSiteAssociation": object, "assetLinks": array} {
+			schema.Nullable = nullable
+			schema.Description = fields[field].Description
+			fields[field] = &schema
+		}
+	}
+	delete(schemas, "OptionalJSON")
 }
 
 func (a *API) listDomains(_ context.Context, caller *access.Principal, _ *none) (*wire.Domains, error) {
@@ -71,6 +92,7 @@ func (a *API) showDomain(caller *access.Principal, d *domains.Domain) *wire.Doma
 	shown := &wire.Domain{
 		Name: d.Name, Default: d.ID == link.DefaultDomain, URL: d.URL,
 		RootURL: d.RootURL, NotFoundURL: d.NotFoundURL, NotFoundMessage: d.NotFoundMessage,
+		AppleAppSiteAssociation: wire.JSON(d.AppleAppSiteAssociation), AssetLinks: wire.JSON(d.AssetLinks),
 		Workspaces: d.Workspaces, Allowed: d.Allows(caller.Workspace), ETag: d.ETag(),
 	}
 	if a.cfg.Blocklist.Blocks(d.RootURL) {

@@ -76,7 +76,7 @@ func describeScope(needs access.Scope) string {
 	return "Needs the scope " + strings.Join(needs.Names(), " or ") + "."
 }
 
-// withLargeBody lets a caller with a key send an operation a whole batch.
+// withLargeBody lets a caller with a key send an operation a whole batch, or a domain's app files.
 func withLargeBody(op huma.Operation) huma.Operation {
 	op.MaxBodyBytes = maxBatchBytes + 1 // huma refuses a body of exactly its limit
 	return op

@@ -79,6 +79,8 @@ func (h *Handler) Serve(ctx *fasthttp.RequestCtx) {
 		// Crawlers and previews must be free to follow links.
 		ctx.Response.Header.Set("Cache-Control", cdn.NoStore)
 		ctx.Success("text/plain; charset=utf-8", []byte("User-agent: *\nDisallow: /api/\nDisallow: /-/\n"))
+	case h.namesAppFile(domain, code):
+		h.serveAppFile(ctx, domain, code)
 	case code != "" || domain.Removed:
 		h.Follow(ctx, code)
 	case opens(ctx):

@@ -51,6 +51,12 @@ export interface components {
     };
     Domain: {
       allowed: boolean;
+      appleAppSiteAssociation?: {
+        [key: string]: unknown;
+      };
+      assetLinks?: {
+        [key: string]: unknown;
+      }[];
       blocked: ("rootUrl" | "notFoundUrl")[];
       default: boolean;
       etag: string;
@@ -62,6 +68,12 @@ export interface components {
       workspaces: string[];
     };
     DomainEdit: {
+      appleAppSiteAssociation?: {
+        [key: string]: unknown;
+      } | null;
+      assetLinks?: {
+        [key: string]: unknown;
+      }[] | null;
       notFoundMessage?: string | null;
       notFoundUrl?: string | null;
       rootUrl?: string | null;
@@ -272,6 +284,12 @@ export interface components {
       reason?: string;
     };
     NewDomain: {
+      appleAppSiteAssociation?: {
+        [key: string]: unknown;
+      } | null;
+      assetLinks?: {
+        [key: string]: unknown;
+      }[] | null;
       name: string;
       notFoundMessage?: string | null;
       notFoundUrl?: string | null;

@@ -69,7 +69,13 @@ func (s *Set) Add(ctx context.Context, caller *access.Principal, typed string, e
 		*d = *holder
 		d.Removed, d.ToDefault = false, false
 	}
+	// An earlier attempt may have stored files and then failed.
+	d.loadAppFiles(s.appFiles.All())
+	before := *d
 	if err := s.apply(ctx, d, name, edit); err != nil {
+		return nil, err
+	}
+	if err := s.putAppFiles(ctx, &before, d); err != nil {
 		return nil, err
 	}
 	if err := s.table.Add(ctx, name, d); err != nil {
@@ -123,6 +129,9 @@ func (s *Set) change(
 	if err := s.table.Refresh(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.appFiles.Refresh(ctx); err != nil {
+		return nil, err
+	}
 	current, found := s.at(shorturl.ParseHost(name.Name))
 	if !found {
 		return nil, notFound(name.Name)
@@ -132,6 +141,9 @@ func (s *Set) change(
 		entry = defaultEntry
 	}
 	if err := cmp.Or(alter(&next), link.CheckIfMatch(name.IfMatch, current.ETag(), "the domain "+current.Name)); err != nil {
+		return nil, err
+	}
+	if err := s.putAppFiles(ctx, current, &next); err != nil {
 		return nil, err
 	}
 	if err := s.table.Put(ctx, map[string]*Domain{entry: &next}); err != nil {
@@ -152,6 +164,9 @@ func (s *Set) audit(ctx context.Context, caller *access.Principal, action wire.A
 	differs("notFoundUrl", before.NotFoundURL == after.NotFoundURL)
 	differs("notFoundMessage", before.NotFoundMessage == after.NotFoundMessage)
 	differs("workspaces", slices.Equal(before.Workspaces, after.Workspaces))
+	for _, f := range appFiles {
+		differs(f.field, *f.text(before) == *f.text(after))
+	}
 	if action == wire.DomainUpdated && event.Fields == nil {
 		return nil
 	}
@@ -173,6 +188,9 @@ func (s *Set) apply(ctx context.Context, d *Domain, name string, edit wire.Domai
 				return err
 			}
 		}
+	}
+	if err := d.setAppFiles(&edit); err != nil {
+		return err
 	}
 	if err := s.setURL(&d.RootURL, edit.RootURL, "rootUrl", name); err != nil {
 		return err

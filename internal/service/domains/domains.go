@@ -45,6 +45,10 @@ type Domain struct {
 	// Workspaces may make links on it. Empty means all.
 	Workspaces []string `json:"workspaces,omitempty"`
 
+	// AppleAppSiteAssociation and AssetLinks are JSON, or empty. They are stored apart, as [appFile] says.
+	AppleAppSiteAssociation string `json:"-"`
+	AssetLinks              string `json:"-"`
+
 	Name string `json:"-"`
 	// URL is what the domain's short URLs start with, without a slash.
 	URL string `json:"-"`
@@ -58,7 +62,7 @@ func (d *Domain) Allows(workspace string) bool {
 // ETag changes with the domain's settings.
 func (d *Domain) ETag() string {
 	stored, _ := json.Marshal(d) // plain data
-	return fmt.Sprintf(`"%x"`, xxhash.Sum64(stored))
+	return fmt.Sprintf(`"%x"`, xxhash.Sum64String(string(stored)+d.AppleAppSiteAssociation+d.AssetLinks))
 }
 
 // Workspaces knows which workspaces there are.
@@ -81,9 +85,14 @@ type Config struct {
 
 // Set is safe for concurrent use.
 type Set struct {
-	cfg   Config
-	table *registry.Table[Domain]
-	view  atomic.Pointer[view]
+	cfg      Config
+	table    *registry.Table[Domain]
+	appFiles *registry.Table[string]
+	view     atomic.Pointer[view]
+	// indexing guards the rows that the view is made from, since each table tells of its changes by itself.
+	indexing    sync.Mutex
+	domainRows  map[string]*Domain
+	appFileRows map[string]*string
 	// editing makes this node's edits of one domain's fields add up.
 	editing sync.Mutex
 	changed chan struct{}
@@ -100,7 +109,10 @@ type view struct {
 // Open loads the domains, and follows other nodes' changes to them.
 func Open(ctx context.Context, cfg Config) (s *Set, err error) {
 	s = &Set{cfg: cfg, changed: make(chan struct{}, 1)}
-	if s.table, err = registry.Open(ctx, cfg.Store, "domains", registry.Options[Domain]{Changed: s.index}); err != nil {
+	if s.table, err = registry.Open(ctx, cfg.Store, "domains", registry.Options[Domain]{Changed: s.domainsChanged}); err != nil {
+		return nil, err
+	}
+	if s.appFiles, err = registry.Open(ctx, cfg.Store, "app-files", registry.Options[string]{Changed: s.appFilesChanged}); err != nil {
 		return nil, err
 	}
 	if name := s.baseHost(); s.view.Load().added[name] != nil {
@@ -112,16 +124,32 @@ func Open(ctx context.Context, cfg Config) (s *Set, err error) {
 
 func (s *Set) baseHost() string { return destination.Host(s.cfg.Base.String()) }
 
-func (s *Set) index(stored map[string]*Domain) {
-	fallback := *cmp.Or(stored[defaultEntry], &Domain{})
+func (s *Set) domainsChanged(rows map[string]*Domain) {
+	s.indexing.Lock()
+	defer s.indexing.Unlock()
+	s.domainRows = rows
+	s.index()
+}
+
+func (s *Set) appFilesChanged(rows map[string]*string) {
+	s.indexing.Lock()
+	defer s.indexing.Unlock()
+	s.appFileRows = rows
+	s.index()
+}
+
+func (s *Set) index() {
+	fallback := *cmp.Or(s.domainRows[defaultEntry], &Domain{})
+	fallback.loadAppFiles(s.appFileRows)
 	fallback.Name = strings.ToLower(s.cfg.Base.Host)
 	fallback.URL = s.cfg.Base.String()
 	v := &view{fallback: &fallback, added: map[string]*Domain{}, byID: map[link.DomainID]*Domain{link.DefaultDomain: &fallback}}
-	for name, entry := range stored {
+	for name, entry := range s.domainRows {
 		if name == defaultEntry {
 			continue
 		}
 		d := *entry
+		d.loadAppFiles(s.appFileRows)
 		d.Name, d.URL = name, s.cfg.Base.Scheme+"://"+name
 		if port := s.cfg.Base.Port(); port != "" && strings.HasSuffix(name, ".localhost") {
 			d.URL += ":" + port

@@ -7,8 +7,11 @@ import { abridged } from "../lib/format.js";
 import { confirmed, formDialog } from "../ui/dialog.js";
 import { choice, field, group, input, select, urlInput } from "../ui/form.js";
 import { hint } from "../ui/layout.js";
+import { appFileFields } from "./domainapps.js";
 
-/** @typedef {Pick<Api.Domain, "rootUrl" | "notFoundUrl" | "notFoundMessage" | "workspaces">} Settings */
+/**
+ * @typedef {Pick<Api.Domain, "rootUrl" | "notFoundUrl" | "notFoundMessage" | "workspaces"> & import("./domainapps.js").AppFiles} Settings
+ */
 /** @typedef {(name: string) => Promise<Api.Domain | undefined>} Reread */
 
 const LABELS = {
@@ -16,17 +19,23 @@ const LABELS = {
   rootUrl: "Bare address leads to",
   notFoundUrl: "Unknown codes lead to",
   notFoundMessage: "Message on that page",
+  appleAppSiteAssociation: "File for iOS",
+  assetLinks: "File for Android",
 };
 const SETTINGS = /** @type {(keyof Settings)[]} */ (Object.keys(LABELS));
 
 /** @type {Settings} */
 const UNSET = { rootUrl: "", notFoundUrl: "", notFoundMessage: "", workspaces: [] };
 
-/** @type {(value: string | string[]) => string} */
-const asText = (value) => (Array.isArray(value) ? value.toSorted().join(", ") : value);
+/** @type {(settings: Settings, name: keyof Settings) => string} */
+function asText(settings, name) {
+  if (name === "workspaces") return settings.workspaces.toSorted().join(", ");
+  const value = settings[name] ?? "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
 
 /** @type {(before: Settings, after: Settings) => (keyof Settings)[]} */
-const differing = (before, after) => SETTINGS.filter((name) => asText(before[name]) !== asText(after[name]));
+const differing = (before, after) => SETTINGS.filter((name) => asText(before, name) !== asText(after, name));
 
 /** @type {(before: Settings, after: Settings) => Partial<Settings>} */
 const changes = (before, after) => Object.fromEntries(differing(before, after).map((name) => [name, after[name]]));
@@ -99,7 +108,7 @@ async function afterConflict(error, { name }, reread) {
 /** @type {(before: Settings, after: Settings) => string} */
 function whatChanged(before, after) {
   const news = differing(before, after).map((name) =>
-    ` “${LABELS[name]}” is now ${abridged(asText(after[name])) || (name === "workspaces" ? "all workspaces" : "empty")}.`);
+    ` “${LABELS[name]}” is now ${abridged(asText(after, name)) || (name === "workspaces" ? "all workspaces" : "empty")}.`);
   return `Somebody has changed this domain meanwhile.${news.join("")}`;
 }
 
@@ -111,6 +120,7 @@ function settingsFields(first, workspaces) {
   const users = select("workspaces", [["", "All workspaces"], ["some", "Only some workspaces"]]);
   const boxes = h("div", { class: "picks" });
   const picker = group("Workspaces", boxes);
+  const appFiles = appFileFields(LABELS);
   const sync = () => (picker.hidden = !users.value);
   users.addEventListener("change", sync);
 
@@ -119,6 +129,7 @@ function settingsFields(first, workspaces) {
     rootUrl.value = to.rootUrl;
     notFoundUrl.value = to.notFoundUrl;
     message.value = to.notFoundMessage;
+    appFiles.set(to);
     users.value = to.workspaces.length ? "some" : "";
     const names = new Set([...workspaces.map(({ name }) => name), ...to.workspaces]);
     fill(boxes, [...names].map((name) =>
@@ -135,6 +146,7 @@ function settingsFields(first, workspaces) {
       notFoundUrl: notFoundUrl.value.trim(),
       notFoundMessage: message.value.trim(),
       workspaces: users.value ? picked : [],
+      ...appFiles.value(),
     };
   }
 
@@ -145,6 +157,7 @@ function settingsFields(first, workspaces) {
     field(LABELS.rootUrl, rootUrl, "For visitors who type only the domain. Empty opens this app."),
     field(LABELS.notFoundUrl, notFoundUrl, "Empty shows a “Link not found” page."),
     field(LABELS.notFoundMessage, message, "Empty shows the standard words."),
+    appFiles.element,
   ];
   return { element, value, set };
 }

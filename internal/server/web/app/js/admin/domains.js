@@ -1,4 +1,4 @@
-// Short domains: who may use each, and what it does with its bare address and with unknown codes.
+// Short domains: who may use each, what it does with its bare address and with unknown codes, and its app links.
 
 import { listDomains, listWorkspaces } from "../api/admin.js";
 import { h } from "../lib/dom.js";
@@ -7,6 +7,7 @@ import { actions, button } from "../ui/buttons.js";
 import { badge, facts, hint, pageHeader, sectionHeader } from "../ui/layout.js";
 import { loaded, note } from "../ui/states.js";
 import { toastFailure } from "../ui/toast.js";
+import { servedAppFiles } from "./domainapps.js";
 import { addDomainDialog, editDomainDialog, removeDomainDialog } from "./domainforms.js";
 
 /** @param {Visit} visit */
@@ -46,6 +47,7 @@ export function domainsPage({ session, signal }) {
         ["New links", [users, !allowed && hint(`The workspace ${session.workspace} cannot make links on it.`)]],
         ["Bare address", outcome(domain, "rootUrl", "Leads to ", "Opens this app")],
         ["Unknown codes", outcome(domain, "notFoundUrl", "Lead to ", notFoundPage)],
+        ["App links", servedAppFiles(domain)],
       ]));
   }
 

@@ -5,6 +5,8 @@ import { dateTime, sentence } from "../lib/format.js";
 /** What the app calls the API's fields. */
 export const LABELS = new Map(Object.entries({
   alias: "Alias",
+  appleAppSiteAssociation: "File for iOS",
+  assetLinks: "File for Android",
   cdnTtl: "Time in a CDN",
   code: "Code",
   codeColumn: "Short code column",
