@@ -70,7 +70,7 @@ func TestTheFirstRuleWhoseConditionsAllHoldWins(t *testing.T) {
 	equal(t, "names as stored", shown[2].When, object{"os": list("ios"), "country": list("DE", "AT")})
 	equal(t, "languages as stored", shown[5].When, object{"language": list("de", "pt-BR")})
 
-	s.edit(made.Code, object{"rules": list()}).is(200)
+	s.edit(made.Code, object{"rules": []any{}}).is(200)
 	mentions(t, s.visit(made.Code, agent, iPhoneAgent).has("Location", page).header.Get("Cache-Control"), "s-maxage=3600")
 }
 
@@ -130,7 +130,7 @@ func TestBadRulesAndSplitsNameTheirField(t *testing.T) {
 	for cause, fields := range map[string]object{
 		"rules[1].when: has no condition":        second(object{}),
 		"contry":                                 second(object{"contry": list("DE"), "os": list("ios")}),
-		"rules[1].when.country: is empty":        second(object{"country": list()}),
+		"rules[1].when.country: is empty":        second(object{"country": []any{}}),
 		"United Kingdom is GB":                   second(object{"country": list("UK")}),
 		`"Germany" is not`:                       second(object{"country": list("Germany")}),
 		"rules[1].when.os":                       second(object{"os": list("iphone")}),

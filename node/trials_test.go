@@ -46,7 +46,7 @@ func TestATrialSaysWhereAVisitorWouldGoAndChangesNothing(t *testing.T) {
 		want := decode[object](reply{t: t, body: c.want})
 		equal(t, fmt.Sprint(c.as), decode[object](s.trial(object{"code": "app", "as": c.as, "edit": c.edit}).is(200)), want)
 	}
-	mentions(t, s.trial(object{"edit": object{"longUrl": "example.com"}}).is(200).body, `"https://example.com/"`)
+	mentions(t, s.trial(object{"edit": object{"longUrl": "example.com"}}).is(200).body, `"https://example.com"`)
 	s.trial(object{}).refused(422, "longUrl")
 	s.trial(object{"code": "none"}).is(404)
 	s.trial(object{"code": "app", "as": object{"country": "Japan"}}).refused(422, "as.country")

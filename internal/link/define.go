@@ -117,13 +117,7 @@ func (s *Setting) sent(in *wire.Settings) reflect.Value {
 }
 
 // field returns the setting as [appendField] and [setField] take it.
-func (s *Setting) field(in *Settings) any {
-	switch field := s.stored(in).Addr().Interface().(type) {
-	case *string, *bool, *int, *int64, *time.Time, *time.Duration:
-		return field
-	}
-	return &jsonField{s.stored(in)}
-}
+func (s *Setting) field(in *Settings) any { return s.stored(in).Addr().Interface() }
 
 // Given reports whether the setting is present, as a value or as null.
 func (s *Setting) Given(in *wire.Settings) bool { return !s.sent(in).IsZero() }

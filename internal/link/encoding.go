@@ -2,13 +2,12 @@ package link
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"ringlet/client/wire"
@@ -132,8 +131,10 @@ func appendField(b []byte, number protowire.Number, field any) []byte {
 			b = appendText(b, number, text)
 		}
 		return b
-	case *jsonField:
-		return appendText(b, number, field.text())
+	case *[]Rule:
+		return appendText(b, number, jsonText(*field))
+	case *[]Side:
+		return appendText(b, number, jsonText(*field))
 	case *bool:
 		n = protowire.EncodeBool(*field)
 	case *int:
@@ -159,23 +160,21 @@ func appendField(b []byte, number protowire.Number, field any) []byte {
 	return protowire.AppendVarint(protowire.AppendTag(b, number, protowire.VarintType), n)
 }
 
-// jsonField is a setting that is neither a number nor text, such as a list of rules. It is stored as JSON.
-type jsonField struct{ value reflect.Value }
-
-func (f *jsonField) text() string {
-	if f.value.IsZero() {
+// jsonText returns the stored form of a setting that is a list.
+func jsonText[T any](list []T) string {
+	if len(list) == 0 {
 		return ""
 	}
-	return jsonText(f.value.Interface())
-}
-
-func jsonText(setting any) string {
-	text, _ := json.Marshal(setting) // settings are plain data
+	text, _ := json.Marshal(list) // settings are plain data
 	return string(text)
 }
 
-func (f *jsonField) set(text []byte) bool {
-	return json.Unmarshal(text, f.value.Addr().Interface()) == nil
+// setJSON reverses [jsonText].
+func setJSON[T any](field *[]T, text []byte) bool {
+	var list []T
+	err := json.Unmarshal(text, &list)
+	*field = list
+	return err == nil
 }
 
 func appendText(b []byte, number protowire.Number, text string) []byte {
@@ -208,8 +207,10 @@ func setText(field any, text []byte) bool {
 		*field = string(text)
 	case *[]string:
 		*field = append(*field, string(text))
-	case *jsonField:
-		return field.set(text)
+	case *[]Rule:
+		return setJSON(field, text)
+	case *[]Side:
+		return setJSON(field, text)
 	default:
 		return false
 	}

@@ -11,16 +11,16 @@ import (
 // Rule is a [wire.Rule] as it is stored, in JSON. A condition that is zero holds for everyone.
 type Rule struct {
 	Destination
-	Countries []string       `json:"countries,omitempty"`
-	Systems   []string       `json:"systems,omitempty"`
-	Devices   []string       `json:"devices,omitempty"`
-	Languages []string       `json:"languages,omitempty"`
-	Networks  []netip.Prefix `json:"networks,omitempty"`
+	Countries []string       `json:"countries,omitzero"`
+	Systems   []string       `json:"systems,omitzero"`
+	Devices   []string       `json:"devices,omitzero"`
+	Languages []string       `json:"languages,omitzero"`
+	Networks  []netip.Prefix `json:"networks,omitzero"`
 	// Query is in the order of its names.
-	Query []Parameter `json:"query,omitempty"`
+	Query []Parameter `json:"query,omitzero"`
 	// After and Before are in Unix milliseconds.
-	After  int64 `json:"after,omitempty"`
-	Before int64 `json:"before,omitempty"`
+	After  int64 `json:"after,omitzero"`
+	Before int64 `json:"before,omitzero"`
 }
 
 // Parameter is a name in a query, and the value that it must have.
