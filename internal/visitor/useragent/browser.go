@@ -46,9 +46,9 @@ func browser(lower string, found signs) string {
 			return brand.name
 		}
 	}
-	iOS := has("like mac os x") && has("applewebkit")
+	onIOS := has("like mac os x") && has("applewebkit")
 	// Android's web view has kept the "Version/4.0" of the browser that it replaced.
-	embedded := found&webView != 0 || found&android != 0 && has("version/4.0") && has("chrome/") || iOS && !has("safari")
+	embedded := found&webView != 0 || found&android != 0 && has("version/4.0") && has("chrome/") || onIOS && !has("safari")
 	product := ownProduct(lower)
 	switch {
 	case has("msie ") || has("trident/") || has("iemobile"):
@@ -57,7 +57,7 @@ func browser(lower string, found signs) string {
 		return Other
 	case has("crios/"):
 		return "Chrome"
-	case embedded, iOS && product != "":
+	case embedded, onIOS && product != "":
 		return inApp
 	case product != "":
 		return Other
@@ -67,7 +67,7 @@ func browser(lower string, found signs) string {
 		return "Chrome"
 	case found&android != 0 && has("applewebkit"):
 		return "Android Browser"
-	case has("safari") && (has("mac") || has("windows") || has("darwin") || iOS):
+	case has("safari") && (has("mac") || has("windows") || has("darwin") || onIOS):
 		return "Safari"
 	}
 	return Other

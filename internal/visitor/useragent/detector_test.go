@@ -18,7 +18,8 @@ type fixture struct {
 	Agent   string `yaml:"user_agent"`
 	Headers any
 	// Each of these is a map, or null or an empty list when nothing is known.
-	Bot, Client, Device any
+	Bot, Client, Device, OS any
+	Family                  string `yaml:"os_family"`
 }
 
 func field(section any, name string) string {
@@ -43,6 +44,20 @@ func (f fixture) device() string {
 		"desktop": "desktop", "smartphone": "mobile", "phablet": "mobile", "feature phone": "mobile",
 		"tablet": "tablet", "tv": "tv", "console": "tv",
 	}[field(f.Device, "type")]
+}
+
+// system returns the right system, or "" if the fixture has none. TVs and consoles have only Android.
+func (f fixture) system() string {
+	switch name := field(f.OS, "name"); {
+	case name == "":
+		return ""
+	case f.Family == "Android":
+		return "android"
+	case f.device() == "tv", name == "watchOS":
+		return useragent.Other
+	}
+	systems := map[string]string{"iOS": "ios", "Mac": "macos", "Windows": "windows", "GNU/Linux": "linux", "Chrome OS": "chromeos"}
+	return cmp.Or(systems[f.Family], useragent.Other)
 }
 
 // browser returns the right name, or "" if Ringlet has none for the browser or app.
@@ -104,6 +119,9 @@ func (f fixture) judge(got useragent.Class) map[string]bool {
 	if f.device() != "" {
 		right["device "+f.device()] = got.Device == f.device()
 	}
+	if f.system() != "" {
+		right["system "+f.system()] = got.System == f.system()
+	}
 	if f.browser() != "" {
 		right["named browsers"] = got.Browser == f.browser()
 	} else {
@@ -132,6 +150,8 @@ func TestDeviceDetectorFixtures(t *testing.T) {
 	}{
 		{"site monitors", 95}, {"other bots", 97}, {"people", 99.7},
 		{"device desktop", 85}, {"device mobile", 98.5}, {"device tablet", 83}, {"device tv", 77},
+		{"system ios", 99}, {"system android", 99.8}, {"system windows", 93}, {"system macos", 94},
+		{"system linux", 70}, {"system chromeos", 90}, {"system other", 95},
 		{"named browsers", 95}, {"unnamed browsers", 93},
 	} {
 		share := 100 * float64(right[want.measure]) / float64(max(total[want.measure], 1))

@@ -31,6 +31,8 @@ func device(lower, model string, found signs) string {
 		return "mobile"
 	case tvModel.MatchString(model), saysTV(lower, found):
 		return "tv"
+	case disguisedIPad(lower, found):
+		return "tablet"
 	case found&laptop != 0:
 		return "desktop"
 	case found&tablet != 0, tabletModel.MatchString(model):

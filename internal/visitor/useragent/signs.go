@@ -3,7 +3,7 @@ package useragent
 import "strings"
 
 // signs is a set of things that a header's words give away.
-type signs uint16
+type signs uint32
 
 const (
 	// job: it says what kind of program it is.
@@ -32,6 +32,17 @@ const (
 	television
 	// platform: it names a system or an engine, but no kind of device.
 	platform
+
+	// These name a system, and say nothing of the device or of who is asking.
+	iOS
+	macOS
+	windows
+	linux
+	chromeOS
+	// androidBrowser: it is a browser that is made for Android, and says Linux to get a computer's pages.
+	androidBrowser
+	// rareSystem: it names a system that has no name here, and borrows the words of those that do.
+	rareSystem
 
 	anyPlatform = desktop | laptop | android | handheld | featurePhone | tablet | television | platform
 )
@@ -74,6 +85,15 @@ func New() *Classifier {
 			viera/, viera;, nettv, philipstv, aquosbrowser, vidaa, opera tv, ce-html, directfb, espial, sraf, stbapp, tclwebkit,
 			crkey, roku, playstation, xbox, nintendo`,
 		platform: `linux, darwin, arm64, gecko, presto/, browser, lynx/, w3m/, fban/`,
+
+		iOS:            `iphone, ipad, ipod, (iph, (ios, -ios, ; ios, /ios, crios/, fxios/, edgios/, opios/, vivaios/, fbios`,
+		macOS:          `macintosh, mac os, macos, mac_, mac 10, macbook, (imac, macmini`,
+		windows:        `windows, win32, win64, winnt, win98, win95`,
+		linux:          `linux, ubuntu, debian, fedora, gentoo`,
+		chromeOS:       `x11; cros, chromebook`,
+		androidBrowser: `samsungbrowser/, miuibrowser/, huaweibrowser/, heytapbrowser/, vivobrowser/, oculusbrowser/, silk/, ; adr`,
+		rareSystem: `windows phone, windows mobile, windows ce, iemobile, wpdesktop, zunewp, ; wds, kaios, tizen, sailfish,
+			openharmony, (bb10, palmos, fuchsia, watchos, watch os, (apple tv, nintendo`,
 	} {
 		for text := range strings.SplitSeq(words, ",") {
 			text = strings.TrimSpace(text)

@@ -1,5 +1,5 @@
 // Package useragent tells people from programs by the User-Agent header, and
-// names a person's kind of device and browser.
+// names the kind of device, the system and the browser.
 //
 // The rules go by habits where they can, and by name only for what otherwise
 // looks like a common browser.
@@ -18,7 +18,8 @@ const maxLength = 384
 // the header, so they are safe as keys of counters.
 type Class struct {
 	// Bot is true for crawlers, link previews, scanners, HTTP libraries and
-	// an empty header. A bot's Device, Browser and System are [Other].
+	// an empty header. A bot's Browser is [Other]. Its Device and System are those
+	// that it imitates, so that a link's rules send it where they send such people.
 	Bot bool
 	// Device is "desktop", "mobile", "tablet", "tv" or [Other].
 	Device string
@@ -33,10 +34,12 @@ func (c *Classifier) Classify(agent string) Class {
 	lower := lowerASCII(agent[:min(len(agent), maxLength)])
 	found := c.signsIn(lower)
 	model := androidModel(lower)
-	if automated(lower, found) && !c.onlyModelIsOdd(lower, model) {
-		return Class{Bot: true, Device: Other, Browser: Other, System: Other}
+	class := Class{Bot: automated(lower, found) && !c.onlyModelIsOdd(lower, model), Device: device(lower, model, found), Browser: Other}
+	class.System = system(lower, class.Device, found)
+	if !class.Bot {
+		class.Browser = browser(lower, found)
 	}
-	return Class{Device: device(lower, model, found), Browser: browser(lower, found), System: system(lower, found)}
+	return class
 }
 
 // onlyModelIsOdd reports whether a header looks automated only for a phone's

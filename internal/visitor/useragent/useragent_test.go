@@ -103,8 +103,8 @@ func model(details string) string { return "Mozilla/5.0 (Linux; " + details + ")
 func TestPeople(t *testing.T) {
 	classifier := useragent.New()
 	for _, p := range people {
-		if got, want := classifier.Classify(p.agent), (useragent.Class{Device: p.device, Browser: p.browser}); got != want {
-			t.Errorf("%s\n got %+v\nwant %+v", p.agent, got, want)
+		if got := classifier.Classify(p.agent); got.Bot || got.Device != p.device || got.Browser != p.browser {
+			t.Errorf("%s\n got %+v\nwant a %s with %s", p.agent, got, p.device, p.browser)
 		}
 	}
 }
@@ -134,7 +134,7 @@ func TestBots(t *testing.T) {
 		model("Android 13; Z bot 7") + mobileChrome + " NewcomerBot/1.0",
 		model("Android 12; Kitchen TV") + mobileChrome + " MailScanner/2",
 	} {
-		if got, want := classifier.Classify(agent), (useragent.Class{Bot: true, Device: "other", Browser: "other"}); got != want {
+		if got := classifier.Classify(agent); !got.Bot || got.Browser != useragent.Other {
 			t.Errorf("%q: got %+v", agent, got)
 		}
 	}
