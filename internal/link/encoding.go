@@ -26,6 +26,9 @@ var ErrUnreadable = errors.New("stored link cannot be read")
 
 var errCorrupt = fmt.Errorf("%w: it is damaged", ErrUnreadable)
 
+// tagsField is the number of a record's tags.
+const tagsField = 7
+
 // fieldList has a pointer to each stored field, at the field's number. It is an array so that it costs no allocation.
 type fieldList [48]any
 
@@ -33,7 +36,7 @@ type fieldList [48]any
 // given a new meaning. The settings are taken from s, which keeps r itself off the heap.
 func (r *Record) fields(s *Settings) fieldList {
 	fields := fieldList{
-		1: &r.ID, 2: &r.Revision, 3: &r.Token, 4: &r.Workspace, 5: &r.LongURL, 6: &r.Title, 7: &r.Tags, 8: &r.Ref,
+		1: &r.ID, 2: &r.Revision, 3: &r.Token, 4: &r.Workspace, 5: &r.LongURL, 6: &r.Title, tagsField: &r.Tags, 8: &r.Ref,
 		9: &r.Redirect, 10: &r.Disabled, 11: &r.Shared, 12: &r.ExpiresAt, 13: &r.Deleted, 14: &r.PurgeAt, 15: &r.Host,
 		17: &r.Edited, 19: &r.ImportKey, 20: &r.ImportedClicks, 21: &r.Retarget,
 		24: &r.FormerCDNUse, 25: &r.Origin, 26: &r.SharedWith, 27: &r.CreatedBy,
@@ -104,6 +107,18 @@ func Decode(key Key, b []byte) (Record, error) {
 
 func isSetting(number protowire.Number) bool {
 	return slices.ContainsFunc(settings, func(s Setting) bool { return s.number == int(number) })
+}
+
+// HasTags reports whether a stored record has a tag. Unlike [Decode], it allocates nothing.
+func HasTags(stored []byte) bool {
+	for rest := stored[min(len(stored), 1):]; len(rest) > 0; {
+		number, _, size := protowire.ConsumeField(rest)
+		if size < 0 || number == tagsField {
+			return size > 0
+		}
+		rest = rest[size:]
+	}
+	return false
 }
 
 // DecodeRow is [Decode] for the outcome of a store's read: a nil row is [ErrNotFound], unless the read failed.

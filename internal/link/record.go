@@ -29,12 +29,12 @@ func (k Key) Append(b []byte) []byte {
 	return append(binary.BigEndian.AppendUint32(b, uint32(k.Domain)), k.Code...)
 }
 
-// ParseKey reverses [Key.Append].
-func ParseKey(b []byte) (Key, error) {
+// ParseKey reverses [Key.Append]. From a string, it allocates nothing.
+func ParseKey[Text string | []byte](b Text) (Key, error) {
 	if len(b) <= 4 {
 		return Key{}, errCorrupt
 	}
-	return Key{Domain: DomainID(binary.BigEndian.Uint32(b)), Code: string(b[4:])}, nil
+	return Key{Domain: DomainID(binary.BigEndian.Uint32([]byte(b[:4]))), Code: string(b[4:])}, nil
 }
 
 // ID names one link for good, while its key may pass to a later link. It is

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2"
+
 	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/link"
@@ -48,14 +50,16 @@ func (b batch) queueOpened(number int64, opened []link.Posting) {
 }
 
 // decodeOpened reverses queueOpened, up to any damage.
-func decodeOpened(row []byte) (opened []link.Posting) {
+func decodeOpened(row []byte) []link.Posting {
+	opened := make([]link.Posting, 0, listChunk)
+	text := string(row) // the codes share it
 	for len(row) > len(link.ID{}) {
 		var size int64
 		rest := cutNumbers(row[len(link.ID{}):], &size)
 		if size <= 0 || size > int64(len(rest)) {
 			break
 		}
-		if key, err := link.ParseKey(rest[:size]); err == nil {
+		if key, err := link.ParseKey(text[len(text)-len(rest):][:size]); err == nil {
 			opened = append(opened, link.Posting{ID: link.ID(row), Key: key})
 		}
 		row = rest[size:]
@@ -109,26 +113,22 @@ func (s *Store) listQueued(ctx context.Context, key, row []byte) error {
 }
 
 // index writes what add makes of the records that some links have now, with no change of them in between. It does not sync.
+// Links without tags are left out, and cost no allocation: every link comes here after its first click.
 func (s *Store) index(ctx context.Context, links []link.Posting, add func(batch, *link.Record) error) error {
 	admission.Yield(ctx)
-	rows := make([]string, len(links))
-	for i, p := range links {
-		rows[i] = string(linkKey(p.Key))
-	}
-	unlock, err := s.rows.Lock(ctx, rows...)
+	unlock, err := s.rows.Lock(ctx, linkRows(links)...)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	b := s.newBatch()
 	defer b.b.Close()
+	var row []byte
 	for _, p := range links {
-		r, err := s.Get(context.Background(), p.Key)
-		switch {
-		case errors.Is(err, link.ErrNotFound), errors.Is(err, link.ErrUnreadable):
-			continue
-		case err == nil && r.ID == p.ID:
-			err = add(b, &r)
+		row = appendLinkKey(row[:0], p.Key)
+		r, err := s.getTagged(row, p.Key)
+		if r != nil && r.ID == p.ID {
+			err = add(b, r)
 		}
 		if err != nil {
 			return err
@@ -141,6 +141,42 @@ func (s *Store) index(ctx context.Context, links []link.Posting, add func(batch,
 		return err
 	}
 	return s.commit(b)
+}
+
+// linkRows returns the keys of some links' rows, as parts of one string.
+func linkRows(links []link.Posting) []string {
+	keys := make([]byte, 0, 16*len(links))
+	ends := make([]int, len(links))
+	for i, p := range links {
+		keys = appendLinkKey(keys, p.Key)
+		ends[i] = len(keys)
+	}
+	text := string(keys)
+	rows := make([]string, len(links))
+	start := 0
+	for i, end := range ends {
+		rows[i] = text[start:end]
+		start = end
+	}
+	return rows
+}
+
+// getTagged returns the record in a link's row, or nil unless there is one that has tags and can be read.
+func (s *Store) getTagged(row []byte, key link.Key) (*link.Record, error) {
+	stored, closer, err := s.db.Get(row)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer closer.Close()
+	if link.HasTags(stored) {
+		if r, err := link.Decode(key, stored); err == nil {
+			return &r, nil
+		}
+	}
+	return nil, nil
 }
 
 // backfill is [Store.index] for records that were read earlier. It returns once the disk has what it wrote.

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -34,4 +35,32 @@ func TestLinksThatWereOpenedBeforeACrashAreListedAfterIt(t *testing.T) {
 		}))
 		return empty && listed == int64(len(records))
 	})
+}
+
+// listing returns a function that works through a row of the queue, with links that have no tag.
+func listing(t testing.TB) func() {
+	s := openIdle(t, Config{})
+	records := storetest.NewRecords(listChunk)
+	storetest.Must(t, s.Insert(t.Context(), records)...)
+	storetest.Must(t, s.AddClicks(t.Context(), storetest.Opening(records...)))
+	var key, row []byte
+	storetest.Must(t, s.each([]byte{spaceOpened}, []byte{spaceOpened + 1}, func(k, value []byte) bool {
+		key, row = bytes.Clone(k), bytes.Clone(value)
+		return false
+	}))
+	return func() { storetest.Must(t, s.listQueued(t.Context(), key, row)) }
+}
+
+func TestListingLinksWithoutTagsAllocatesLittle(t *testing.T) {
+	// The bound leaves room for the race detector, which drops what Pebble has pooled.
+	if each := testing.AllocsPerRun(5, listing(t)) / listChunk; each > 2 {
+		t.Errorf("there are %.2f allocations for each link", each)
+	}
+}
+
+func BenchmarkListOpened(b *testing.B) {
+	list := listing(b)
+	for b.Loop() {
+		list()
+	}
 }

@@ -28,7 +28,11 @@ type total struct {
 	undated int64
 }
 
-func totalKey(subject clicks.Subject) []byte { return append([]byte{spaceTotal}, subject[:]...) }
+func totalKey(subject clicks.Subject) []byte { return appendSubjectKey(nil, spaceTotal, subject) }
+
+func appendSubjectKey(b []byte, space byte, subject clicks.Subject) []byte {
+	return append(append(slices.Grow(b, 1+subjectLen), space), subject[:]...)
+}
 
 func (t *total) append(b []byte) []byte {
 	return appendNumbers(b, t.People, t.Bots, t.folded, t.first, t.last, int64(t.opened.First), int64(t.opened.Last))
@@ -179,7 +183,7 @@ func (s *Store) ClickHistory(ctx context.Context, subject clicks.Subject, span c
 // removedFor is how long clicks may take to reach the journal without being late.
 const removedFor = clicks.LateAfter + 5*time.Second
 
-func removedKey(subject clicks.Subject) []byte { return append([]byte{spaceRemoved}, subject[:]...) }
+func removedKey(subject clicks.Subject) []byte { return appendSubjectKey(nil, spaceRemoved, subject) }
 
 // removeTotal removes the total of a link that is purged or replaced.
 func (s *Store) removeTotal(b batch, r *link.Record) {

@@ -267,9 +267,12 @@ func (f *folding) subject(subject clicks.Subject) (err error) {
 		f.key = appendRowKey(f.key[:0], row, subject[:])
 		return f.key
 	}
-	totalRow := totalKey(subject)
-	stored := get(totalRow)
-	removed := stored == nil && get(removedKey(subject)) != nil
+	keyIn := func(space byte) []byte {
+		f.key = appendSubjectKey(f.key[:0], space, subject)
+		return f.key
+	}
+	stored := get(keyIn(spaceTotal))
+	removed := stored == nil && get(keyIn(spaceRemoved)) != nil
 	t := f.store.decodeTotal(subject, stored)
 	for _, c := range f.cursors {
 		if c.entry.Detail == nil || c.entry.Subject != subject {
@@ -304,6 +307,6 @@ func (f *folding) subject(subject clicks.Subject) (err error) {
 	f.store.noteDamage(subject, damaged)
 	t.folded = f.last
 	f.value = t.append(f.value[:0])
-	f.set(totalRow, f.value)
+	f.set(keyIn(spaceTotal), f.value)
 	return err
 }

@@ -43,9 +43,9 @@ func readInt(b []byte) int64             { return int64(binary.BigEndian.Uint64(
 
 func metaKey(name string) []byte { return append([]byte{spaceMeta}, name...) }
 
-func linkKey(key link.Key) []byte {
-	return key.Append(append(make([]byte, 0, 5+len(key.Code)), spaceLink))
-}
+func linkKey(key link.Key) []byte { return appendLinkKey(make([]byte, 0, 5+len(key.Code)), key) }
+
+func appendLinkKey(b []byte, key link.Key) []byte { return key.Append(append(b, spaceLink)) }
 
 // postingKey sorts a term's newest posting first.
 func postingKey(term link.Term, id link.ID) []byte {
