@@ -33,6 +33,7 @@ type stats struct {
 	Clicks, Bots, TotalClicks, Links, ImportedClicks int
 	Series                                           []point
 	Countries, Referrers, Devices, Browsers, Regions []share
+	Systems, Destinations                            []share
 }
 
 // click opens a path as a person would.
@@ -48,7 +49,7 @@ func (s *server) stats(subject, query string, visits int) (got stats) {
 		return got.Clicks+got.Bots >= visits
 	})
 	equal(s.t, "visits", got.Clicks+got.Bots, visits)
-	for _, shares := range [][]share{got.Countries, got.Referrers, got.Devices, got.Browsers, got.Regions} {
+	for _, shares := range [][]share{got.Countries, got.Referrers, got.Devices, got.Browsers, got.Regions, got.Systems, got.Destinations} {
 		sum := 0
 		for _, each := range shares {
 			sum += each.Clicks
@@ -86,6 +87,7 @@ func TestClicksAreCountedAndBotsApart(t *testing.T) {
 		Clicks: 1000, TotalClicks: 1000, Series: []point{{"2027-03-01T00:00:00Z", 1000, 0}}, Countries: []share{{"unknown", 1000}},
 		Referrers: []share{{"news.example", 1000}}, Devices: []share{{"desktop", 1000}},
 		Browsers: []share{{"Chrome", 1000}}, Regions: []share{{"local", 1000}},
+		Systems: []share{{"windows", 1000}}, Destinations: []share{{page, 1000}},
 	})
 	b := s.stats("links/b", "", 5)
 	equal(t, "bots", b.Bots, 2)

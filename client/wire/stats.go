@@ -21,8 +21,8 @@ type Stats struct {
 	Browsers  []Share `json:"browsers" nullable:"false"`
 	Regions   []Share `json:"regions" nullable:"false"`
 
-	Systems      []Share `json:"systems" nullable:"false" doc:"Named ios, android, windows, macos, linux, chromeos or other."`
-	Destinations []Share `json:"destinations" nullable:"false" doc:"Where people were sent."`
+	Systems      []Share `json:"systems" nullable:"false" doc:"Named ios, android, windows, macos, linux, chromeos, other or unknown."`
+	Destinations []Share `json:"destinations" nullable:"false" doc:"A link's URLs, the pages of a tag or workspace, other or unknown."`
 
 	Links          *int64 `json:"links,omitzero" doc:"For a tag: how many links have it."`
 	ClickedLinks   *int64 `json:"clickedLinks,omitzero" doc:"For a tag: how many of its links a person has opened, at any time."`

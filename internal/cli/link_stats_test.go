@@ -44,9 +44,11 @@ func TestStats(t *testing.T) {
 	})
 
 	contains(t, squeeze(u.with("RINGLET_TAG=t").ok("link", "stats", a, "--from", "5d", "--top", "1")), "Link: a", "(Asia/Kolkata)",
-		"Clicks: 4 Bots: 1", "Clicks per day", "··", "█", "news.example 3 75.0% (1 more) 1 25.0%", "Firefox 4 100.0%")
+		"Clicks: 4 Bots: 1", "Clicks per day", "··", "█", "news.example 3 75.0% (1 more) 1 25.0%", "linux 4 100.0%", "Firefox 4 100.0%")
+	lacks(t, u.ok("link", "stats", "a"), "DESTINATION")
 	contains(t, squeeze(u.ok("link", "stats", "--tag", "t", "--tz", "UTC")),
-		"Tag: t (2 links)", "(UTC)", "Clicks: 5", "Clicks per hour", "█")
+		"Tag: t (2 links)", "(UTC)", "Clicks: 5", "Clicks per hour", "█",
+		"DESTINATION 4 80.0% https://example.com/a 1 20.0% https://example.com/b")
 	contains(t, squeeze(u.ok("link", "stats", "a", "--from", "2026-01-01", "--to", "2026-01-02")),
 		"2026-01-01 to 2026-01-02", "Clicks: 0 (4 in all time)")
 	if s := stats("a", "--from", "2026-01-01", "--to", "2026-01-01", "--unit", "hour"); len(s.Series) != 24 {
@@ -81,7 +83,8 @@ func TestSparklineFitsAndKeepsEveryClick(t *testing.T) {
 
 func TestStatsFromTheServerAreEscaped(t *testing.T) {
 	u := newUser(t)
-	const stats = `{"clicks":1,"unit":T,"tz":T,"series":[{"clicks":1},{}],"referrers":[{"name":T,"clicks":1}]}`
+	const stats = `{"clicks":1,"unit":T,"tz":T,"series":[{"clicks":1},{}],"referrers":[{"name":T,"clicks":1}],
+		"destinations":[{"name":T,"clicks":1},{"name":T,"clicks":1}]}`
 	u.stub(answer(strings.ReplaceAll(stats, "T", `"\u001b[2J"`)))
 	out := u.ok("link", "stats", "a")
 	contains(t, out, `\x1b[2J`)

@@ -137,9 +137,11 @@ func clickThroughYear(ctx context.Context, store openStore, codes []string, n in
 	const flushes = 200
 	log.Printf("  clicking %d links %d times", len(codes), n)
 	labels := make([]stored.Label, len(codes))
+	urls := make([]string, len(codes))
 	if err := rig.Each(len(codes), connections, func(i int) error {
 		r, err := store.Get(ctx, stored.Key{Code: codes[i]})
 		labels[i] = stored.Label{ID: r.ID, Key: r.Key, Workspace: r.Workspace, Tags: r.Tags}
+		urls[i] = r.LongURL
 		return err
 	}); err != nil {
 		return firstOf(err)
@@ -154,7 +156,8 @@ func clickThroughYear(ctx context.Context, store openStore, codes []string, n in
 		v := mix[i%len(mix)]
 		country := i % (len(countries) / 2) * 2
 		counter.Count(&clicks.Visit{
-			Link: &labels[i%len(labels)], Agent: []byte(v.agent), Referrer: []byte(v.referrer), Country: countries[country:][:2],
+			Link: &labels[i%len(labels)], Destination: urls[i%len(urls)],
+			Agent: []byte(v.agent), Referrer: []byte(v.referrer), Country: countries[country:][:2],
 		}, 0)
 		now = now.Add(year / time.Duration(n))
 		if (i+1)%max(n/flushes, 1) == 0 || i == n-1 {

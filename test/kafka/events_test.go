@@ -21,13 +21,14 @@ func TestEveryClickArrivesWithItsFields(t *testing.T) {
 	person := s.With("User-Agent", iPhone).With("Referer", "https://news.example/story?reader=1").With("CF-IPCountry", "DE")
 	clicked := event{
 		Workspace: "default", Domain: "short.test", Code: s.link.Code, Ref: s.link.Ref, Tags: s.link.Tags,
-		Country: "DE", Device: "mobile", Browser: "Safari", Referrer: "news.example", Region: "local",
+		Country: "DE", Device: "mobile", Browser: "Safari", Referrer: "news.example", Region: "local", System: "ios", Destination: destination,
 	}
 	headed := clicked
 	headed.Bot = true
 	previewed := event{
 		Workspace: "default", Domain: "short.test", Code: bare.Code, Tags: []string{},
 		Country: "unknown", Device: "other", Browser: "other", Referrer: "direct", Region: "local", Bot: true,
+		System: "other", Destination: destination,
 	}
 	visits := []struct {
 		client *rig.Client

@@ -23,19 +23,21 @@ const (
 
 // event is declared here, not imported, so that a change to the format breaks the tests.
 type event struct {
-	ID        string    `json:"id"`
-	Time      time.Time `json:"time"`
-	Workspace string    `json:"workspace"`
-	Domain    string    `json:"domain"`
-	Code      string    `json:"code"`
-	Ref       string    `json:"ref"`
-	Tags      []string  `json:"tags"`
-	Country   string    `json:"country"`
-	Device    string    `json:"device"`
-	Browser   string    `json:"browser"`
-	Referrer  string    `json:"referrer"`
-	Region    string    `json:"region"`
-	Bot       bool      `json:"bot"`
+	ID          string    `json:"id"`
+	Time        time.Time `json:"time"`
+	Workspace   string    `json:"workspace"`
+	Domain      string    `json:"domain"`
+	Code        string    `json:"code"`
+	Ref         string    `json:"ref"`
+	Tags        []string  `json:"tags"`
+	Country     string    `json:"country"`
+	Device      string    `json:"device"`
+	Browser     string    `json:"browser"`
+	Referrer    string    `json:"referrer"`
+	Region      string    `json:"region"`
+	Bot         bool      `json:"bot"`
+	System      string    `json:"system"`
+	Destination string    `json:"destination"`
 }
 
 // stream is a Ringlet process that writes to a topic of its own, and a link on it.

@@ -32,6 +32,9 @@ func countEarlierClicks(t *testing.T, older node) (check func(newer node)) {
 		if *ofTag.ClickedLinks != 1 || *ofTag.ImportedClicks != 10 || len(page.Links) != 1 || page.Links[0].FirstClickAt == nil {
 			t.Errorf("the tag has %d clicked links and %d imported clicks, and lists %+v", *ofTag.ClickedLinks, *ofTag.ImportedClicks, page.Links)
 		}
+		if got := fmt.Sprint(ofTag.Systems, ofTag.Destinations); got != "[{unknown 1}] [{unknown 1}]" {
+			t.Errorf("the release's click has the systems and destinations %s", got)
+		}
 		if ofWorkspace.CountedSince == nil {
 			t.Error("the workspace's statistics do not say that they lack the release's clicks")
 		}

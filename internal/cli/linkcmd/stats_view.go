@@ -13,8 +13,12 @@ import (
 	"ringlet/internal/cli/console"
 )
 
-// nameWidth is the most characters of a referrer or other name that a top list shows.
-const nameWidth = 40
+const (
+	// nameWidth is the most characters of a referrer or other name that a top list shows.
+	nameWidth = 40
+	// urlWidth is the same for a destination.
+	urlWidth = 200
+)
 
 // statsView lays stats out for a terminal of some width.
 type statsView struct {
@@ -49,6 +53,7 @@ func (v *statsView) print(w io.Writer) error {
 	if v.Clicks > 0 {
 		v.writeSeries(&out)
 		v.writeRankings(&out)
+		v.writeDestinations(&out)
 		v.writeLists(&out)
 	}
 	_, err := out.WriteTo(w)
@@ -122,22 +127,20 @@ func sparkline(values []int64) string {
 
 // writeRankings lists a workspace's top links and campaigns.
 func (v *statsView) writeRankings(out *bytes.Buffer) {
-	digits := max(len(console.Commas(v.Clicks)), len("CLICKS"))
-	aligned := func(text string) string { return fmt.Sprintf("%*s", digits, text) }
 	t := console.Table{Out: out}
 	for i, l := range v.TopLinks[:min(v.top, len(v.TopLinks))] {
 		if i == 0 {
 			t.Blank()
-			t.Row("TOP LINK", aligned("CLICKS"), "TITLE OR DESTINATION")
+			t.Row("TOP LINK", v.aligned("CLICKS"), "TITLE OR DESTINATION")
 		}
-		t.Row(l.ShortURL, aligned(console.Commas(l.Clicks)), console.Clip(cmp.Or(l.Title, l.LongURL), nameWidth))
+		t.Row(l.ShortURL, v.aligned(console.Commas(l.Clicks)), console.Clip(cmp.Or(l.Title, l.LongURL), nameWidth))
 	}
 	for i, tag := range v.TopTags[:min(v.top, len(v.TopTags))] {
 		if i == 0 {
 			t.Blank()
-			t.Row("TOP CAMPAIGN", aligned("CLICKS"))
+			t.Row("TOP CAMPAIGN", v.aligned("CLICKS"))
 		}
-		t.Row(console.Clip(tag.Name, nameWidth), aligned(console.Commas(tag.Clicks)))
+		t.Row(console.Clip(tag.Name, nameWidth), v.aligned(console.Commas(tag.Clicks)))
 	}
 	_ = t.Flush() // writes to memory
 	if v.Approximate {
@@ -145,30 +148,56 @@ func (v *statsView) writeRankings(out *bytes.Buffer) {
 	}
 }
 
+// writeDestinations lists where people went, if that was more than one place. The URL comes last, so that a long one shifts no figure.
+func (v *statsView) writeDestinations(out *bytes.Buffer) {
+	urls := slices.DeleteFunc(slices.Clone(v.Destinations), func(s wire.Share) bool { return s.Name == "other" || s.Name == "unknown" })
+	if len(urls) < 2 {
+		return
+	}
+	t := console.Table{Out: out}
+	t.Blank()
+	t.Row(v.aligned("CLICKS"), " SHARE", "DESTINATION")
+	for _, share := range v.largest(v.Destinations) {
+		t.Row(v.aligned(console.Commas(share.Clicks)), v.percent(share), console.Clip(share.Name, urlWidth))
+	}
+	_ = t.Flush() // writes to memory
+}
+
 func (v *statsView) writeLists(out *bytes.Buffer) {
 	t := console.Table{Out: out}
-	digits := max(len(console.Commas(v.Clicks)), len("CLICKS"))
-	entry := func(name string, clicks int64) {
-		share := console.Percent(float64(clicks) / float64(v.Clicks))
-		t.Row(console.Clip(name, nameWidth), fmt.Sprintf("%*s", digits, console.Commas(clicks)), fmt.Sprintf("%6s", share))
-	}
 	for _, list := range []struct {
 		heading string
 		shares  []wire.Share
-	}{{"COUNTRY", v.Countries}, {"REFERRER", v.Referrers}, {"DEVICE", v.Devices}, {"BROWSER", v.Browsers}, {"REGION", v.Regions}} {
+	}{
+		{"COUNTRY", v.Countries}, {"REFERRER", v.Referrers}, {"DEVICE", v.Devices},
+		{"SYSTEM", v.Systems}, {"BROWSER", v.Browsers}, {"REGION", v.Regions},
+	} {
 		t.Blank()
-		t.Row(list.heading, fmt.Sprintf("%*s", digits, "CLICKS"), " SHARE")
-		shown := min(v.top, len(list.shares))
-		for _, share := range list.shares[:shown] {
-			entry(share.Name, share.Clicks)
-		}
-		if rest := list.shares[shown:]; len(rest) > 0 {
-			var clicks int64
-			for _, share := range rest {
-				clicks += share.Clicks
-			}
-			entry(fmt.Sprintf("(%d more)", len(rest)), clicks)
+		t.Row(list.heading, v.aligned("CLICKS"), " SHARE")
+		for _, share := range v.largest(list.shares) {
+			t.Row(console.Clip(share.Name, nameWidth), v.aligned(console.Commas(share.Clicks)), v.percent(share))
 		}
 	}
 	_ = t.Flush() // writes to memory
+}
+
+// largest returns the top of a breakdown, and the rest as one more entry.
+func (v *statsView) largest(shares []wire.Share) []wire.Share {
+	if len(shares) <= v.top {
+		return shares
+	}
+	rest := wire.Share{Name: fmt.Sprintf("(%d more)", len(shares)-v.top)}
+	for _, share := range shares[v.top:] {
+		rest.Clicks += share.Clicks
+	}
+	return append(slices.Clone(shares[:v.top]), rest)
+}
+
+// aligned pads a cell of a column of clicks on the left.
+func (v *statsView) aligned(text string) string {
+	return fmt.Sprintf("%*s", max(len(console.Commas(v.Clicks)), len("CLICKS")), text)
+}
+
+func (v *statsView) percent(share wire.Share) string {
+	return fmt.Sprintf("%6s", console.Percent(float64(share.Clicks)/float64(v.Clicks)))
 }

@@ -72,7 +72,7 @@ func TestEventFormat(t *testing.T) {
 	events, _ := p.buffer.take()
 	_ = p.Close(ended()) // The event was not delivered.
 	const want = `{"id":"1","time":"2026-03-21T02:00:00Z","workspace":"","domain":"","code":"go","ref":"a&b\nc","tags":[],` +
-		`"country":"","device":"","browser":"","referrer":"","region":"","bot":false}`
+		`"country":"","device":"","browser":"","referrer":"","region":"","bot":false,"system":"","destination":""}`
 	if len(events) != 1 || string(events[0]) != want {
 		t.Errorf("got %s", events)
 	}

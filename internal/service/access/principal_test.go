@@ -30,8 +30,8 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&links.Service{}: {
 			"Create": {reader}, "CreateOne": {reader}, "Import": {reader}, "Update": {reader}, "Delete": {reader}, "EditTag": {reader, writer},
 			"Get": {writer}, "List": {writer}, "ShortURL": {{}}, "History": {writer}, "Restore": {reader}, "Move": {admin}, "MoveTag": {admin},
-			"Try": {writer},
-			"Lookup": {writer}, "CampaignSettings": {reader},
+			"Try":    {writer},
+			"Lookup": {writer}, "WalkVersions": {writer}, "CampaignSettings": {reader},
 			"PlanMend": {reader, writer}, "Postings": {writer}, "Rewrite": {reader}, "DeleteTagged": {reader}, "Undo": {reader},
 			"Revert":       {reader},
 			"FindErasable": {reader, writer}, "Erase": {reader, writer},

@@ -171,7 +171,7 @@ func (c *Counter) drain() {
 			v := &c.spare.visits[i]
 			t := c.window.labels.traits(v, text[:v.agentSize], text[v.agentSize:][:v.hostSize])
 			text = text[v.agentSize+v.hostSize:]
-			if !c.window.add(v.link, Quarter(v.millis/1000/quarterSeconds), t) {
+			if !c.window.add(v, t) {
 				c.dropped.Add(1)
 			}
 			if c.cfg.Stream != nil {
@@ -189,6 +189,11 @@ func (c *Counter) stream(v *visit, t traits) {
 		Workspace: v.link.Workspace, Domain: c.cfg.DomainName(v.link.Key.Domain), Code: v.link.Key.Code,
 		Ref: v.link.Ref, Tags: v.link.Tags, Region: c.cfg.Region, Bot: t.bot,
 		Country: value(t.country), Device: value(t.device), Browser: value(t.browser), Referrer: value(t.referrer),
+		System: value(t.system), Destination: v.destination,
+	}
+	if t.bot && t.botAgent {
+		// What a bot imitates is of use only to a link's rules.
+		c.event.Device, c.event.System = other, other
 	}
 	c.cfg.Stream.Send(&c.event)
 }

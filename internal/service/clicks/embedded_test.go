@@ -79,9 +79,10 @@ func TestVisitsReachTheReportAndTheStream(t *testing.T) {
 		{Agent: browser, Referrer: []byte("https://<script>/"), Country: []byte("XX")},
 		{Agent: browser},
 		{Agent: browser, Automatic: true},
-		{Agent: []byte("Googlebot/2.1"), Referrer: []byte("https://bot.example/")},
+		{Agent: []byte(storetest.Browser + " Googlebot/2.1"), Referrer: []byte("https://bot.example/")},
 	} {
 		visit.Link = of
+		visit.Destination = "https://example.com/?a=1"
 		c.Count(&visit, 0)
 	}
 	stop(t, c)
@@ -106,7 +107,9 @@ func TestVisitsReachTheReportAndTheStream(t *testing.T) {
 	want(t, "the first event", events[0], clicks.Event{
 		ID: events[0].ID, Time: noon(), Workspace: of.Workspace, Domain: "go.example", Code: of.Key.Code, Tags: of.Tags,
 		Country: "DE", Device: "desktop", Browser: "Chrome", Referrer: "news.example", Region: "us",
+		System: "windows", Destination: "https://example.com/?a=1",
 	})
+	want(t, "what a bot imitates", events[5].Device+" "+events[5].System, "other other")
 }
 
 func TestABatchWhoseAnswerIsLostCountsOnce(t *testing.T) {

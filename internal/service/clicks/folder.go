@@ -34,6 +34,7 @@ func (f *Folder) Add(detail []byte) {
 		t := f.tallyOf(Quarter(d.number()))
 		t.Add(d.tally(t.credit))
 		t.capRankings()
+		t.capDestinations()
 	}
 }
 
@@ -108,6 +109,7 @@ func (f *Folder) foldDay(start Quarter, quarters []quarterTally, stored func(Row
 			f.day.credit(s.label, s.people)
 		}
 		f.day.capRankings()
+		f.day.capDestinations()
 		counts[t.quarter-start].Add(t.Count)
 		if row := f.read(Row{Start: t.quarter}, stored); row != nil {
 			d := decoder{rest: row}

@@ -65,6 +65,7 @@ func (w *window) addToWorkspaces(ctx context.Context, linkCells int, tags map[ta
 func (w *window) addCell(subject Subject, from *cell) {
 	into := w.cell(subject, from.quarter, nil)
 	into.Add(from.Count)
+	into.sent = append(into.sent, from.sent...)
 	for _, s := range from.shares {
 		w.credit(into, s.label, s.people)
 	}

@@ -50,6 +50,8 @@ type visitBuffer struct {
 
 type visit struct {
 	link                *link.Label
+	destination         string
+	settings            *link.TargetSettings
 	millis              int64
 	client              netip.Addr
 	agentSize, hostSize uint16
@@ -62,7 +64,8 @@ func (in *inbox) put(v *Visit, millis int64) int {
 	agent := v.Agent[:min(len(v.Agent), maxAgentBytes)]
 	host := authority(v.Referrer)
 	kept := visit{
-		link: v.Link, millis: millis, client: v.Client, automatic: v.Automatic, person: v.Person,
+		link: v.Link, destination: v.Destination, settings: v.Settings,
+		millis: millis, client: v.Client, automatic: v.Automatic, person: v.Person,
 		agentSize: uint16(len(agent)), hostSize: uint16(len(host)),
 	}
 	if len(v.Country) == len(kept.country) {

@@ -20,8 +20,9 @@ type labelID uint32
 
 // traits is all that is kept of a visitor.
 type traits struct {
-	bot                                bool
-	country, referrer, device, browser labelID
+	// bot is how the visit counts, and botAgent what its User-Agent alone says.
+	bot, botAgent                              bool
+	country, referrer, device, system, browser labelID
 }
 
 // labeller turns what visitors send into labels, and remembers recent answers.
@@ -71,10 +72,13 @@ func (l *labeller) traits(v *visit, agent, host []byte) traits {
 		}
 		text := string(agent)
 		class := l.classifier.Classify(text)
-		t = traits{bot: class.Bot, device: l.id(byDevice + class.Device), browser: l.id(byBrowser + class.Browser)}
+		t = traits{
+			botAgent: class.Bot,
+			device:   l.id(byDevice + class.Device), system: l.id(bySystem + class.System), browser: l.id(byBrowser + class.Browser),
+		}
 		l.agents[text] = t
 	}
-	t.bot = (t.bot || v.automatic) && !v.person
+	t.bot = (t.botAgent || v.automatic) && !v.person
 	t.country = l.country(v.country, v.client)
 	t.referrer = l.referrer(host)
 	return t

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"ringlet/client/wire"
 	"ringlet/internal/link"
 )
 
@@ -123,18 +122,18 @@ type Ranking struct {
 }
 
 // ReportWorkspace is [Reporter.Report] for a workspace.
-func (r *Reporter) ReportWorkspace(ctx context.Context, workspace string, q Query) (*wire.Stats, Ranking, error) {
+func (r *Reporter) ReportWorkspace(ctx context.Context, workspace string, q Query) (*Report, Ranking, error) {
 	report, s, err := r.report(ctx, OfWorkspace(workspace), q)
 	if err != nil {
 		return nil, Ranking{}, err
 	}
 	ranking := Ranking{Tags: s.ranked(byTag), Approximate: s.people[byLink]+s.people[byTag] > 0}
 	for _, stored := range s.ranked(byLink) {
-		if key, err := link.ParseKey([]byte(stored)); err == nil {
+		if key, err := link.ParseKey(stored); err == nil {
 			ranking.Links = append(ranking.Links, key)
 		}
 	}
-	return report, ranking, r.noteUncounted(ctx, workspace, q, report)
+	return report, ranking, r.noteUncounted(ctx, workspace, q, &report.Stats)
 }
 
 // ranked returns a dimension's values, largest first.

@@ -46,9 +46,18 @@ func subjectsOf(links []link.Record) []Subject {
 // endOfTime is a day's start far beyond any click.
 const endOfTime = math.MaxInt32 / 2 / QuartersPerDay * QuartersPerDay
 
+// Report is a subject's statistics. It lacks Destinations until [Report.ListDestinations] is called.
+type Report struct {
+	wire.Stats
+	// Sent has the largest destinations.
+	Sent []Destination
+	// unlabelled people were counted by a release that noted neither systems nor destinations.
+	unlabelled int64
+}
+
 // Report returns a subject's statistics. With both ends open the count is that of
 // the subject's life, and clicks whose detail has gone are under "other".
-func (r *Reporter) Report(ctx context.Context, subject Subject, q Query) (*wire.Stats, error) {
+func (r *Reporter) Report(ctx context.Context, subject Subject, q Query) (*Report, error) {
 	report, _, err := r.report(ctx, subject, q)
 	return report, err
 }
@@ -86,16 +95,17 @@ func (r *Reporter) read(ctx context.Context, subject Subject, q Query, now time.
 	return span, histories, err
 }
 
-func (r *Reporter) report(ctx context.Context, subject Subject, q Query) (*wire.Stats, *sum, error) {
+func (r *Reporter) report(ctx context.Context, subject Subject, q Query) (*Report, *sum, error) {
 	now := r.Now()
 	span, histories, err := r.read(ctx, subject, q, now)
 	if err != nil {
 		return nil, nil, err
 	}
-	report := &wire.Stats{}
-	s := &sum{span: span, people: map[string]int64{}}
+	report := &Report{}
+	s := &sum{span: span, people: map[string]int64{}, latest: map[string]Quarter{}}
 	for _, h := range histories {
 		count := s.add(ctx, &h)
+		report.unlabelled += count.People
 		if q.allTime() {
 			count = h.Total
 		}
@@ -112,13 +122,22 @@ func (r *Reporter) report(ctx context.Context, subject Subject, q Query) (*wire.
 	report.Referrers = s.breakdown(byReferrer, report.Clicks)
 	report.Devices = s.breakdown(byDevice, report.Clicks)
 	report.Browsers = s.breakdown(byBrowser, report.Clicks)
-	return report, s, plot(ctx, report, s.quarters, span, q, now)
+	systems := s.values(bySystem)
+	for _, people := range systems {
+		report.unlabelled -= people
+	}
+	systems[unknown] = report.unlabelled
+	report.Systems = withRest(sharesOf(systems), report.Clicks)
+	report.Sent = s.destinations()
+	return report, s, plot(ctx, &report.Stats, s.quarters, span, q, now)
 }
 
 // sum gathers what histories hold of a span.
 type sum struct {
-	span     Span
-	people   map[string]int64 // by label, unless nil
+	span   Span
+	people map[string]int64 // by label, unless nil
+	// latest has each label of a destination, and the start of the last row that has it.
+	latest   map[string]Quarter
 	quarters []quarterCount
 }
 
@@ -127,11 +146,16 @@ type quarterCount struct {
 	Count
 }
 
-func (s *sum) creditIf(wanted bool) func(string, int64) {
-	if wanted && s.people != nil {
-		return func(label string, people int64) { s.people[label] += people }
+func (s *sum) creditIf(wanted bool, start Quarter) func(string, int64) {
+	if !wanted || s.people == nil {
+		return ignoreShare
 	}
-	return ignoreShare
+	return func(label string, people int64) {
+		s.people[label] += people
+		if (share{label: label}).isDestination() {
+			s.latest[label] = max(s.latest[label], start)
+		}
+	}
 }
 
 // add returns the history's count within the span.
@@ -146,16 +170,16 @@ func (s *sum) add(ctx context.Context, h *History) (total Count) {
 		admission.Yield(ctx)
 		d := decoder{rest: stored}
 		if row.Day {
-			d.day(s.creditIf(s.span.holdsDay(row.Start)), func(place Quarter, count Count) { note(row.Start+place, count) })
+			d.day(s.creditIf(s.span.holdsDay(row.Start), row.Start), func(place Quarter, count Count) { note(row.Start+place, count) })
 		} else {
-			d.tally(s.creditIf(s.span.holds(row.Start) && !s.span.holdsDay(row.Start)))
+			d.tally(s.creditIf(s.span.holds(row.Start) && !s.span.holdsDay(row.Start), row.Start))
 		}
 	}
 	for _, detail := range h.Details {
 		d := decoder{rest: detail}
 		for d.more() {
 			q := Quarter(d.number())
-			note(q, d.tally(s.creditIf(s.span.holds(q))))
+			note(q, d.tally(s.creditIf(s.span.holds(q), q)))
 		}
 	}
 	return total
@@ -163,16 +187,37 @@ func (s *sum) add(ctx context.Context, h *History) (total Count) {
 
 // breakdown returns a dimension's largest shares, and the rest of all people as other.
 func (s *sum) breakdown(dimension string, people int64) []wire.Share {
-	var shares []wire.Share
-	for label, n := range s.people {
-		if label[0] == dimension[0] && label[1:] != other {
-			shares = append(shares, wire.Share{Name: label[1:], Clicks: n})
-		}
-	}
-	slices.SortFunc(shares, largestShareFirst)
+	shares := sharesOf(s.values(dimension))
 	if dimension == byReferrer {
 		shares = shares[:min(len(shares), maxReferrers)]
 	}
+	return withRest(shares, people)
+}
+
+// values returns the people for each value of a dimension.
+func (s *sum) values(dimension string) map[string]int64 {
+	values := map[string]int64{}
+	for label, people := range s.people {
+		if label[0] == dimension[0] {
+			values[label[1:]] = people
+		}
+	}
+	return values
+}
+
+// sharesOf lists the names that have people, largest first, but for other.
+func sharesOf(people map[string]int64) (shares []wire.Share) {
+	for name, n := range people {
+		if name != other && n > 0 {
+			shares = append(shares, wire.Share{Name: name, Clicks: n})
+		}
+	}
+	slices.SortFunc(shares, largestShareFirst)
+	return shares
+}
+
+// withRest adds the people whom the shares lack, as other.
+func withRest(shares []wire.Share, people int64) []wire.Share {
 	for _, share := range shares {
 		people -= share.Clicks
 	}

@@ -197,6 +197,9 @@ type Event struct {
 	Referrer  string    `json:"referrer"`
 	Region    string    `json:"region"`
 	Bot       bool      `json:"bot"`
+	System    string    `json:"system"`
+	// Destination is as the link has it, without a forwarded query.
+	Destination string `json:"destination"`
 }
 
 // Stream is given every click, by one goroutine.

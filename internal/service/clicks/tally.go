@@ -10,10 +10,12 @@ import (
 
 // A label is the letter of a dimension and then a value. The letters are stored.
 const (
-	byCountry  = "c"
-	byReferrer = "r"
-	byDevice   = "d"
-	byBrowser  = "b"
+	byCountry     = "c"
+	byReferrer    = "r"
+	byDevice      = "d"
+	byBrowser     = "b"
+	bySystem      = "s"
+	byDestination = "u"
 
 	other   = "other"
 	unknown = "unknown"
@@ -49,6 +51,7 @@ func appendShare(b []byte, label string, people int64) []byte {
 
 func (t *tally) append(b []byte) []byte {
 	t.capRankings()
+	t.capDestinations()
 	t.capReferrers()
 	b = binary.AppendUvarint(appendCount(b, t.Count), uint64(len(t.shares)))
 	for _, s := range t.shares {

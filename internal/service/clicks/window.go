@@ -11,15 +11,16 @@ import (
 	"ringlet/internal/link"
 )
 
-// maxCells bounds the links and quarters that wait for a flush, to about 50 MB.
+// maxCells bounds the links and quarters that wait for a flush, to about 60 MB.
 const maxCells = 1 << 18
 
 // window sums the visits since the last flush. It keeps its memory from one to the next.
 type window struct {
 	labels *labeller
 	cells  []cell
-	// spare is memory for the shares of new cells.
-	spare []cellShare
+	// spareShares and spareSent are memory for new cells.
+	spareShares []cellShare
+	spareSent   []sent
 	// newest has each subject's last cell.
 	newest map[Subject]int32
 	// workspaces has the names that cells refer to, and numbers their places.
@@ -41,11 +42,13 @@ type cell struct {
 	// superseded says that the subject has a later cell.
 	superseded bool
 	quarter    Quarter
-	// earlier is the subject's previous cell, or -1.
-	earlier int32
+	// place is the cell's own in the window, and earlier that of the subject's previous cell, or -1.
+	place, earlier int32
 	Count
 	referrers int32
 	shares    []cellShare
+	// sent has an entry for each of a link's destinations. A tag or workspace has those of all its links.
+	sent []sent
 }
 
 func (c *cell) tags() []string {
@@ -75,18 +78,14 @@ func (w *window) cell(subject Subject, quarter Quarter, of *link.Label) *cell {
 	if found {
 		w.cells[last].superseded = true
 	}
-	w.newest[subject] = int32(len(w.cells))
+	place := int32(len(w.cells))
+	w.newest[subject] = place
 	w.cells = slices.Grow(w.cells, 1)[:len(w.cells)+1]
-	c := &w.cells[len(w.cells)-1]
-	if c.shares == nil {
-		const room = 8
-		if len(w.spare) == 0 {
-			w.spare = make([]cellShare, 256*room)
-		}
-		c.shares = w.spare[:0:room]
-		w.spare = w.spare[room:]
+	c := &w.cells[place]
+	*c = cell{
+		subject: subject, quarter: quarter, place: place, earlier: last,
+		shares: emptied(c.shares, &w.spareShares, 8), sent: emptied(c.sent, &w.spareSent, 1),
 	}
-	*c = cell{subject: subject, quarter: quarter, earlier: last, shares: c.shares[:0]}
 	if of != nil {
 		c.key = of.Key
 		c.revision = of.Revision
@@ -96,6 +95,19 @@ func (w *window) cell(subject Subject, quarter Quarter, of *link.Label) *cell {
 		}
 	}
 	return c
+}
+
+// emptied returns a slice for reuse. In place of nil, it cuts one with some room from spare.
+func emptied[T any](used []T, spare *[]T, room int) []T {
+	if used != nil {
+		return used[:0]
+	}
+	if len(*spare) == 0 {
+		*spare = make([]T, 256*room)
+	}
+	empty := (*spare)[:0:room]
+	*spare = (*spare)[room:]
+	return empty
 }
 
 // number returns a workspace's place among the window's.
@@ -112,8 +124,8 @@ func (w *window) number(workspace string) int32 {
 }
 
 // add counts a visit, and reports whether there was room.
-func (w *window) add(of *link.Label, quarter Quarter, t traits) bool {
-	c := w.cell(OfLink(of.ID), quarter, of)
+func (w *window) add(v *visit, t traits) bool {
+	c := w.cell(OfLink(v.link.ID), Quarter(v.millis/1000/quarterSeconds), v.link)
 	switch {
 	case c == nil:
 		return false
@@ -121,9 +133,10 @@ func (w *window) add(of *link.Label, quarter Quarter, t traits) bool {
 		c.Bots++
 	default:
 		c.People++
-		for _, label := range [...]labelID{t.device, t.browser, t.country, t.referrer} {
+		for _, label := range [...]labelID{t.device, t.system, t.browser, t.country, t.referrer} {
 			w.credit(c, label, 1)
 		}
+		w.send(c, v)
 	}
 	return true
 }
@@ -191,20 +204,20 @@ func (w *window) seal(ctx context.Context) []Entry {
 			details = append(details, rankings[entry.Subject]...)
 		}
 		for i := key.cell; i >= 0; i = w.cells[i].earlier {
-			c := &w.cells[i]
-			entry.Count.Add(c.Count)
-			details = binary.AppendUvarint(details, uint64(c.quarter))
-			details = appendCount(details, c.Count)
-			details = binary.AppendUvarint(details, uint64(len(c.shares)))
-			for _, s := range c.shares {
-				details = appendShare(details, w.labels.labels[s.label], int64(s.people))
-			}
-			c.key, c.tagged = link.Key{}, nil
+			entry.Count.Add(w.cells[i].Count)
+			details = w.appendCell(details, &w.cells[i])
 		}
 		entry.Detail = details[start:len(details):len(details)]
 	}
 	w.detailBytes = len(details)
 
+	for i := range w.cells {
+		c := &w.cells[i]
+		c.key, c.tagged = link.Key{}, nil
+		if i >= linkCells {
+			c.sent = nil // it may be large, and the next to use this cell a link
+		}
+	}
 	clear(w.newest)
 	clear(w.numbers)
 	w.workspaces = nil
@@ -218,4 +231,23 @@ func (w *window) seal(ctx context.Context) []Entry {
 		w.labels.reset() // makes room for other referrers
 	}
 	return entries
+}
+
+// appendCell adds a cell to its subject's detail.
+func (w *window) appendCell(detail []byte, c *cell) []byte {
+	urls := c.sent
+	var pages []share
+	if c.subject[0] != kindLink {
+		urls, pages = nil, w.pageShares(c.sent)
+	}
+	detail = binary.AppendUvarint(detail, uint64(c.quarter))
+	detail = appendCount(detail, c.Count)
+	detail = binary.AppendUvarint(detail, uint64(len(c.shares)+len(urls)+len(pages)))
+	for _, s := range c.shares {
+		detail = appendShare(detail, w.labels.labels[s.label], int64(s.people))
+	}
+	for _, s := range pages {
+		detail = appendShare(detail, s.label, s.people)
+	}
+	return appendURLs(detail, urls)
 }

@@ -44,7 +44,7 @@ func (s *Service) OfLink(ctx context.Context, caller *access.Principal, name lin
 		return nil, err
 	}
 	stats.ImportedClicks = &record.ImportedClicks
-	return stats, nil
+	return &stats.Stats, s.nameURLs(ctx, caller, stats, &record)
 }
 
 // OfTag returns the clicks of all links with a tag.
@@ -58,13 +58,16 @@ func (s *Service) OfTag(ctx context.Context, caller *access.Principal, tag strin
 		return nil, err
 	}
 	tagged, err := s.Clicks.TagLinks(ctx, caller.Workspace, tag)
+	if err != nil {
+		return nil, err
+	}
 	stats.Links = &tagged.Links
 	stats.ClickedLinks = &tagged.Clicked
 	stats.ImportedClicks = &tagged.ImportedClicks
-	return stats, err
+	return &stats.Stats, s.namePages(ctx, caller, stats)
 }
 
-func (s *Service) report(ctx context.Context, subject clicks.Subject, period Period) (*wire.Stats, error) {
+func (s *Service) report(ctx context.Context, subject clicks.Subject, period Period) (*clicks.Report, error) {
 	query, err := period.query()
 	if err != nil {
 		return nil, err

@@ -37,16 +37,17 @@ func (s *Service) OfWorkspace(ctx context.Context, caller *access.Principal, per
 	}
 	stats.Unit, stats.TZ = period.Unit, period.TZ
 	stats.Approximate = ranking.Approximate || max(len(ranking.Links), len(ranking.Tags)) > maxCandidates
-	var both errgroup.Group
-	both.Go(func() (err error) {
+	var parts errgroup.Group
+	parts.Go(func() (err error) {
 		stats.TopLinks, err = s.topLinks(ctx, caller, ranking.Links, query)
 		return err
 	})
-	both.Go(func() (err error) {
+	parts.Go(func() (err error) {
 		stats.TopTags, err = s.topTags(ctx, caller.Workspace, ranking.Tags, query)
 		return err
 	})
-	return stats, both.Wait()
+	parts.Go(func() error { return s.namePages(ctx, caller, stats) })
+	return &stats.Stats, parts.Wait()
 }
 
 func (s *Service) topLinks(ctx context.Context, caller *access.Principal, keys []link.Key, q clicks.Query) ([]wire.TopLink, error) {

@@ -25,6 +25,9 @@ type click struct {
 	bot      bool
 }
 
+// destination depends on the referrer, so that a test's clicks have several.
+func (c *click) destination() string { return "https://example.com/from/" + c.referrer }
+
 type batches []*clicks.Batch
 
 func (b *batches) AddClicks(_ context.Context, batch *clicks.Batch) error {
@@ -40,6 +43,7 @@ func sum(source, sequence int64, visits []click) *clicks.Batch {
 	for _, c := range visits {
 		now = c.at
 		visit := clicks.Visit{Link: c.link, Agent: []byte(Browser), Referrer: []byte("https://" + c.referrer + "/"), Automatic: c.bot}
+		visit.Destination = c.destination()
 		counter.Count(&visit, 0)
 	}
 	stopped, stop := context.WithCancel(context.Background())
@@ -132,6 +136,8 @@ func checkReport(t *testing.T, s Store, stage string, subject clicks.Subject, q 
 		if !c.bot {
 			want[c.referrer]++
 			want["desktop"]++
+			want["windows"]++
+			want[fmt.Sprint(clicks.HashOf(c.destination()))]++
 		}
 	}
 	note := func(name string, n int64) {
@@ -150,8 +156,11 @@ func checkReport(t *testing.T, s Store, stage string, subject clicks.Subject, q 
 		note(point.Time.Format(layout)+"people", point.Clicks)
 		note(point.Time.Format(layout)+"bots", point.Bots)
 	}
-	for _, share := range append(got.Referrers, got.Devices...) {
+	for _, share := range slices.Concat(got.Referrers, got.Devices, got.Systems) {
 		note(share.Name, share.Clicks)
+	}
+	for _, d := range got.Sent {
+		note(fmt.Sprint(d.Hash), d.People)
 	}
 	if !reflect.DeepEqual(have, want) {
 		t.Fatalf("%s, %+v:\n got %v\nwant %v", stage, q, have, want)
