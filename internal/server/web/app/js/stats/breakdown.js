@@ -17,22 +17,65 @@ const country = (code) => (/^[A-Z]{2}$/.test(code) && countryNames.of(code)) || 
 /** @type {(name: string) => string} */
 const device = (name) => (name === "tv" ? "TV" : capitalized(name));
 
-const TABLES = /** @type {const} */ ([
+/** @type {(name: string) => string} */
+const system = (name) => ({ ios: "iOS", macos: "macOS", chromeos: "ChromeOS" })[name] ?? capitalized(name);
+
+/** @type {(name: string) => Child} */
+const oneLine = (name) => h("span", { class: "one-line", title: name }, name);
+
+/**
+ * A long URL loses its middle, since the sides of a split may differ only at the end.
+ * @type {(url: string) => Child}
+ */
+const wrapped = (url) => h("bdi", { dir: "ltr", title: url }, url.length > 160 ? `${url.slice(0, 100)}…${url.slice(-50)}` : url);
+
+/**
+ * @typedef {object} Breakdown
+ * @property {"countries" | "referrers" | "devices" | "systems" | "browsers" | "regions" | "destinations"} dimension
+ * @property {string} title
+ * @property {string} column
+ * @property {(name: string) => string} label
+ * @property {(label: string) => Child} [cell]
+ */
+
+/** @type {Breakdown} */
+const BY_SYSTEM = { dimension: "systems", title: "Systems", column: "System", label: system };
+
+/** @type {Breakdown} */
+const BY_DESTINATION = { dimension: "destinations", title: "Destinations", column: "Destination", label: asGiven, cell: wrapped };
+
+/** @type {Breakdown[]} */
+const TABLES = [
   { dimension: "countries", title: "Countries", column: "Country", label: country },
   { dimension: "referrers", title: "Referrers", column: "Referrer", label: asGiven },
   { dimension: "devices", title: "Devices", column: "Device", label: device },
+  BY_SYSTEM,
   { dimension: "browsers", title: "Browsers", column: "Browser", label: capitalized },
   { dimension: "regions", title: "Serving regions", column: "Region", label: asGiven },
-]);
+];
 
 /**
  * @param {Api.Stats} stats
  * @param {Set<string>} expanded the parts that the reader has opened, which outlast a refresh
  */
-export const breakdowns = (stats, expanded) => h("div", { class: "breakdowns" }, TABLES.map((table) => breakdown(table, stats, expanded)));
+export const breakdowns = (stats, expanded) => [
+  severalDestinations(stats) && h("div", { class: "breakdowns" }, breakdown(BY_DESTINATION, stats, expanded)),
+  h("div", { class: "breakdowns" }, TABLES.map((table) => breakdown(table, stats, expanded))),
+];
 
-/** @type {(table: typeof TABLES[number], stats: Api.Stats, expanded: Set<string>) => HTMLElement} */
-function breakdown({ dimension, title, column, label }, stats, expanded) {
+/**
+ * The few breakdowns that a workspace's page has room for.
+ * @type {(stats: Api.Stats, expanded: Set<string>) => HTMLElement}
+ */
+export const mainBreakdowns = (stats, expanded) =>
+  h("div", { class: "breakdowns" },
+    severalDestinations(stats) && breakdown(BY_DESTINATION, stats, expanded), breakdown(BY_SYSTEM, stats, expanded));
+
+/** @param {Api.Stats} stats */
+const severalDestinations = (stats) => stats.destinations.filter(({ name }) => name !== "other" && name !== "unknown").length > 1;
+
+/** @type {(table: Breakdown, stats: Api.Stats, expanded: Set<string>) => HTMLElement} */
+function breakdown({ dimension, title, column, label, cell = oneLine }, stats, expanded) {
   const shares = stats[dimension];
   const body = h("tbody");
   const more = button("", toggle, { kind: "quiet" });
@@ -45,8 +88,7 @@ function breakdown({ dimension, title, column, label }, stats, expanded) {
   function draw() {
     const all = expanded.has(dimension);
     fill(more, all ? "Show fewer" : `Show all ${shares.length}`, h("span", { class: "unseen" }, ` ${dimension}`));
-    fill(body, shares.slice(0, all ? undefined : SHOWN).map(({ name, clicks }) =>
-      rankingRow(h("span", { class: "one-line", title: label(name) }, label(name)), clicks, stats.clicks)));
+    fill(body, shares.slice(0, all ? undefined : SHOWN).map(({ name, clicks }) => rankingRow(cell(label(name)), clicks, stats.clicks)));
   }
 
   draw();

@@ -1,12 +1,13 @@
-// A workspace's most clicked links and campaigns.
+// A workspace's most clicked links, campaigns and destinations, and its visitors' systems.
 
 import { h } from "../lib/dom.js";
 import { campaignPage, linkPage, shortName, withoutScheme } from "../lib/urls.js";
 import { card, hint } from "../ui/layout.js";
-import { rankingRow, rankingTable } from "./breakdown.js";
+import { mainBreakdowns, rankingRow, rankingTable } from "./breakdown.js";
 
-/** @type {(stats: Api.Stats) => Child} */
-export function rankings({ topLinks, topTags, approximate, clicks: total }) {
+/** @type {(stats: Api.Stats, expanded: Set<string>) => Child} */
+export function rankings(stats, expanded) {
+  const { topLinks, topTags, approximate, clicks: total } = stats;
   const links = (topLinks ?? []).map((link) => {
     const about = link.title || withoutScheme(link.longUrl);
     const name = h("span", { class: "one-line", title: about },
@@ -18,6 +19,7 @@ export function rankings({ topLinks, topTags, approximate, clicks: total }) {
   return [
     h("div", { class: "breakdowns" }, ranking("Top links", "Link", links), ranking("Top campaigns", "Campaign", campaigns)),
     approximate && hint("These rankings are approximate: an entry may be missing, although each count is exact."),
+    mainBreakdowns(stats, expanded),
   ];
 }
 
