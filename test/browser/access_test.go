@@ -37,7 +37,6 @@ func TestADialogOutlivesItsSignIn(t *testing.T) {
 	old, next := s.key("Lead", "admin"), s.key("Lead, renewed", "admin")
 	p := s.signedIn(old.Key, "/-/members")
 	p.expect(http.StatusUnauthorized)
-	p.followTopDialog()
 	p.click("Add member")
 	p.fill("Email address", "ann@corp.test")
 	rig.Check(t, s.Call(http.MethodDelete, "/api/v1/keys/"+old.ID, nil, nil, http.StatusNoContent))
@@ -76,12 +75,6 @@ func TestAnotherWindowsSignInNeverActsOnThisPage(t *testing.T) {
 	p.lacks("Shorten")
 	p.click("acme")
 	p.isIn("acme")
-}
-
-// followTopDialog has the tab act in the uppermost of several open dialogs.
-func (p *tab) followTopDialog() {
-	p.t.Helper()
-	read[bool](p, `() => (probe.scope = () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body, true)`)
 }
 
 func TestAReadOnlyKeyCanChangeNothing(t *testing.T) {

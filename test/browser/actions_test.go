@@ -73,6 +73,14 @@ func (p *tab) fill(label, text string) {
 	p.send(proto.InputInsertText{Text: text})
 }
 
+// within looks for controls only in the group with a legend, such as "Rule 2", while act runs.
+func (p *tab) within(legend string, act func()) {
+	p.t.Helper()
+	read[string](p, `legend => probe.group = legend`, legend)
+	act()
+	read[string](p, `() => probe.group = ""`)
+}
+
 // pick sets a value without typing, as for a list or a date, whose pop-ups are the browser's own.
 func (p *tab) pick(label, choice string) {
 	p.t.Helper()

@@ -469,6 +469,33 @@ export interface components {
       shortUrl: string;
       title: string;
     };
+    Trial: {
+      as?: components["schemas"]["TrialVisitor"];
+      code?: string;
+      domain?: string;
+      edit?: components["schemas"]["LinkEdit"];
+    };
+    TrialDestination: {
+      blocked?: boolean;
+      longUrl: string;
+      share: number;
+    };
+    TrialResult: {
+      asksPassword?: boolean;
+      destinations: components["schemas"]["TrialDestination"][];
+      rule?: number | null;
+      state: "active" | "scheduled" | "expired" | "fallback" | "disabled" | "blocked" | "domain-removed" | "used-up";
+      usesClick?: boolean;
+    };
+    TrialVisitor: {
+      address?: string;
+      at?: string;
+      country?: string;
+      device?: "mobile" | "tablet" | "desktop" | "tv";
+      language?: string;
+      os?: "ios" | "android" | "windows" | "macos" | "linux" | "chromeos";
+      query?: string;
+    };
     UnlistedLink: {
       code: string;
       deleted: boolean;

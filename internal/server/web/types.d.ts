@@ -22,6 +22,8 @@ type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 type IconName = import("./app/js/ui/icons.js").IconName;
 type Made = { link: Api.Link; outcome: "made" | "reused" | "revived" };
 type Point = { tick: string; label: string; clicks: number; bots: number };
+/** An entry of a picker's list. It is also found by its keywords. */
+type Suggestion = { label: string; values: string[]; keywords?: string };
 type Query = Record<string, string | string[] | number | boolean | null | undefined>;
 
 /** A row of a list of facts. One that is not a pair is left out. */
@@ -65,16 +67,21 @@ declare namespace Api {
   type Ring = Schemas["Overview"];
   type RingNode = Schemas["NodeStatus"];
   type Role = Member["role"];
+  type Rule = Schemas["Rule"];
   type Scope = Schemas["NewKey"]["scopes"][number];
+  type Side = Schemas["Side"];
   type Stats = Schemas["Stats"];
   type Tag = Schemas["Tag"];
   type TagChange = Schemas["TagChange"];
   type TagEdited = Schemas["TagEdited"];
   type TagMove = Schemas["TagMove"];
   type Tags = Schemas["Tags"];
+  type Trial = Schemas["Trial"];
+  type TrialResult = Schemas["TrialResult"];
   type UnlistedLink = Schemas["UnlistedLink"];
   type Upload = Schemas["Upload"];
   type Usage = Schemas["Usage"];
+  type When = Schemas["When"];
   type Workspace = Schemas["Workspace"];
   type Workspaces = Schemas["Workspaces"];
   /** A session. What the API leaves out is empty here, such as a person's keyId. */

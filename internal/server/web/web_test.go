@@ -8,6 +8,8 @@ import (
 	"testing/fstest"
 
 	"github.com/valyala/fasthttp"
+
+	"ringlet/internal/link"
 )
 
 func ask(h *Handler, method, path string, header ...string) *fasthttp.Response {
@@ -78,6 +80,21 @@ func TestEveryRouteOfTheAppIsAPage(t *testing.T) {
 	for _, route := range routes {
 		if status := ask(h, "GET", root+string(route[1])).StatusCode(); status != http.StatusOK {
 			t.Errorf("the route %q has status %d", route[1], status)
+		}
+	}
+}
+
+func TestTheAppOffersTheCountriesThatARuleTakes(t *testing.T) {
+	source, err := embedded.ReadFile("app/js/rules/names.js")
+	list := regexp.MustCompile("COUNTRY_CODES = `([^`]*)`").FindSubmatch(source)
+	if err != nil || list == nil {
+		t.Fatalf("found no countries: %v", err)
+	}
+	for i := range 26 * 26 {
+		code := string([]byte{'A' + byte(i/26), 'A' + byte(i%26)})
+		_, err := link.ParseCountry("country", code)
+		if offered := strings.Contains(string(list[1]), code); offered != (err == nil) {
+			t.Errorf("%s: offered is %v, and a rule's error is %v", code, offered, err)
 		}
 	}
 }

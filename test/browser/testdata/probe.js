@@ -3,11 +3,16 @@ window.probe = {
   toasts: [],
   says: (text) => [document.body.innerText, ...probe.toasts].some((said) => said.includes(text)),
 
-  scope: () => document.querySelector("dialog[open]") ?? document.body,
+  // The legend of the group of fields to look in, if not the whole page or the topmost dialog.
+  group: "",
+  scope() {
+    const top = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
+    return probe.group ? [...top.querySelectorAll("legend")].find((legend) => legend.innerText === probe.group).parentElement : top;
+  },
   words: (element) => (element.ariaLabel ?? element.innerText).trim().split("\n")[0],
   shown: (selector) => [...probe.scope().querySelectorAll(selector)].filter((element) => element.checkVisibility()),
 
-  controls: () => probe.shown("a, button, summary, label.choice"),
+  controls: () => probe.shown("a, button, summary, label.choice, [role=option]"),
   control: (name) => probe.controls().find((element) => probe.words(element) === name && !element.matches(":disabled")),
   field: (label) => probe.shown("label").find((element) => probe.words(element) === label)?.control,
   error: (label) => document.getElementById(probe.field(label).getAttribute("aria-describedby").split(" ")[0]).innerText,

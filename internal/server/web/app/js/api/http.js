@@ -80,6 +80,7 @@ export const TIMEOUTS = { usual: 30, bulk: 60 };
  * @property {string} [ifMatch] the etag of what the reader saw; the call fails with 412 if that has changed
  * @property {string | null} [workspace] this window's if absent; null names none
  * @property {number} [timeout] in seconds
+ * @property {boolean} [readOnly] marks a POST that changes nothing
  * @property {AbortSignal} [signal]
  */
 
@@ -99,7 +100,7 @@ export const headersOf = ({ json, ifMatch, workspace = currentWorkspace(), heade
  */
 export async function exchange(method, path, options = {}) {
   const { query, json, timeout = TIMEOUTS.usual, signal } = options;
-  const dryRun = query?.dryRun || (json && "dryRun" in json && json.dryRun);
+  const dryRun = options.readOnly || query?.dryRun || (json && "dryRun" in json && json.dryRun);
   const advice = method === "GET" || dryRun ? "Try again in a moment." : "This may still have been done, so check before you try again.";
   const deadline = AbortSignal.timeout(timeout * 1000);
   let response, text;

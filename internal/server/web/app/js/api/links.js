@@ -56,6 +56,9 @@ export const moveLink = (link, workspace) => change("POST", link, "/move", { wor
 export const linkHistory = (link, signal, cursor) =>
   call("GET", `${linkPath(link)}/history`, { query: { domain: link.domain, limit: 10, cursor }, signal });
 
+/** @type {(json: Api.Trial, signal: AbortSignal) => Promise<Api.TrialResult>} */
+export const tryLink = (json, signal) => call("POST", "/api/v1/trials", { json, signal, readOnly: true });
+
 /** @type {(link: Api.LinkName, format: "png" | "svg", size?: number) => string} */
 export const qrUrl = (link, format, size) => fileUrl(`${linkPath(link)}/qr`, { domain: link.domain, format, size });
 

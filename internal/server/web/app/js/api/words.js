@@ -19,17 +19,22 @@ export const LABELS = new Map(Object.entries({
   expiresAt: "Expires",
   fallbackUrl: "Destination after expiry",
   forwardQuery: "Pass the visitor’s query on",
+  hasPassword: "Password",
   longUrl: "Destination",
+  maxClicks: "Click limit",
   monthlyQuota: "New links a month",
   notFoundMessage: "Message for unknown codes",
   notFoundUrl: "Address for unknown codes",
+  password: "Password",
   q: "Search",
   ratePerMinute: "Requests a minute",
   redirect: "Redirect",
   ref: "Ref",
   refColumn: "Ref column",
   rootUrl: "Bare address",
+  rules: "Rules",
   shortUrl: "Short link",
+  split: "Split",
   startsAt: "Starts",
   tags: "Tags",
   title: "Title",
@@ -40,6 +45,22 @@ export const LABELS = new Map(Object.entries({
   workspace: "Workspace",
 }));
 
+/** What the app calls the parts of a rule, of a split's side and of the visitor in a trial. */
+const PARTS = new Map(Object.entries({
+  address: "IP address",
+  after: "From",
+  at: "Time",
+  before: "Until",
+  country: "Countries",
+  device: "Device",
+  language: "Languages",
+  longUrl: "Destination",
+  network: "Networks",
+  os: "System",
+  query: "Query",
+  weight: "Weight",
+}));
+
 /**
  * Advice that only a program could follow, and what a person can do instead.
  * @type {[RegExp, string][]}
@@ -48,6 +69,10 @@ const REWORDINGS = [
   [/^from, to: the range has more than .*/, "this period is too long to chart; choose a shorter one"],
   [/^to: is before from; swap them$/, "to: choose a day that is not before the first"],
   [/^(from|to): .* is neither a date since 1970.*/, "$1: choose a day in 1970 or later"],
+  [/^(rules\S+): has no condition; .*/, "$1: add a condition, to say which visitors this rule is for"],
+  [/^(rules\S+): is empty; .*/, "$1: give at least one, or remove this condition"],
+  [/^(rules\S+)\.when: after is not earlier than before.*/, "$1.when.before: choose a time that is later than “From”"],
+  [/^password: is empty; .*/, "password: type more than spaces"],
   [/^cursor: .*/, "this page of the list is no longer there; start again from the newest"],
   [/^Idempotency-Key: .*/, "an earlier attempt made no link that still works; try once more"],
   [/^replacePrefix: needs both.*/, "give both the old start and the new one"],
@@ -105,8 +130,21 @@ const localized = (text) =>
  */
 export function parseDetail(detail) {
   const reworded = REWORDINGS.reduce((text, [pattern, words]) => text.replace(pattern, words), detail);
-  const [, field = "", text = reworded] = /^([a-z][\w.]*)(?:\[\d+\])?: (.+)$/s.exec(reworded) ?? [];
+  const [, field = "", text = reworded] = /^([a-z][\w.[\]]*?)(?:\[\d+\])?: (.+)$/s.exec(reworded) ?? [];
   return { field, text: localized(text) };
+}
+
+/**
+ * Names a field, also one such as rules[2].when.country. People count from 1.
+ * @param {string} field
+ */
+function labelOf(field) {
+  const [, list, index] = /^(rules|split)\[(\d+)\]/.exec(field) ?? [];
+  const part = PARTS.get(field.replace(/.*\./, ""));
+  if (list === "rules") return [`Rule ${Number(index) + 1}`, part].filter(Boolean).join(", ");
+  if (list === "split") return `Split, ${part} ${Number(index) + 1}`;
+  if (field.startsWith("as.")) return part;
+  return LABELS.get(field.replace(/^replacePrefix\..*/, "longUrl")) ?? field;
 }
 
 /**
@@ -115,6 +153,6 @@ export function parseDetail(detail) {
  */
 export function inWords(detail) {
   const { field, text } = parseDetail(detail);
-  const label = LABELS.get(field.replace(/^replacePrefix\..*/, "longUrl")) ?? field;
+  const label = labelOf(field);
   return sentence(label ? `${label}: ${text}` : text);
 }

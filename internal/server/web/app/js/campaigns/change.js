@@ -21,7 +21,7 @@ export function changeFields() {
   const kinds = [
     {
       label: "Replace the start",
-      hint: "Each link keeps the rest of its URL.",
+      hint: "Each link keeps the rest of its URL. Rules and splits change too.",
       panel: row(field("Destinations that start with", from), field("Will start with", to)),
       value: () => ({ replacePrefix: { from: from.value.trim(), to: to.value.trim() } }),
     },

@@ -44,6 +44,7 @@ export function retargetTab({ params: [tag], signal }) {
     showResult(result, "Preview",
       changeInWords(change),
       wipes && note("bad", h("p", {}, tokensLost(page)), button("Replace the start instead", keepTokens, { kind: "primary" })),
+      elsewhereNote(page),
       page.next &&
         note("info", `This covers the newest ${number(page.examined)} links of ${number(total ?? 0)}. The change applies to all of them.`),
       page.incomplete && note("warn", REGION_MISSING),
@@ -66,6 +67,14 @@ const tokensLost = ({ next, destinations }) =>
   `These links have ${next ? "at least " : ""}${number(destinations)} different destinations. ` +
   "Giving them all the same one wipes every recipient’s token, and whatever else tells their URLs apart.";
 
+/** @type {(page: Api.TagEdited) => Child} */
+function elsewhereNote({ next, otherDestinations }) {
+  if (!otherDestinations) return undefined;
+  return note("warn",
+    `${next ? "At least " : ""}${count(otherDestinations, "link")} will still send some visitors elsewhere, by a rule or a split. `,
+    "“Replace the start” changes those destinations too.");
+}
+
 /** @type {(tag: string, change: Api.TagChange, page: Api.TagEdited) => Promise<void>} */
 function applyDialog(tag, change, page) {
   const wipes = change.longUrl && page.destinations > 1;
@@ -73,6 +82,7 @@ function applyDialog(tag, change, page) {
   return startDialog({ title: `Change ${scopeOf(page)}?`, action, tag, start: () => startEdit(tag, change) },
     changeInWords(change),
     wipes && note("warn", tokensLost(page)),
+    elsewhereNote(page),
     change.longUrl && !wipes && page.next && note("warn", "If older links have a recipient’s token in their destination, this wipes it."),
     h("p", { class: "muted" },
       `This applies to everyone who has a link of “${tag}”, and can be undone on the job’s page. `,

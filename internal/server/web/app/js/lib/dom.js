@@ -47,6 +47,14 @@ export function focusOn(element) {
   element?.focus();
 }
 
+/**
+ * Tells the elements around that what the reader has entered has changed, as typing does.
+ * @param {Element} element
+ */
+export function announceInput(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 let lastId = 0;
 
 export const newId = () => `id-${++lastId}`;

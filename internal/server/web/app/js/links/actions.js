@@ -1,13 +1,18 @@
-// Enabling a link, and the dialogs that disable, delete, revert and move it. Each resolves to something true unless the reader cancelled.
+// Enabling a link, and the dialogs that disable, delete, revert and move it, or raise its limit.
+// Each resolves to something true unless the reader cancelled.
 
 import { deleteLink, editLink, moveLink, restoreLink } from "../api/links.js";
 import { fill, h } from "../lib/dom.js";
 import { count, duration, millis } from "../lib/format.js";
 import { shortName } from "../lib/urls.js";
 import { formDialog } from "../ui/dialog.js";
-import { changedFields, differences } from "./changes.js";
+import { field } from "../ui/form.js";
+import { note } from "../ui/states.js";
+import { changedFields, differences, touchPassword } from "./changes.js";
 import { conflictGuard } from "./conflict.js";
+import { clicksInput } from "./guards.js";
 import { keptNotes } from "./kept.js";
+import { clicksUsed } from "./parts.js";
 import { targetWorkspace } from "./workspaces.js";
 
 /**
@@ -74,6 +79,7 @@ export function deleteDialog(link, changes, session) {
  */
 export function revertDialog(link, changes, session, change, before) {
   const later = changes.indexOf(change);
+  const otherPassword = before.hasPassword && touchPassword(changes.slice(0, later + 1));
 
   /** @param {Api.Link} version */
   function describe(version) {
@@ -81,7 +87,9 @@ export function revertDialog(link, changes, session, change, before) {
     const undone = version === link ? later && count(later, "later change") : "every later change";
     return [
       paragraph(`The link becomes what it was before this change${undone ? `, which also undoes ${undone}` : ""}.`),
-      differences(version, { ...before, workspace: version.workspace }),
+      differences(version, { ...before, workspace: version.workspace }, otherPassword && "The one that it had then"),
+      version.hasPassword && !before.hasPassword && note("warn", "This removes the password: anyone who has the link will get through."),
+      version.maxClicks && !before.maxClicks ? note("warn", "This removes the click limit: any number of people will get through.") : null,
     ];
   }
 
@@ -89,9 +97,25 @@ export function revertDialog(link, changes, session, change, before) {
     {
       title: "Revert this change?", action: "Revert link",
       write: (seen) => restoreLink(seen, { change: change.id }),
-      isDone: (now) => changedFields(now, before).every((field) => field === "workspace"),
+      isDone: (now) => !otherPassword && changedFields(now, before).every((field) => field === "workspace"),
     },
     describe);
+}
+
+/** @type {(link: Api.Link) => Promise<Api.Link | undefined>} */
+export function raiseLimitDialog(link) {
+  const least = (link.clicksUsed ?? 0) + 1;
+  const limit = clicksInput({ min: least, value: least });
+  const guard = conflictGuard(link);
+
+  function submit() {
+    const maxClicks = limit.valueAsNumber;
+    return guard.send((seen) => editLink(seen, { maxClicks }), (now) => now.maxClicks === maxClicks);
+  }
+
+  return formDialog({ title: "Raise the click limit", action: "Save the limit", submit },
+    field("New limit", limit, `${clicksUsed(link)}. Those count towards the new limit too.`),
+    guard.notice);
 }
 
 /** @type {(link: Api.Link, session: Api.Session, signal: AbortSignal) => Promise<Api.Link | undefined>} */

@@ -1,15 +1,25 @@
 // Changes to a link that must not undo a colleague's, or hit a later link under the same code.
 
 import { hasStatus, Problem } from "../api/http.js";
-import { getLink } from "../api/links.js";
+import { getLink, linkHistory } from "../api/links.js";
 import { fill, h } from "../lib/dom.js";
-import { differences, whenAndWho } from "./changes.js";
+import { differences, touchPassword, whenAndWho } from "./changes.js";
 
 /**
  * Whether two answers for one code are about the same link.
  * @type {(a: Api.Link, b: Api.Link) => boolean}
  */
 export const sameLink = (a, b) => a.createdAt === b.createdAt;
+
+/**
+ * Whether a link got another password between two versions, which only its history tells.
+ * @type {(seen: Api.Link, now: Api.Link) => Promise<boolean>}
+ */
+async function passwordChanged(seen, now) {
+  if (!seen.hasPassword || !now.hasPassword) return false;
+  const { changes } = await linkHistory(now);
+  return touchPassword(changes.filter(({ at }) => Date.parse(at) > Date.parse(seen.updatedAt ?? seen.createdAt)));
+}
 
 /**
  * Guards a dialog's call. If the link has changed since the reader saw it, the call does nothing and the
@@ -38,7 +48,7 @@ export function conflictGuard(link, changed) {
     if (!sameLink(seen, now)) throw new Problem(412, "Nothing was done: this link is gone, and a newer one has taken its code.");
     if (isDone?.(now)) return now;
     fill(notice, h("p", {}, h("strong", {}, "Changed meanwhile"), now.updatedAt && [", ", whenAndWho(now.updatedAt, now.updatedBy)]),
-      differences(seen, now));
+      differences(seen, now, (await passwordChanged(seen, now)) && "Changed"));
     seen = now;
     changed?.(now);
     throw new Problem(412, "Nothing was done, because this link has changed since you opened it. Check the change, then try again.");

@@ -4,16 +4,30 @@ import { explain, hasStatus, Problem } from "../api/http.js";
 import { createLink } from "../api/links.js";
 import { can } from "../api/session.js";
 import { fill, h } from "../lib/dom.js";
-import { abridged, capitalized, duration, splitTags } from "../lib/format.js";
+import { abridged, capitalized, count, duration, splitTags } from "../lib/format.js";
 import { isWebAddress, withParams } from "../lib/urls.js";
+import { routingFields } from "../rules/routing.js";
+import { trialButton } from "../rules/trial.js";
 import { submitButton } from "../ui/buttons.js";
 import { expiryField, lifetimes } from "../ui/expiry.js";
 import { disclosure, field, form, input, row, select, urlInput } from "../ui/form.js";
 import { hint } from "../ui/layout.js";
 import { suggestTags } from "../ui/tag-suggestions.js";
+import { guardFields } from "./guards.js";
 import { deletedAliasDialog, expiredAliasDialog, undoableDeletion } from "./revive.js";
 
 const UTM_EXAMPLES = { source: "newsletter", medium: "email", campaign: "spring-sale", term: "running shoes", content: "header-button" };
+
+/** @typedef {Control | {edit: () => object, clear: () => void}} Part */
+
+/** @param {Part} part */
+const contentOf = (part) => ("edit" in part ? JSON.stringify(part.edit()) : part.value);
+
+/** @param {Part} part */
+function clear(part) {
+  if ("clear" in part) part.clear();
+  else part.value = "";
+}
 
 /**
  * @param {Api.Session} session
@@ -30,38 +44,60 @@ export function createForm(session, domains, made) {
   const expiry = expiryField(lifetimes(session.defaultTtl));
   const utm = Object.entries(UTM_EXAMPLES).map(([name, placeholder]) => input(`utm_${name}`, { placeholder }));
   const utmFields = disclosure("UTM fields",
-    hint("These are added to the destination, for your site’s analytics."),
+    hint("These are added to each destination, for your site’s analytics."),
     h("div", { class: "field-row utm" }, utm.map((box) => field(capitalized(box.name.slice("utm_".length)), box))));
+  const routing = routingFields(longUrl, {}, can(session, "read") && trialButton(unsaved));
+  const guards = guardFields({});
   const unseen = h("p", { class: "hint slot" });
   const send = sender();
 
   /** Says what the closed options will do to the link, and offers UTM fields for web pages only. */
   function sync() {
     const byDefault = session.defaultTtl && Object.keys(expiry.value()).length === 0;
+    const { rules } = routing.edit();
+    const { password, maxClicks } = guards.edit();
     fill(unseen,
+      rules && `The link will have ${count(rules.length, "rule")}. `,
+      Boolean(password) && "It will ask for a password. ",
+      maxClicks ? `It will end after ${count(maxClicks, "click")}. ` : "",
       byDefault && `The link will expire in ${duration(session.defaultTtl)}, unless you choose another expiry. `,
       domain.value && `The short link will be on ${domain.value}.`);
     utmFields.hidden = !isWebAddress(longUrl.value.trim());
     expiry.sync();
   }
 
+  /** @type {<T extends {longUrl: string}>(target: T) => T} */
+  function withUtm(target) {
+    const params = utm.filter((box) => !utmFields.hidden && box.value.trim()).map((box) => [box.name, box.value.trim()]);
+    return isWebAddress(target.longUrl) ? { ...target, longUrl: withParams(target.longUrl, params) } : target;
+  }
+
   /** Empty fields are left out, so that a bare URL gets the link it already has. */
   function entered() {
-    const params = utm.filter((box) => !utmFields.hidden && box.value.trim()).map((box) => [box.name, box.value.trim()]);
     const tagged = splitTags(tags.value);
+    const { rules, split } = routing.edit();
     return {
-      longUrl: withParams(longUrl.value.trim(), params),
+      ...withUtm({ longUrl: longUrl.value.trim() }),
       domain: domain.value || undefined,
       alias: alias.value.trim() || undefined,
       title: title.value.trim() || undefined,
       tags: tagged.length ? tagged : undefined,
       ...expiry.value(),
+      rules: rules?.map(withUtm),
+      split: split?.map(withUtm),
+      ...guards.edit(),
     };
+  }
+
+  /** @type {import("../rules/trial.js").Subject} */
+  function unsaved() {
+    const { alias: _, domain, ...edit } = entered();
+    return { link: { domain, edit }, rules: routing.rules() };
   }
 
   async function submit() {
     const fields = entered();
-    const sent = new Map([longUrl, alias, title, tags, ...expiry.controls, ...utm].map((control) => [control, control.value]));
+    const sent = new Map([longUrl, alias, title, tags, ...expiry.controls, ...utm, routing, guards].map((part) => [part, contentOf(part)]));
     /** @param {Made | undefined} result */
     const chosen = (result) => result && finish(result, sent);
     try {
@@ -83,14 +119,15 @@ export function createForm(session, domains, made) {
   }
 
   /**
-   * Clears what was sent, and keeps what the reader has entered since. A next URL that is begun keeps the tags, expiry and UTM fields.
-   * @type {(result: Made, sent: Map<Control, string>) => void}
+   * Clears what was sent, and keeps what the reader has entered since. A next URL that is begun keeps
+   * the tags, expiry, UTM fields, password and click limit.
+   * @type {(result: Made, sent: Map<Part, string>) => void}
    */
   function finish(result, sent) {
-    const untouched = [...sent.keys()].filter((control) => control.value === sent.get(control));
+    const untouched = [...sent.keys()].filter((part) => contentOf(part) === sent.get(part));
     const typing = untouched.length < sent.size;
-    const spent = untouched.includes(longUrl) ? untouched : [alias, title].filter((control) => untouched.includes(control));
-    for (const control of spent) control.value = "";
+    const spent = untouched.includes(longUrl) ? untouched : [alias, title, routing].filter((part) => untouched.includes(part));
+    for (const part of spent) clear(part);
     if (!typing) for (const details of element.querySelectorAll("details")) details.open = false;
     sync();
     made(result, typing);
@@ -98,12 +135,16 @@ export function createForm(session, domains, made) {
 
   const element = form(submit,
     h("div", { class: "shorten" }, field("Long URL", longUrl), submitButton("Shorten")),
+    routing.unused,
     unseen,
     h("div", { class: "options" },
       disclosure("Alias, expiry and tags",
         row(field("Domain", domain), field("Alias", alias, "Leave it empty for a generated code."), expiry.element),
         row(field("Title", title, "For you and your team."), field("Tags", tags, "Separated by commas. Each tag is a campaign."))),
-      utmFields));
+      utmFields,
+      routing.element,
+      guards.element),
+    h("div", { class: "actions second-submit" }, submitButton("Create the link")));
   element.addEventListener("input", sync);
   sync();
   return element;

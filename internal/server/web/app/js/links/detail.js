@@ -6,13 +6,15 @@ import { fill, h, refill } from "../lib/dom.js";
 import { millis } from "../lib/format.js";
 import { go, previousPage } from "../lib/navigation.js";
 import { linkPage, shortName } from "../lib/urls.js";
+import { routingCard } from "../rules/overview.js";
+import { trialDialog } from "../rules/trial.js";
 import { statsPanel } from "../stats/panel.js";
 import { button } from "../ui/buttons.js";
 import { backLink, pageHeader } from "../ui/layout.js";
 import { note } from "../ui/states.js";
 import { toast, toastFailure } from "../ui/toast.js";
 import { deletedLink, departedLink, linkElsewhere, missingLink, replacedLink } from "./absent.js";
-import { deleteDialog, disableDialog, enable, moveDialog, revertDialog } from "./actions.js";
+import { deleteDialog, disableDialog, enable, moveDialog, raiseLimitDialog, revertDialog } from "./actions.js";
 import { editDialog } from "./edit.js";
 import { historySection } from "./history.js";
 import { etagOf, undelete } from "./restore.js";
@@ -30,6 +32,9 @@ export async function detailPage(visit) {
   const top = h("div", { class: "page-part" });
   const clicks = clicksPart(visit, name);
   const past = h("div", { class: "slot" });
+  /** @type {Api.Rule[]} */
+  let rules = [];
+  const tryIt = trialDialog(() => ({ link: name, rules }));
 
   /**
    * Waits for an action, and shows the link as it then is. One that failed may have failed because the page was out of date.
@@ -65,14 +70,31 @@ export async function detailPage(visit) {
     button("Delete", () => remove(link, changes), { icon: "trash", kind: "quiet danger" }),
   ];
 
+  /** @type {(link: Api.Link, changes: Api.Change[]) => Child} */
+  function rulesButton(link, changes) {
+    const edit = () => after(editDialog(link, changes, session, { atRules: true }), "Changes saved", "Edit");
+    return button("Edit rules and split", edit, { icon: "edit", kind: "quiet" });
+  }
+
+  /** @type {(link: Api.Link) => Child} */
+  function usedUpNote(link) {
+    if (!link.maxClicks || (link.clicksUsed ?? 0) < link.maxClicks) return undefined;
+    return note("warn",
+      h("p", {}, `This link’s clicks are used up${link.state === "fallback" ? ", so it leads to its destination after expiry" : ""}.`),
+      writable && button("Raise the limit", () => after(raiseLimitDialog(link), "Limit raised", "Edit")));
+  }
+
   /** @type {(state: LinkState) => Child} */
   function head(state) {
     const changes = state.history?.changes ?? [];
     switch (state.kind) {
       case "live":
         return [
-          pageHeader(state.link.title || shortName(state.link), null, controls(state.link, changes)),
+          pageHeader(state.link.title || shortName(state.link), null,
+            button("Try it as…", tryIt, { icon: "person" }), controls(state.link, changes)),
+          usedUpNote(state.link),
           summary(state.link, Boolean(state.stale)),
+          routingCard(state.link, writable && rulesButton(state.link, changes)),
         ];
       case "deleted": {
         const deletion = ["link.deleted", "link.erased"].includes(changes[0]?.action) ? changes[0] : undefined;
@@ -104,6 +126,7 @@ export async function detailPage(visit) {
   /** What the history was last drawn from. A new click must not close the older changes that the reader has opened. */
   let drawnHistory = "";
   const refresh = await watchLink(name, signal, (state) => {
+    if (state.kind === "live") rules = state.link.rules ?? [];
     refill(top, state.stale && note("warn", "This link could not be refreshed. This is how it last looked."), head(state));
     clicks.show(state.kind === "live");
     const basis = JSON.stringify([state.kind, state.kind === "live" && state.link.etag, state.history]);

@@ -3,11 +3,14 @@
 import { editLink } from "../api/links.js";
 import { fill, h } from "../lib/dom.js";
 import { dateTime, joinTags, localInput, splitTags, zoneName } from "../lib/format.js";
+import { routingFields } from "../rules/routing.js";
+import { trialButton } from "../rules/trial.js";
 import { formDialog } from "../ui/dialog.js";
 import { instantOf } from "../ui/expiry.js";
 import { choice, disclosure, field, input, row, select, urlInput } from "../ui/form.js";
 import { suggestTags } from "../ui/tag-suggestions.js";
 import { conflictGuard } from "./conflict.js";
+import { guardFields } from "./guards.js";
 import { keptNotes } from "./kept.js";
 import { blockedUrl, outsideLink } from "./parts.js";
 
@@ -40,12 +43,14 @@ export const SETTINGS = [
   },
   {
     name: "fallbackUrl", control: (name, value) => urlInput(name, { value }),
-    label: "Destination after expiry", hint: "Without one, visitors are told that the link has expired.",
+    label: "Destination after expiry", hint: "Also once its clicks are used up. Without one, visitors are told that the link has expired.",
     fact: ({ fallbackUrl: url, fallbackBlocked }) => url && ["After expiry", fallbackBlocked ? blockedUrl(url) : outsideLink(url)],
   },
   {
     name: "redirect", control: (name, value) => select(name, REDIRECTS, value),
-    label: "Redirect", hint: "A browser may keep a permanent redirect for a day, and those visits are not counted.",
+    label: "Redirect",
+    hint: "A browser may keep a permanent redirect for a day, and those visits are not counted. "
+      + "No browser or CDN keeps that of a link with rules, a split, a password or a click limit.",
     fact: ({ redirect }) => redirect !== 302 && ["Redirect", String(redirect)],
   },
   {
@@ -103,39 +108,65 @@ function merge(mine, base, theirs) {
  * @param {Api.Link} link
  * @param {Api.Change[]} changes its latest
  * @param {Api.Session} session
+ * @param {{atRules?: boolean}} [options] atRules starts at the rules and the split
  * @returns {Promise<Api.Link | undefined>} the link as saved, unless the reader cancelled or changed nothing
  */
-export function editDialog(link, changes, session) {
+export function editDialog(link, changes, session, { atRules } = {}) {
   const controls = controlsFor(link);
   const [longUrl, title, tags, ref, ...others] = controls;
   const settings = SETTINGS.map(({ label, hint, main }, i) =>
     ({ main, element: others[i].type === "checkbox" ? choice(others[i], label, hint) : field(label, others[i], hint) }));
   const kept = h("div", { class: "slot" }, keptNotes(link, changes, session));
   let stored = controlsFor(link);
+  const trial = trialButton(() => ({ link: { code: link.code, domain: link.domain, edit: edit() }, rules: routing.rules() }));
+  const routing = routingFields(longUrl, link, trial);
+  const guards = guardFields(link);
 
   const guard = conflictGuard(link, (now) => {
     const theirs = controlsFor(now);
     controls.forEach((control, i) => merge(control, stored[i], theirs[i]));
     stored = theirs;
+    routing.merge(now);
+    guards.merge(now);
     fill(kept, keptNotes(now, changes, session));
   });
 
-  // Only what the reader changed is sent, so an expiry that has passed can stay.
+  const changed = () => controls.filter((control, i) => !sameValue(control, stored[i]));
+
+  /**
+   * Only what the reader changed is sent, so an expiry that has passed can stay.
+   * @returns {Api.LinkEdit}
+   */
+  const edit = () => ({
+    ...Object.fromEntries(changed().map((control) => [control.name, valueOf(control)])),
+    ...routing.edit(),
+    ...guards.edit(),
+  });
+
+  /** @param {Api.Link} now */
+  const isDone = (now) =>
+    controlsFor(now).every((theirs, i) => !changed().includes(controls[i]) || sameValue(controls[i], theirs)) &&
+    routing.isSavedIn(now) &&
+    guards.isSavedIn(now);
+
   async function submit() {
-    const changed = controls.filter((control, i) => !sameValue(control, stored[i]));
-    const edit = Object.fromEntries(changed.map((control) => [control.name, valueOf(control)]));
-    /** @param {Api.Link} now */
-    const isDone = (now) => controlsFor(now).every((theirs, i) => !changed.includes(controls[i]) || sameValue(controls[i], theirs));
-    return changed.length ? guard.send((seen) => editLink(seen, edit), isDone) : undefined;
+    const sent = edit();
+    return Object.keys(sent).length ? guard.send((seen) => editLink(seen, sent), isDone) : undefined;
   }
 
-  return formDialog({ title: "Edit link", action: "Save changes", submit },
+  const holdsWork = () => Object.keys(routing.edit()).length > 0;
+  const saved = formDialog({ title: "Edit link", action: "Save changes", submit, holdsWork },
     field("Destination", longUrl),
+    routing.unused,
     field("Title", title),
     field("Tags", tags, "Separated by commas."),
     field("Ref", ref, "Your own ID for the recipient, shown under “Who clicked”."),
     row(settings.map(({ main, element }) => main && element)),
+    routing.element,
+    guards.element,
     disclosure("More settings", settings.map(({ main, element }) => !main && element)),
     kept,
     guard.notice);
+  if (atRules) routing.focus();
+  return saved;
 }

@@ -7,7 +7,7 @@ import { jobAddress } from "../lib/urls.js";
 import { actions, button } from "../ui/buttons.js";
 import { hint, sectionHeader } from "../ui/layout.js";
 import { toastFailure } from "../ui/toast.js";
-import { changedFields, destinationOf, differences, whenAndWho } from "./changes.js";
+import { changedFields, destinationOf, differences, touchPassword, whenAndWho } from "./changes.js";
 
 /** @type {Record<Api.Change["action"], string>} */
 const VERBS = {
@@ -56,7 +56,8 @@ export function historySection(name, first, signal, reverter) {
   function revertButton(change) {
     const { action, before, at } = change;
     if (!reverter || !before || !["link.updated", "link.reverted"].includes(action)) return undefined;
-    const wouldChange = changedFields(reverter.link, before).some((field) => field !== "workspace");
+    const otherPassword = before.hasPassword && touchPassword(changes.slice(0, changes.indexOf(change) + 1));
+    const wouldChange = otherPassword || changedFields(reverter.link, before).some((field) => field !== "workspace");
     const look = /** @type {const} */ ({ icon: "undo", kind: "quiet" });
     const control = button("Revert", () => reverter.revert(changes, change, before), look);
     control.title = `Revert the change of ${dateTime(at)}`;
@@ -72,7 +73,7 @@ export function historySection(name, first, signal, reverter) {
       h("div", { class: "change-header" },
         h("p", {}, h("strong", {}, VERBS[action]), " ", whenAndWho(at, actor), inJob),
         revertButton(change)),
-      before && after ? differences(before, after) : only && destinationOf(only));
+      before && after ? differences(before, after, touchPassword([change]) && "Changed") : only && destinationOf(only));
   }
 
   const draw = () => refill(body,

@@ -4,7 +4,7 @@ import { pageOfLinks, workspaceStats } from "../api/links.js";
 import { can } from "../api/session.js";
 import { fill, h } from "../lib/dom.js";
 import { dateTime } from "../lib/format.js";
-import { linkPage, shortName } from "../lib/urls.js";
+import { linkPage } from "../lib/urls.js";
 import { statsPanel } from "../stats/panel.js";
 import { rankings } from "../stats/rankings.js";
 import { actions, copyButton, linkButton } from "../ui/buttons.js";
@@ -13,7 +13,7 @@ import { hint, pageHeader, sectionHeader } from "../ui/layout.js";
 import { empty, loaded, note } from "../ui/states.js";
 import { createForm } from "./create.js";
 import { allowedDomains, noDomainNote } from "./domains.js";
-import { incompleteNote, linkTable, LIST_IS_STALE, outsideLink, qrCode } from "./parts.js";
+import { featureBadges, incompleteNote, linkTable, LIST_IS_STALE, mainDestinations, ownClickHint, qrCode, shortLink } from "./parts.js";
 
 const HEADINGS = { made: "Your link is ready", reused: "This URL already has a link", revived: "Your link works again" };
 
@@ -61,8 +61,10 @@ function resultCard(link, heading, readable) {
     h("div", { class: "stack" },
       h("div", {},
         h("h2", { id: "result-title" }, icon("check"), heading),
-        h("p", { id: "result-url", class: "short-url" }, outsideLink(link.shortUrl, shortName(link))),
-        h("p", { class: "one-line muted", title: link.longUrl }, link.longUrl),
+        h("p", { id: "result-url", class: "short-url" }, shortLink(link)),
+        mainDestinations(link).map((url) => h("p", { class: "one-line muted", title: url }, url)),
+        featureBadges(link),
+        ownClickHint(link),
         link.expiresAt && hint(`Expires ${dateTime(link.expiresAt)}`)),
       actions(copy, readable && linkButton("Details and clicks", linkPage(link), { icon: "chart" }))),
     qrCode(link));

@@ -1,13 +1,17 @@
 // The warnings that a browser or a CDN may have kept a link's redirect, and so miss a change to it.
 
 import { duration, millis } from "../lib/format.js";
+import { dependsOnVisitor } from "../rules/words.js";
 import { note } from "../ui/states.js";
 
 /** As browserTTL in internal/link/decide.go. */
 const KEPT_MILLIS = 24 * 3_600_000;
 
-/** @param {{redirect: number}} version */
-const isPermanent = ({ redirect }) => redirect === 301 || redirect === 308;
+/**
+ * Whether a browser may keep the redirect.
+ * @param {Api.Link | Api.Content} version
+ */
+const isPermanent = (version) => [301, 308].includes(version.redirect) && !dependsOnVisitor(version);
 
 /**
  * Warns if the link's redirect is permanent, or was so lately.
@@ -27,7 +31,8 @@ function keptByBrowsers(link, changes) {
 function keptByCdn(link, changes, session) {
   if (session.cdnPurge) return false;
   /** @param {Api.Link | Api.Content} version */
-  const spanOf = ({ cdnTtl, forwardQuery, disabled }) => (forwardQuery || disabled ? "" : cdnTtl || session.cdnTtl);
+  const spanOf = (version) =>
+    version.forwardQuery || version.disabled || dependsOnVisitor(version) ? "" : version.cdnTtl || session.cdnTtl;
   const earlier = changes.map(({ at, before }) => (before && Date.now() - Date.parse(at) < millis(spanOf(before)) ? spanOf(before) : ""));
   const longest = earlier.reduce((a, b) => (millis(b) > millis(a) ? b : a), spanOf(link));
   return millis(longest) > 0 &&

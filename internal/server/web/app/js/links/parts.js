@@ -4,9 +4,10 @@ import { qrUrl } from "../api/links.js";
 import { currentWorkspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { fileName } from "../lib/files.js";
-import { date, dateTime, number } from "../lib/format.js";
+import { count, date, dateTime, number } from "../lib/format.js";
 import { campaignPage, linkPage, safeToOpen, shortName, withoutScheme } from "../lib/urls.js";
 import { copyIcon, linkButton } from "../ui/buttons.js";
+import { icon } from "../ui/icons.js";
 import { badge, hint, longText, table } from "../ui/layout.js";
 import { note } from "../ui/states.js";
 import { workspaceLink } from "./workspaces.js";
@@ -16,6 +17,7 @@ export const STATES = {
   active: ["Active", "good"],
   scheduled: ["Scheduled"],
   expired: ["Expired", "warn"],
+  "used-up": ["Used up", "warn"],
   fallback: ["On fallback", "warn"],
   disabled: ["Disabled", "bad"],
   blocked: ["Destination blocked", "bad"],
@@ -31,9 +33,45 @@ export const outsideLink = (url, label = url) =>
     ? h("a", { class: "url", href: url, target: "_blank", rel: "noopener noreferrer" }, label)
     : h("span", { class: "url" }, label));
 
-/** @param {string} url */
-export const blockedUrl = (url) =>
-  hint(badge("Blocked", "bad"), " ", longText(url, h("span", { class: "url" }, url)), " is not used while its host is blocked.");
+/** @type {(url: string, effect?: string) => HTMLElement} */
+export const blockedUrl = (url, effect = "is not used while its host is blocked.") =>
+  hint(badge("Blocked", "bad"), " ", longText(url, h("span", { class: "url" }, url)), ` ${effect}`);
+
+/**
+ * One with a click limit is no link here, since a stray click would use up a visitor's.
+ * @type {(link: Api.Link) => Child}
+ */
+export const shortLink = (link) =>
+  link.maxClicks ? h("span", { class: "url" }, shortName(link)) : outsideLink(link.shortUrl, shortName(link));
+
+/** @param {Api.Link} link */
+export const ownClickHint = ({ maxClicks }) =>
+  Boolean(maxClicks) && hint("Opening this link or scanning its QR code uses up a click, also if you do it yourself.");
+
+/** @param {Api.Link} link */
+export const clicksUsed = ({ clicksUsed: used, maxClicks = 0 }) => `${number(used ?? 0)} of ${number(maxClicks)} used`;
+
+/**
+ * Where those go whom no rule matches. With a split, nobody goes to the link's own destination.
+ * @param {Api.Link} link
+ */
+export const mainDestinations = ({ longUrl, split }) => (split ? split.map((side) => side.longUrl) : [longUrl]);
+
+/**
+ * What sets a link apart from one that sends everyone straight to one place.
+ * @type {(link: Api.Link) => Child}
+ */
+export function featureBadges(link) {
+  const { rules, split, hasPassword, maxClicks, blockedUrls } = link;
+  const badges = [
+    rules && badge(count(rules.length, "rule")),
+    split && badge(`Split in ${split.length}`),
+    hasPassword && h("span", { class: "badge" }, icon("lock"), "Password"),
+    Boolean(maxClicks) && badge(clicksUsed(link)),
+    blockedUrls && badge(`${count(blockedUrls.length, "destination")} blocked`, "bad"),
+  ];
+  return badges.some(Boolean) && h("p", { class: "features" }, badges);
+}
 
 /** @type {(tags: string[], href?: (tag: string) => string) => Child} */
 export const tagList = (tags, href = campaignPage) =>
@@ -76,9 +114,10 @@ export function linkTable(links, { readable = true, tagHref } = {}) {
         name(link),
         copyIcon(link.shortUrl),
         link.state !== "active" && stateBadge(link)),
-      h("p", { class: "one-line hint", title: link.longUrl },
+      h("p", { class: "one-line hint", title: mainDestinations(link).join("\n") },
         link.title && h("bdi", { class: "link-title" }, link.title),
-        withoutScheme(link.longUrl)),
+        mainDestinations(link).map(withoutScheme).join(", ")),
+      featureBadges(link),
       isForeign(link) && badge(`In the workspace ${link.workspace}`, "warn"));
   /** @param {Api.Link} link */
   const created = ({ createdAt }) => h("time", { class: "muted", datetime: createdAt, title: dateTime(createdAt) }, date(createdAt));

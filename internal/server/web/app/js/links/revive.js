@@ -9,7 +9,7 @@ import { choice, group, input } from "../ui/form.js";
 import { etagOf, undelete } from "./restore.js";
 
 const REPLACING = "A new link takes its place. Its clicks, settings and history are lost.";
-const REVIVING = "It keeps its clicks and history, and gets what you entered.";
+const REVIVING = "It keeps its clicks, history, password and click limit, and gets what you entered. Its old rules and split go.";
 
 /**
  * @param {string} title
@@ -86,18 +86,18 @@ async function reviveExpired(session, fields) {
   const name = nameOf(fields);
   // A colleague may have taken the alias while the dialog was open. A key that cannot read has no way to tell.
   const current = can(session, "read") ? await getLink(name) : undefined;
-  if (current && !["expired", "fallback"].includes(current.state)) {
+  if (current && !["expired", "fallback", "used-up"].includes(current.state)) {
     throw new Problem(409, "Nothing was done, because somebody has just put this alias back to use. Choose another.");
   }
   return refit(session, current ?? name, fields);
 }
 
 /**
- * Gives a link what was entered for a new one.
+ * Gives a link what was entered for a new one. Its old rules and split would keep visitors from the new destination.
  * @type {(session: Api.Session, link: import("../api/links.js").Seen, fields: Api.NewLink) => Promise<Made>}
  */
-async function refit(session, link, { alias, domain, ...settings }) {
+async function refit(session, link, { alias, domain, rules = [], split = [], ...settings }) {
   const byDefault = session.defaultTtl ? { ttl: session.defaultTtl } : { expiresAt: null };
   const expiry = "ttl" in settings || "expiresAt" in settings ? {} : byDefault;
-  return { link: await editLink(link, { ...settings, ...expiry, disabled: false }), outcome: "revived" };
+  return { link: await editLink(link, { ...settings, ...expiry, rules, split, disabled: false }), outcome: "revived" };
 }

@@ -43,11 +43,17 @@ function show(dialog) {
  * Opens a form that stays open, with its error, until it succeeds or is cancelled. Closing it does not take back
  * a call that is under way: the caller still hears of a success, and a failure opens the form again as it was.
  * @template T
- * @param {{title: string, action: string, decline?: string, danger?: boolean, submit: () => Promise<T>}} options
+ * @param {object} options
+ * @param {string} options.title
+ * @param {string} options.action
+ * @param {string} [options.decline]
+ * @param {boolean} [options.danger]
+ * @param {() => Promise<T>} options.submit
+ * @param {() => boolean} [options.holdsWork] while it is true, Escape asks before it closes the form
  * @param {...Child} children
  * @returns {Promise<T | undefined>} the result of submit, unless the reader cancelled
  */
-export function formDialog({ title, action, decline = "Cancel", danger, submit }, ...children) {
+export function formDialog({ title, action, decline = "Cancel", danger, submit, holdsWork }, ...children) {
   return new Promise((resolve) => {
     let pending = false;
 
@@ -65,8 +71,17 @@ export function formDialog({ title, action, decline = "Cancel", danger, submit }
       }
     }
 
+    /** @param {Event} event */
+    async function askFirst(event) {
+      if (!holdsWork?.() || !event.cancelable) return;
+      event.preventDefault();
+      const question = { title: "Discard your changes?", text: "They are not saved yet.", action: "Discard", decline: "Keep editing" };
+      if (await confirmed(question)) dialog.close();
+    }
+
     const accept = submitButton(action, { kind: danger ? "danger" : "primary" });
     const dialog = openDialog(title, (close) => form(send, children, actions(button(decline, close), accept)));
+    dialog.addEventListener("cancel", askFirst);
     dialog.addEventListener("close", () => pending || dialog.open || resolve(undefined));
   });
 }

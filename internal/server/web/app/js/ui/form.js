@@ -15,17 +15,13 @@ export function form(submit, ...children) {
   const general = h("div", { class: "slot" });
   /** @type {HTMLFormElement} */
   const element = h("form", { class: "stack", novalidate: true, onsubmit, oninput }, children, general);
-  const controls = () => /** @type {Control[]} */ ([...element.querySelectorAll("input, select, textarea")])
-    .filter((control) => !control.closest("[hidden]"));
 
   /** @param {Event} event */
   async function onsubmit(event) {
     event.preventDefault();
     if (element.ariaBusy) return;
     fill(general);
-    for (const control of controls()) setError(control, "");
-    const invalid = controls().find((control) => !control.validity.valid);
-    if (invalid) return showError(invalid, invalid.validationMessage);
+    if (!checkFields(element)) return;
     element.ariaBusy = "true";
     try {
       await submit();
@@ -37,7 +33,8 @@ export function form(submit, ...children) {
 
   /** @param {Event} event */
   function oninput(event) {
-    setError(/** @type {Control} */ (event.target), "");
+    const changed = /** @type {Element} */ (event.target);
+    for (const control of element.querySelectorAll("[aria-invalid]")) if (control.contains(changed)) setError(control, "");
   }
 
   /** @param {unknown} error */
@@ -45,7 +42,7 @@ export function form(submit, ...children) {
     // The reader has left the page, and must still hear that what they sent failed.
     if (!element.isConnected) return error instanceof Problem && toastFailure(error);
     const { field: name, text } = parseDetail(error instanceof Problem ? error.message : "");
-    const control = name && controls().find((candidate) => candidate.name === name && errorBox(candidate));
+    const control = name && controlsOf(element).find((candidate) => candidate.name === name && errorBox(candidate));
     if (control) return showError(control, sentence(text));
     const message = note("bad", explain(error));
     message.classList.toggle("signed-out", hasStatus(error, 401));
@@ -56,16 +53,32 @@ export function form(submit, ...children) {
   return element;
 }
 
+/** @param {HTMLFormElement} element */
+const controlsOf = (element) => /** @type {Control[]} */ ([...element.querySelectorAll("input, select, textarea, fieldset[name]")])
+  .filter((control) => !control.closest("[hidden]"));
+
+/**
+ * Reports whether the browser finds a form's fields in order. If not, the first that is wrong says why.
+ * @param {HTMLFormElement} element
+ */
+export function checkFields(element) {
+  const controls = controlsOf(element);
+  for (const control of controls) setError(control, "");
+  const invalid = controls.find((control) => !control.validity.valid);
+  if (invalid) showError(invalid, invalid.validationMessage);
+  return !invalid;
+}
+
 /** Takes back what forms have said about not being signed in. */
 export function clearSignedOutErrors() {
   for (const message of document.querySelectorAll("form .signed-out")) message.remove();
 }
 
-/** @param {Control} control */
+/** @param {Element} control */
 const errorBox = (control) => document.getElementById(`${control.id}-error`);
 
 /**
- * @param {Control} control
+ * @param {Element} control
  * @param {string} message empty if the control is in order
  */
 function setError(control, message) {
@@ -129,6 +142,18 @@ export const choice = (control, label, hint) =>
 
 /** @type {(legend: string, ...children: Child[]) => HTMLElement} */
 export const group = (legend, ...children) => h("fieldset", {}, h("legend", {}, legend), children);
+
+/**
+ * Controls that give one value together. An error about that value shows under the legend.
+ * @type {(legend: Child, props: Props, ...children: Child[]) => HTMLElement}
+ */
+export function fieldGroup(legend, props, ...children) {
+  const id = newId();
+  return h("fieldset", { id, tabindex: -1, "aria-describedby": `${id}-error`, ...props },
+    h("legend", {}, legend),
+    h("p", { id: `${id}-error`, class: "field-error", role: "alert" }),
+    children);
+}
 
 /** @type {(summary: string, ...children: Child[]) => HTMLDetailsElement} */
 export const disclosure = (summary, ...children) => h("details", {}, h("summary", {}, summary), h("div", { class: "stack" }, children));

@@ -45,11 +45,14 @@ export function longText(text, shown = text) {
   return h("span", { class: "long-text" }, body, toggle);
 }
 
+/**
+ * A text that was taken out or put in. Screen readers do not say which, so they get the prefix.
+ * @type {(tag: "del" | "ins", prefix: string, text: string) => Child}
+ */
+export const marked = (tag, prefix, text) => longText(text, h(tag, {}, h("span", { class: "unseen" }, prefix), text));
+
 /** @type {(from: string, to: string) => Child} */
-export const difference = (from, to) => [
-  longText(from, h("del", {}, h("span", { class: "unseen" }, "From "), from)),
-  longText(to, h("ins", {}, h("span", { class: "unseen" }, "to "), to)),
-];
+export const difference = (from, to) => [marked("del", "From ", from), marked("ins", "to ", to)];
 
 /** @type {(items: ([label: string, value: string, note?: string] | false)[]) => HTMLElement} */
 export const figures = (items) =>
