@@ -8,6 +8,7 @@ export const LABELS = new Map(Object.entries({
   appleAppSiteAssociation: "File for iOS",
   assetLinks: "File for Android",
   cdnTtl: "Time in a CDN",
+  clicksUsed: "Clicks used",
   code: "Code",
   codeColumn: "Short code column",
   containing: "Text",

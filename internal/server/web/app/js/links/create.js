@@ -58,8 +58,8 @@ export function createForm(session, domains, made) {
     const { password, maxClicks } = guards.edit();
     fill(unseen,
       rules && `The link will have ${count(rules.length, "rule")}. `,
-      Boolean(password) && "It will ask for a password. ",
-      maxClicks ? `It will end after ${count(maxClicks, "click")}. ` : "",
+      password !== undefined && "The link will ask for a password. ",
+      maxClicks !== undefined && "The link will have a click limit. ",
       byDefault && `The link will expire in ${duration(session.defaultTtl)}, unless you choose another expiry. `,
       domain.value && `The short link will be on ${domain.value}.`);
     utmFields.hidden = !isWebAddress(longUrl.value.trim());

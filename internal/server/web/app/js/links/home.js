@@ -64,7 +64,7 @@ function resultCard(link, heading, readable) {
         h("p", { id: "result-url", class: "short-url" }, shortLink(link)),
         mainDestinations(link).map((url) => h("p", { class: "one-line muted", title: url }, url)),
         featureBadges(link),
-        ownClickHint(link),
+        link.state === "used-up" ? note("warn", "Nobody gets through until you raise its click limit.") : ownClickHint(link),
         link.expiresAt && hint(`Expires ${dateTime(link.expiresAt)}`)),
       actions(copy, readable && linkButton("Details and clicks", linkPage(link), { icon: "chart" }))),
     qrCode(link));

@@ -48,8 +48,12 @@ export const shortLink = (link) =>
 export const ownClickHint = ({ maxClicks }) =>
   Boolean(maxClicks) && hint("Opening this link or scanning its QR code uses up a click, also if you do it yourself.");
 
-/** @param {Api.Link} link */
-export const clicksUsed = ({ clicksUsed: used, maxClicks = 0 }) => `${number(used ?? 0)} of ${number(maxClicks)} used`;
+/**
+ * A list may lack the count while a region does not answer.
+ * @param {Api.Link} link
+ */
+export const clicksUsed = ({ clicksUsed: used, maxClicks = 0 }) =>
+  typeof used === "number" ? `${number(used)} of ${number(maxClicks)} used` : `Limit of ${count(maxClicks, "click")}`;
 
 /**
  * Where those go whom no rule matches. With a split, nobody goes to the link's own destination.

@@ -35,8 +35,8 @@ function storedUntilChanged(box, stored, read) {
 
 /** @type {(chosen: string[], props: Props) => ReturnType<typeof picker>} */
 export function countryPicker(chosen, props) {
-  const groups = COUNTRY_GROUPS.map(({ label, values }) => ({ label: `${label} (${values.length} countries)`, values }));
-  const suggestions = () => [{ ...groups[0], keywords: "EU" }, ...groups.slice(1), ...countries()];
+  const groups = COUNTRY_GROUPS.map((group) => ({ ...group, label: `${group.label} (${group.values.length} countries)` }));
+  const suggestions = () => [...groups, ...countries()];
   const box = input("country", { placeholder: "Search countries and groups", ...props });
   return picker("Countries", box, { chosen, suggestions, nameOf: countryName });
 }
@@ -62,7 +62,7 @@ function languageFields({ language = [] }) {
 /** @type {Kind["fields"]} */
 function systemFields({ os }) {
   const condition = checkboxes("System", "os", SYSTEMS, os);
-  condition.element.append(h("p", { class: "hint ipad" }, "Safari on an iPad usually calls itself a Mac, and then counts as macOS."));
+  condition.element.append(h("p", { class: "hint ipad" }, "Safari on an iPad calls itself a Mac. Tick macOS too to reach every iPad."));
   return condition;
 }
 
@@ -143,7 +143,7 @@ function queryFields({ query = { "": "" } }) {
   const more = button("Add a parameter", add, { icon: "plus", kind: "quiet" });
   return {
     element: fieldGroup("Query", { "data-field": "when.query" },
-      hint("What follows “?” in the short link, as in ?source=poster."), list, actions(more)),
+      hint("What follows “?” in the short link, such as source=poster."), list, actions(more)),
     value: () => ({ query: Object.fromEntries(parameters.map(({ name, value }) => [name(), value()])) }),
   };
 }

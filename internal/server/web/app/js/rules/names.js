@@ -13,14 +13,16 @@ const COUNTRY_CODES = `
 /** @type {Record<string, string>} */
 const OTHER_NAMES = { AE: "UAE", CI: "Ivory Coast", CZ: "Czech Republic", GB: "UK Great Britain", NL: "Holland", TR: "Turkey", US: "USA" };
 
-/** Larger groups come before those that they overlap. */
+export const EU = "AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IT LT LU LV MT NL PL PT RO SE SI SK".split(" ");
+
+/** @type {Suggestion[]} */
 export const COUNTRY_GROUPS = [
-  { label: "European Union", codes: "AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IT LT LU LV MT NL PL PT RO SE SI SK" },
-  { label: "German-speaking", codes: "AT CH DE LI" },
-  { label: "North America", codes: "CA MX US" },
-  { label: "Nordics", codes: "DK FI IS NO SE" },
-  { label: "Benelux", codes: "BE LU NL" },
-].map(({ label, codes }) => ({ label, values: codes.split(" ") }));
+  { label: "European Union", values: EU, keywords: "EU" },
+  { label: "German-speaking", values: ["AT", "CH", "DE", "LI"], keywords: "DACH" },
+  { label: "North America", values: ["CA", "MX", "US"] },
+  { label: "Nordics", values: ["DK", "FI", "IS", "NO", "SE"] },
+  { label: "Benelux", values: ["BE", "LU", "NL"] },
+];
 
 export const SYSTEMS = {
   ios: "iOS (iPhone, iPad)", android: "Android", windows: "Windows", macos: "macOS", linux: "Linux", chromeos: "ChromeOS",

@@ -1,7 +1,7 @@
 // Rules and splits in a person's words.
 
 import { capitalized, dateTime, rate } from "../lib/format.js";
-import { COUNTRY_GROUPS, countryName, DEVICES, languageName, SYSTEMS } from "./names.js";
+import { countryName, DEVICES, EU, languageName, SYSTEMS } from "./names.js";
 
 const anyOf = new Intl.ListFormat("en", { type: "disjunction" });
 const allOf = new Intl.ListFormat("en", { type: "conjunction" });
@@ -11,9 +11,8 @@ const allOf = new Intl.ListFormat("en", { type: "conjunction" });
  * @param {string[]} codes
  */
 function places(codes) {
-  const [union] = COUNTRY_GROUPS;
-  if (!union.values.every((code) => codes.includes(code))) return codes.map(countryName);
-  return [`the ${union.label}`, ...codes.filter((code) => !union.values.includes(code)).map(countryName)];
+  if (!EU.every((code) => codes.includes(code))) return codes.map(countryName);
+  return ["the European Union", ...codes.filter((code) => !EU.includes(code)).map(countryName)];
 }
 
 /** @param {keyof typeof DEVICES} device */

@@ -8,7 +8,7 @@ import { field } from "./form.js";
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
 /**
- * Those whose label starts with the text come first, but for one whose very value it is.
+ * A code or a short name, such as DE or UK, comes first. Labels that start with the text come next.
  * @type {(suggestions: Suggestion[], text: string) => Suggestion[]}
  */
 function search(suggestions, text) {
