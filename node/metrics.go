@@ -31,6 +31,7 @@ func newMetrics() (*prometheus.Registry, func(operation string, status int, took
 func (n *Node) collect(out chan<- prometheus.Metric) {
 	n.collectServing(out)
 	n.collectLinks(out)
+	n.collectLimits(out)
 	n.collectDeliveries(out)
 	n.collectStore(out)
 }
@@ -80,6 +81,15 @@ func (n *Node) collectLinks(out scrape) {
 	counter(out, "ringlet_peer_warmed_total", "Links taken over from their former owner's cache.", peers.Warmed)
 	counter(out, "ringlet_peer_failures_total", "Calls to peers that got no answer.", peers.Failures)
 	counter(out, "ringlet_peer_changes_dropped_total", "Changes that a peer was left to find in the change log.", peers.Dropped)
+}
+
+func (n *Node) collectLimits(out scrape) {
+	clicks := n.limits.Stats()
+	for result, count := range map[string]uint64{"taken": clicks.Taken, "used-up": clicks.Refused, "failed": clicks.Failed} {
+		counter(out, "ringlet_limit_clicks_total", "Visitors who asked for a click of a link with a limit.", count, "result", result)
+	}
+	counter(out, "ringlet_limit_writes_total", "Requests to the store for such clicks, each for a group of visitors.", clicks.Writes)
+	gauge(out, "ringlet_limit_waiting", "Visitors who wait for such a request.", clicks.Waiting)
 }
 
 func (n *Node) collectDeliveries(out scrape) {

@@ -31,6 +31,7 @@ import (
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/jobs"
+	"ringlet/internal/service/limits"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/passwords"
 	"ringlet/internal/service/reindex"
@@ -67,6 +68,7 @@ type Node struct {
 	resolver *resolve.Resolver
 	changes  *changes.Publisher
 	links    *links.Service
+	limits   *limits.Service
 	mends    *links.Mends
 	hasher   *passwords.Hasher
 	jobs     *jobs.Service
@@ -151,6 +153,7 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	n.limits = limits.New(n.store)
 	inBulk, _ := n.store.(links.Bulk)
 	n.links = links.New(links.Config{
 		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Gate: gate, Codes: n.codes, Mends: n.mends,

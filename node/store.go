@@ -15,6 +15,7 @@ import (
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/jobs"
+	"ringlet/internal/service/limits"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/registry"
 	"ringlet/internal/service/reindex"
@@ -31,6 +32,7 @@ type backend interface {
 	reindex.Index
 	links.Versions
 	links.Claims
+	limits.Store
 	idgen.Leases
 	access.AdminKeys
 	access.Ledger

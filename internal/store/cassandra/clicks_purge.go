@@ -115,7 +115,7 @@ func (s *Store) sweepPartition(ctx context.Context, p partition) error {
 	return errNotSweeping
 }
 
-// sweepLink removes a link's clicks and history if no region has the link. It asks the
+// sweepLink removes a link's clicks, history and count of clicks used if no region has the link. It asks the
 // other regions last, since this region's data answers for most links.
 func (s *Store) sweepLink(ctx context.Context, row indexRow) error {
 	key, damage := link.ParseKey(row.link)
@@ -131,7 +131,11 @@ func (s *Store) sweepLink(ctx context.Context, row indexRow) error {
 		return err
 	}
 	edited, err := s.hasVersions(ctx, p.ID)
-	if clicked == 0 && !edited || err != nil {
+	if err != nil {
+		return err
+	}
+	limited, err := s.hasLimit(ctx, p.ID)
+	if clicked == 0 && !edited && !limited || err != nil {
 		return err
 	}
 	others := *s.others.Load()
@@ -145,6 +149,9 @@ func (s *Store) sweepLink(ctx context.Context, row indexRow) error {
 	}
 	if edited {
 		err = s.removeVersions(ctx, p.ID)
+	}
+	if limited {
+		err = errors.Join(err, s.removeLimit(ctx, p.ID))
 	}
 	return errors.Join(err, s.removeClicks(ctx, p.ID, clicked))
 }

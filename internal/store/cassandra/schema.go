@@ -58,6 +58,7 @@ func additions() []table {
 		{"audit", "workspace text, part bigint, list blob, id blob, event blob, PRIMARY KEY ((workspace, part), list, id)",
 			"CLUSTERING ORDER BY (list ASC, id DESC) AND bloom_filter_fp_chance = 0.01 AND " + leveled},
 		{"imported", "term blob, shard int, id blob, clicks bigint, PRIMARY KEY ((term, shard), id)", "gc_grace_seconds = 10800 AND " + leveled},
+		{"limits", "id blob PRIMARY KEY, link blob, value blob", "speculative_retry = '200ms' AND bloom_filter_fp_chance = 0.01 AND " + leveled},
 		// A use of a tag that comes back is only a wrong hint, as a posting is.
 		{"tags", "workspace text, shard int, list blob, id blob, tag text, PRIMARY KEY ((workspace, shard), list, id)",
 			"CLUSTERING ORDER BY (list ASC, id DESC) AND gc_grace_seconds = 10800 AND " + leveled},

@@ -16,6 +16,7 @@ const (
 	spaceClaim    = 'c' // name → expiry in Unix milliseconds, value
 	spaceDay      = 'd' // quarter, subject → a day's clicks
 	spaceEntry    = 'e' // table, 0, name → version, until in Unix milliseconds, value
+	spaceLimit    = 'f' // link's ID → its clicks used
 	spaceLease    = 'g' // name → ceiling, holder
 	spaceImported = 'i' // term of a tag, link's ID → its imported clicks
 	spaceJournal  = 'j' // number, first subject → entries of a batch of clicks
@@ -31,7 +32,7 @@ const (
 	spaceTotal    = 't' // subject → total
 	spaceUsage    = 'u' // month in Unix seconds, key's ID, 0, source → version, row
 	spaceVersion  = 'v' // link's ID, the highest number less that of its change → an earlier record
-	spaceDue      = 'x' // Unix milliseconds, key of a link, claim or removed subject → nothing
+	spaceDue      = 'x' // Unix milliseconds, key of a link, claim, limit or removed subject → nothing
 	spaceTagWord  = 'y' // workspace, 0, word, 0, tag → its last use in Unix microseconds
 	spaceErased   = 'z' // ID of an erased link whose content may still be on the disk → its key
 )

@@ -111,6 +111,7 @@ func (s *Store) Swap(ctx context.Context, old, next *link.Record) error {
 			}
 			if current.ID != next.ID {
 				s.removeTotal(b, &current)
+				s.removeLimit(b, &current)
 				if err := s.removeVersions(b, &current); err != nil {
 					return err
 				}

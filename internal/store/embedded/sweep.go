@@ -100,6 +100,8 @@ func (s *Store) removeRow(b batch, row, stored []byte) (bool, error) {
 		return false, nil
 	case row[0] == spaceClaim || row[0] == spaceJob:
 		return s.liveValue(stored) == nil, nil
+	case row[0] == spaceLimit:
+		return true, nil
 	case row[0] == spaceRemoved:
 		return s.finishRemoval(b, row, stored), nil
 	}
@@ -113,6 +115,7 @@ func (s *Store) removeRow(b batch, row, stored []byte) (bool, error) {
 		return false, err
 	}
 	s.removeTotal(b, &r)
+	s.removeLimit(b, &r)
 	return true, s.removeVersions(b, &r)
 }
 

@@ -16,6 +16,7 @@ import (
 	"ringlet/internal/service/audit"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/jobs"
+	"ringlet/internal/service/limits"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/registry"
 	"ringlet/internal/service/reindex"
@@ -29,6 +30,7 @@ type Store interface {
 	reindex.Index
 	links.Versions
 	links.Claims
+	limits.Store
 	idgen.Leases
 	access.AdminKeys
 	access.Ledger
