@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,8 +27,9 @@ func TestKeyGuardsEveryOperation(t *testing.T) {
 			method = strings.ToUpper(method)
 			if len(operation.Security) == 0 {
 				open = append(open, method+" "+pattern)
-				// Signing in and out is refused here as a forgery, and tested by itself.
-				if r := s.send(method, url, object{}); r.status != 200 && r.status != 302 && (pattern != "/api/session" || r.status != 403) {
+				// Signing in and out is refused here as a forgery, and this link has no form. Both are tested by themselves.
+				refusal := map[string]int{"/api/session": 403, "/{code}": 405}[pattern]
+				if r := s.send(method, url, object{}); !slices.Contains([]int{200, 302, cmp.Or(refusal, 200)}, r.status) {
 					t.Errorf("%s %s without a key: status %d", method, pattern, r.status)
 				}
 				continue
@@ -41,7 +43,7 @@ func TestKeyGuardsEveryOperation(t *testing.T) {
 	slices.Sort(open)
 	equal(t, "operations without a key", open, []string{
 		"DELETE /api/session", "GET /-/healthz", "GET /-/readyz", "GET /-/region-health", "GET /api/session",
-		"GET /api/urls/{code}", "GET /api/v1/{code}", "GET /{code}", "POST /api/session",
+		"GET /api/urls/{code}", "GET /api/v1/{code}", "GET /{code}", "POST /api/session", "POST /{code}",
 	})
 	equal(t, "link", s.get(made.Code).link(200), made)
 	s.holds(1)

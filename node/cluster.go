@@ -17,6 +17,7 @@ import (
 	"ringlet/internal/server/listener"
 	"ringlet/internal/service/changes"
 	"ringlet/internal/service/links"
+	"ringlet/internal/service/passwords"
 	"ringlet/internal/service/resolve"
 	"ringlet/internal/service/upgrade"
 )
@@ -28,7 +29,7 @@ func (n *Node) openCluster() (err error) {
 		Name: cmp.Or(n.cfg.NodeName, n.defaultName()), Label: n.clusterLabel(),
 		Secrets:      slices.DeleteFunc([]string{n.cfg.ClusterSecret, n.cfg.ClusterSecretAlso}, func(s string) bool { return s == "" }),
 		GossipListen: n.cfg.GossipListen, Advertise: n.cfg.Advertise, Seeds: n.cfg.Join,
-		Calls: n.internalPort.Addr().(*net.TCPAddr), Report: n.report, Logger: n.cfg.Logger,
+		Calls: n.internalPort.Addr().(*net.TCPAddr), Guesses: passwords.NewLedger(n.cfg.Now), Report: n.report, Logger: n.cfg.Logger,
 	}
 	if n.shared != nil {
 		cfg.Log, cfg.Directory = n.shared, n.shared

@@ -44,11 +44,16 @@ func (n *Node) collectServing(out scrape) {
 	for status, count := range failed {
 		counter(out, "ringlet_visit_errors_total", "Visits answered with an error page.", count, "status", status)
 	}
+	guesses := n.guesses.Stats()
+	results := map[string]uint64{"right": guesses.Right, "wrong": guesses.Wrong, "limited": guesses.Limited, "busy": guesses.Busy}
+	for result, count := range results {
+		counter(out, "ringlet_password_guesses_total", "Passwords that visitors sent.", count, "result", result)
+	}
 	calls := n.api.Stats()
 	for kind, count := range map[string]uint64{"visit": visits.Shed, "api": calls.Shed} {
 		counter(out, "ringlet_shed_total", "Requests turned away because of overload.", count, "kind", kind)
 	}
-	queues := map[string]int{"cpu": n.cpu.Waiting(), "calls": calls.Waiting}
+	queues := map[string]int{"cpu": n.cpu.Waiting(), "calls": calls.Waiting, "hashes": n.hasher.Waiting()}
 	if n.shared != nil {
 		queues["statements"] = n.shared.Stats().Waiting
 	}

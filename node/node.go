@@ -71,6 +71,7 @@ type Node struct {
 	limits   *limits.Service
 	mends    *links.Mends
 	hasher   *passwords.Hasher
+	guesses  *passwords.Checker
 	jobs     *jobs.Service
 	reindex  *reindex.Service
 	bulk     *bulk.Service
@@ -170,8 +171,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 		// This comes after the last registry is opened, since it starts watching them.
 		n.shared.Follow(n.changes.Logged)
 	}
+	n.guesses = passwords.NewChecker(n.hasher, n.cluster, n.cfg.Now)
 	n.visits = redirect.New(redirect.Config{
-		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter, Mends: n.links,
+		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter, Mends: n.links, Limits: n.limits, Passwords: n.guesses,
 		Sources: visitor.Sources{
 			Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders, Places: n.cfg.places, Agents: useragent.NewCache(),
 		},

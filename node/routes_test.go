@@ -100,6 +100,7 @@ var routes = map[string]route{
 	"POST /api/session": {needs: nothing, body: `{"key": "` + adminKey + `"}`},
 	"GET /-/healthz":    {needs: nothing}, "GET /-/readyz": {needs: nothing}, "GET /-/region-health": {needs: nothing},
 	"GET /{code}": {needs: nothing}, "GET /api/v1/{code}": {needs: nothing}, "GET /api/urls/{code}": {needs: nothing},
+	"POST /{code}": {needs: nothing, body: "ringlet-form=1"},
 
 	"PUT /api/v1/imports/campaign/lock":    {needs: write, path: "/api/v1/imports/campaign/lock?tag=t{N}&holder=h"},
 	"DELETE /api/v1/imports/campaign/lock": {needs: write, path: "/api/v1/imports/campaign/lock?tag=t{N}&holder=h"},

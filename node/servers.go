@@ -40,7 +40,7 @@ func (n *Node) buildServers(base *url.URL) error {
 		History: &history.Service{Log: n.audit, Guard: n.guard},
 		Ready:   n.ready, RegionHealth: n.store.Health,
 		CPU: n.cpu, FailedLogins: access.NewThrottle(n.cfg.FailedLoginRate, time.Minute), Proxies: n.cfg.proxies,
-		Follow: n.visits.Follow, Observe: observeCall,
+		Follow: n.visits.Follow, FollowGuarded: n.visits.FollowGuarded, Observe: observeCall,
 		DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, CDNTTL: n.cfg.CDNTTL, CDNPurge: n.purger != nil, SignInURL: signIn.StartPath(),
 		Now: n.cfg.Now, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})

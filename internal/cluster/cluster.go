@@ -13,6 +13,7 @@ import (
 
 	"ringlet/client/wire"
 	"ringlet/internal/link"
+	"ringlet/internal/service/passwords"
 	"ringlet/ring"
 )
 
@@ -52,6 +53,8 @@ type Config struct {
 	// Log and Directory are nil on a store that serves one node.
 	Log       ChangeLog
 	Directory Directory
+	// Guesses counts those at the passwords of the links that this node owns.
+	Guesses *passwords.Ledger
 	// Report describes the rest of the node, for [Cluster.Overview].
 	Report func() wire.NodeStatus
 	Logger *slog.Logger

@@ -21,6 +21,7 @@ import (
 
 	"ringlet/client/wire"
 	"ringlet/internal/link"
+	"ringlet/internal/service/passwords"
 	"ringlet/internal/service/resolve"
 	"ringlet/test/rig"
 )
@@ -61,7 +62,7 @@ func start(t testing.TB, name string, secrets []string, seeds ...string) *node {
 	n := &node{}
 	n.Cluster, err = New(Config{
 		Name: name, Label: "test", Secrets: secrets, GossipListen: "127.0.0.1:0", Seeds: seeds, Calls: ln.Addr().(*net.TCPAddr),
-		Log: &n.store, Logger: slog.New(slog.DiscardHandler),
+		Log: &n.store, Guesses: passwords.NewLedger(time.Now), Logger: slog.New(slog.DiscardHandler),
 		Report: func() wire.NodeStatus { return wire.NodeStatus{Region: "us", Version: "of " + name} },
 	})
 	rig.Check(t, err)

@@ -16,6 +16,10 @@ const (
 	pathLock = "/v1/lock"
 	// pathUnlock takes the token.
 	pathUnlock = "/v1/unlock"
+	// pathGuess takes a guesser's lock and address, and answers the wait for a guess as text: "0s" if one is counted.
+	pathGuess = "/v1/guess"
+	// pathRefund takes the same, and a byte with the number of guesses to take off.
+	pathRefund = "/v1/refund"
 	// pathStatus answers a wire.NodeStatus in JSON.
 	pathStatus = "/v1/status"
 	pathPing   = "/v1/ping"

@@ -59,6 +59,10 @@ func (c *Cluster) answer(ctx *fasthttp.RequestCtx) (status int) {
 		return c.answerLock(string(parts[0]), parts[1:])
 	case path == pathUnlock && len(parts) > 0:
 		c.locks.release(string(parts[0]))
+	case path == pathGuess && len(parts) >= 2:
+		ctx.SetBodyString(c.cfg.Guesses.Take(unpackGuesser(parts)).String())
+	case path == pathRefund && len(parts) >= 3 && len(parts[2]) == 1:
+		c.cfg.Guesses.Refund(unpackGuesser(parts), int(parts[2][0]))
 	case path == pathStatus:
 		_ = json.NewEncoder(ctx).Encode(c.ownStatus()) // without it, the caller shows this node as unreachable
 	case path != pathPing:

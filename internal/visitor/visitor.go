@@ -30,7 +30,11 @@ type Visitor struct {
 }
 
 // Passed says which of a link's guards the visitor has got through.
-type Passed struct{ Password, Limit bool }
+type Passed struct {
+	Password, Limit bool
+	// Form marks a visitor who did so by posting a form, and so counts as a person.
+	Form bool
+}
 
 // Spelling says how a request's path differs from the code of the link that it leads to.
 type Spelling struct {

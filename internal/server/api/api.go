@@ -66,6 +66,8 @@ type Config struct {
 	RegionHealth func(ctx context.Context) error
 	// Follow answers a visit, for the textbook spellings of a short link.
 	Follow func(ctx *fasthttp.RequestCtx, code string)
+	// FollowGuarded answers such a request of another method, if its link has a password or a click limit.
+	FollowGuarded func(ctx *fasthttp.RequestCtx, code string) (answered bool)
 	// Observe is told of each finished call of an operation.
 	Observe func(operation string, status int, took time.Duration)
 	// SignInURL is where company sign-in starts, or empty.
@@ -136,8 +138,7 @@ func Owns(path []byte) bool {
 // Serve answers one request.
 func (a *API) Serve(req *fasthttp.RequestCtx) {
 	path := string(req.URI().PathOriginal())
-	if code, ok := a.router.textbookCode(path); ok && (req.IsGet() || req.IsHead()) {
-		a.cfg.Follow(req, code)
+	if code, ok := a.router.textbookCode(path); ok && a.follow(req, code) {
 		return
 	}
 	path = a.router.namedPath(req)
@@ -159,6 +160,15 @@ func (a *API) Serve(req *fasthttp.RequestCtx) {
 	default:
 		writeProblem(req, http.StatusNotFound, "there is no such route; "+documentPath+" lists them")
 	}
+}
+
+// follow answers a visit by a textbook spelling, and reports whether the request was one.
+func (a *API) follow(req *fasthttp.RequestCtx, code string) bool {
+	if req.IsGet() || req.IsHead() {
+		a.cfg.Follow(req, code)
+		return true
+	}
+	return (req.IsPost() || req.IsOptions()) && a.cfg.FollowGuarded(req, code)
 }
 
 func (a *API) call(req *fasthttp.RequestCtx, route *route, path string) {

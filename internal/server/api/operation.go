@@ -170,6 +170,7 @@ func (a *API) registerDocument() {
 	document.AddOperation(visit("follow", "/{code}", "Follow a link"))
 	document.AddOperation(visit("followAtV1", "/api/v1/{code}", "Follow a link (textbook spelling)"))
 	document.AddOperation(visit("followAtURLs", "/api/urls/{code}", "Follow a link (textbook spelling)"))
+	document.AddOperation(submitForm())
 	schemas := document.Components.Schemas.Map()
 	// huma adds its own error type, which explainHumaError keeps out of every answer.
 	delete(schemas, "ErrorModel")
@@ -195,25 +196,3 @@ func (a *API) registerDocument() {
 
 // Document returns the OpenAPI document.
 func (a *API) Document() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) }
-
-func visit(id, path, summary string) *huma.Operation {
-	text := &huma.Schema{Type: huma.TypeString}
-	op := &huma.Operation{
-		OperationID: id, Method: http.MethodGet, Path: path, Summary: summary, Tags: []string{"Visitors"},
-		Parameters: []*huma.Param{{Name: "code", In: "path", Required: true, Schema: text}},
-		Responses:  map[string]*huma.Response{},
-	}
-	location := map[string]*huma.Header{"Location": {Schema: text}}
-	for _, status := range []int{301, 302, 307, 308} {
-		op.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Headers: location}
-	}
-	for status, meaning := range map[string]string{
-		"404": "Unknown, or not yet started",
-		"410": "Expired, disabled, deleted, blocked or on a removed domain",
-		"429": "Too many unknown codes",
-		"503": "The store did not answer",
-	} {
-		op.Responses[status] = &huma.Response{Description: meaning, Content: map[string]*huma.MediaType{"text/html": {Schema: text}}}
-	}
-	return op
-}

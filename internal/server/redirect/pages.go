@@ -21,6 +21,8 @@ type page struct {
 	body   []byte
 }
 
+const pagePolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
 const askForAnother = "Ask whoever sent it to you for a new one."
 
 var (
@@ -34,6 +36,7 @@ var (
 	domainRemovedPage = newPage(http.StatusGone, "Links on this domain no longer work", askForAnother)
 	gonePages         = map[link.Outcome]page{
 		link.Expired:  newPage(http.StatusGone, "This link has expired", askForAnother),
+		link.UsedUp:   newPage(http.StatusGone, "This link has been used up", "It has been opened as often as it may be. "+askForAnother),
 		link.Disabled: newPage(http.StatusGone, "This link has been turned off", askForAnother),
 		link.Deleted:  newPage(http.StatusGone, "This link has been removed", askForAnother),
 		link.Blocked:  newPage(http.StatusGone, "This link has been blocked", "The site that it leads to is not allowed here."),
@@ -64,6 +67,6 @@ func (p page) write(ctx *fasthttp.RequestCtx) {
 	ctx.SetStatusCode(p.status)
 	ctx.SetContentType("text/html; charset=utf-8")
 	ctx.Response.Header.Set("Cache-Control", cdn.NoStore)
-	ctx.Response.Header.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
+	ctx.Response.Header.Set("Content-Security-Policy", pagePolicy)
 	ctx.Response.SetBodyRaw(p.body)
 }

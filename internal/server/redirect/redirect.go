@@ -19,6 +19,7 @@ import (
 	"ringlet/internal/server/listener"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
+	"ringlet/internal/service/passwords"
 	"ringlet/internal/service/resolve"
 	"ringlet/internal/visitor"
 )
@@ -32,10 +33,12 @@ type Mends interface {
 
 // Config holds a handler's collaborators and settings.
 type Config struct {
-	Resolver *resolve.Resolver
-	Domains  *domains.Set
-	Clicks   *clicks.Counter
-	Mends    Mends
+	Resolver  *resolve.Resolver
+	Domains   *domains.Set
+	Clicks    *clicks.Counter
+	Mends     Mends
+	Limits    Limits
+	Passwords *passwords.Checker
 	// CPU admits the visits that the cache cannot answer.
 	CPU     *admission.CPU
 	Sources visitor.Sources
@@ -126,7 +129,11 @@ func (h *Handler) answer(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visi
 	if found.glued {
 		v.GluedQuery = queryIn(ctx.URI().PathOriginal())
 	}
-	decision := h.decide(found.entry, v)
+	decision := h.decide(found.entry, v, 0)
+	hasForm := guarded(found.entry)
+	if hasForm && !h.passGuards(ctx, found, v, &decision) {
+		return
+	}
 	// After these two, a client repeats its method and body at the destination.
 	keepsMethod := decision.Status == http.StatusTemporaryRedirect || decision.Status == http.StatusPermanentRedirect
 	switch {
@@ -137,6 +144,8 @@ func (h *Handler) answer(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visi
 	case decision.Outcome != link.Redirect:
 		h.gone.Add(1)
 		gonePages[decision.Outcome].write(ctx)
+	case !opens(ctx) && (hasForm && ctx.IsPost() || fromOwnForm(ctx)):
+		h.answerForm(ctx, found.entry, v, &decision)
 	case !opens(ctx) && (found.preview || !keepsMethod):
 		h.refuseMethod(ctx)
 	case found.preview && string(v.Query()) == continueQuery:
@@ -151,8 +160,9 @@ func (h *Handler) answer(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visi
 }
 
 // decide calls [link.Decide] with the blocklist's cached verdict on the entry, and with any mend that the entry lacks.
-func (h *Handler) decide(entry *resolve.Entry, v *visitor.Visitor) link.Decision {
+func (h *Handler) decide(entry *resolve.Entry, v *visitor.Visitor, clicksUsed int64) link.Decision {
 	env := h.cfg.Env
+	env.ClicksUsed = clicksUsed
 	env.Blocks = func(url string) bool { return h.cfg.Resolver.Blocks(entry, url) }
 	if !h.cfg.Mends.MayMend(&entry.Label, entry.MendMark) {
 		return link.Decide(&entry.Target, v, &env)
@@ -170,7 +180,7 @@ func (h *Handler) countClick(ctx *fasthttp.RequestCtx, entry *resolve.Entry, v *
 	h.redirects.Add(1)
 	visit := clicks.Visit{
 		Link: &entry.Label, Destination: destination, Settings: entry.Target.Settings,
-		Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.ClaimedCountry(), Automatic: v.Automatic(),
+		Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.ClaimedCountry(), Automatic: v.Automatic(), Person: v.Passed.Form,
 	}
 	h.cfg.Clicks.Count(&visit, listener.ConnID(ctx))
 }
