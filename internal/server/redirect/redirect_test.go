@@ -52,7 +52,7 @@ func newHandler(t *testing.T, links *oneLink) *redirect.Handler {
 		Resolver: resolve.New(resolve.Config{Links: links, Blocklist: blocks, CacheBytes: 1 << 20, Now: time.Now}),
 		Domains:  served, Clicks: clicks.NewCounter(clicks.Config{Now: time.Now}), Env: link.Env{Now: time.Now},
 		Sources: visitor.Sources{Proxies: proxies, CountryHeaders: []string{"CF-IPCountry"}},
-		Logger:  slog.New(slog.DiscardHandler), CPU: cpu, Mends: linkservice.New(linkservice.Config{Mends: mends}),
+		Logger:  slog.New(slog.DiscardHandler), CPU: cpu, Limits: links, Mends: linkservice.New(linkservice.Config{Mends: mends}),
 	})
 }
 
