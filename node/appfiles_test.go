@@ -15,7 +15,7 @@ const (
 
 	// Its names are not in order, and it has what JSON encoders like to escape or round.
 	appleFile   = `{"applinks":{"details":[{"components":[{"/":"/a&b<c>/é*"}],"appIDs":["T.com.example"]}]},"a":12345678901234567890}`
-	androidFile = `[{"relation":["delegate_permission/common.handle_all_urls"],"target":{"namespace":"android_app"}},{"include":"https://a.test"}]`
+	androidFile = `[{"relation":["delegate_permission/common.handle_all_urls"],"target":{"namespace":"web"}},{"include":"https://a.test"}]`
 	bothFiles   = `"appleAppSiteAssociation": ` + appleFile + `, "assetLinks": ` + androidFile
 )
 
