@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -46,6 +47,12 @@ func TestAPasswordIsGivenInEachWay(t *testing.T) {
 	shown := u.ok("link", "edit", "p", "--password-file", tempFile(t, "\ufeffsécond one\r\n"))
 	if !opensWith(t, short, "sécond one") {
 		t.Error("the password from a file does not open the link")
+	}
+	piped := NewRoot(u.env(io.Discard, io.Discard))
+	piped.SetArgs([]string{"link", "edit", "p", "--password-file", "-"})
+	piped.SetIn(strings.NewReader("piped one\n"))
+	if err := piped.ExecuteContext(t.Context()); err != nil || !opensWith(t, short, "piped one") {
+		t.Errorf("the password from a pipe does not open the link: %v", err)
 	}
 	ask := func(exit int, typed string) {
 		var out syncBuffer

@@ -21,14 +21,15 @@ func Secret(flags *pflag.FlagSet, target *string, name, usage string) {
 	flags.Var(Parsed(target, "", CleanSecret), name, usage)
 	flags.String(name+"-file", "", "read --"+name+" from this `FILE`")
 	Conceal(flags.Lookup(name))
+	annotate(flags.Lookup(name), fileAnnotation)
 	Exclusive(flags, name, name+"-file")
 }
 
 // readSecretFiles sets each [Secret] whose file is given.
 func readSecretFiles(flags *pflag.FlagSet) error {
 	for _, flag := range all(flags) {
-		_, concealed := flag.Annotations[secretAnnotation]
-		if !concealed || !flags.Changed(flag.Name+"-file") {
+		_, isSecret := flag.Annotations[fileAnnotation]
+		if !isSecret || !flags.Changed(flag.Name+"-file") {
 			continue
 		}
 		file := flags.Lookup(flag.Name + "-file")

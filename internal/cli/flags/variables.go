@@ -22,6 +22,8 @@ const (
 	typedOnlyAnnotation = "ringlet-typed-only"
 	// secretAnnotation keeps a flag's value out of messages.
 	secretAnnotation = "ringlet-secret"
+	// fileAnnotation marks a [Secret], which the flag of its name with -file can set.
+	fileAnnotation = "ringlet-file"
 )
 
 // Variable returns the name of a flag's environment variable.
