@@ -63,7 +63,7 @@ func TestABadRuleOrLimitIsRefusedBeforeAnythingIsSent(t *testing.T) {
 		{"--rule", "country=UK https://a.test/", "country: the code of the United Kingdom is GB"},
 		{"--rule", "query=a=1&a=2 https://a.test/", "two values"},
 		{"--rules", "", "or none"},
-		{"--rules", "@" + tempFile(t, ""), "or none"},
+		{"--rules", "@" + tempFile(t, ""), "not JSON"},
 		{"--rules", `[{"when":{"os":["ios"],"contry":["DE"]},"longUrl":"a.test"}]`, `no field "contry"`},
 		{"--rules", `[{"when":{"os":"ios"}}]`, "/0/when/os"},
 		{"--split", "[{", "not valid JSON"},

@@ -15,11 +15,8 @@ import (
 	"ringlet/internal/link"
 )
 
-const (
-	// noList is the word that clears the rules or the split. An empty value does not, since it may come from an unset variable.
-	noList      = "none"
-	maxListFile = 1 << 20
-)
+// noList is the word that clears the rules or the split. An empty value does not, since it may come from an unset variable.
+const noList = "none"
 
 const rulesHelp = `A --rule is conditions, all of which must hold, and then a URL. The first rule that matches wins:
   country=DE,AT   os=ios,android,windows,macos,linux,chromeos   device=mobile,tablet,desktop,tv
@@ -60,7 +57,7 @@ func (l listFlags[T]) add(text string) error {
 	return err
 }
 
-func (l listFlags[T]) replace(text string) (err error) {
+func (l listFlags[T]) replace(text string) error {
 	if len(l.field.Value) > 0 {
 		return errors.New("the list is given already; give it once, as JSON or in the short form")
 	}
@@ -69,15 +66,17 @@ func (l listFlags[T]) replace(text string) (err error) {
 		return nil
 	}
 	if path, isFile := strings.CutPrefix(text, "@"); isFile {
-		if text, err = flags.ReadFile(path, maxListFile); err != nil {
+		content, err := flags.ReadJSONFile(path)
+		if err != nil {
 			return err
 		}
+		text = string(content)
 	}
 	if !strings.HasPrefix(strings.TrimSpace(text), "[") && strings.TrimSpace(text) != "null" {
 		return errors.New("use a JSON list as the API takes it, or @FILE with one, or " + noList)
 	}
 	// A misspelt condition that was passed over would widen its rule.
-	err = json.Unmarshal([]byte(text), l.field, json.RejectUnknownMembers(true))
+	err := json.Unmarshal([]byte(text), l.field, json.RejectUnknownMembers(true))
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
 		if errors.Is(err, json.ErrUnknownName) {
 			return fmt.Errorf("the API has no field %q here", mismatch.JSONPointer.LastToken())
