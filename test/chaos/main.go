@@ -18,14 +18,14 @@ import (
 )
 
 type options struct {
-	scenario       string
-	seed           uint64
-	seeds, rate    int
-	burst          int
-	length         time.Duration
-	hints, plants  bool
-	keepAll        bool
-	keepIn, replay string
+	scenario, plant string
+	seed            uint64
+	seeds, rate     int
+	burst           int
+	length          time.Duration
+	hints, plants   bool
+	keepAll         bool
+	keepIn, replay  string
 }
 
 func main() {
@@ -38,6 +38,7 @@ func main() {
 	flag.IntVar(&o.burst, "heavy", 8, "lists, searches, stats and batches that a heavy workspace sends at once; 0 for none")
 	flag.BoolVar(&o.hints, "hints", false, "turn Cassandra's hinted handoff on")
 	flag.BoolVar(&o.plants, "plants", false, "before the seeds, run each planted fault, and fail unless it is caught")
+	flag.StringVar(&o.plant, "plant", "", "as -plants, but only the one with this `name`")
 	flag.StringVar(&o.keepIn, "out", filepath.Join("dist", "chaos"), "the `folder` for the history and logs of a run that fails")
 	flag.BoolVar(&o.keepAll, "keep", false, "keep those of every run")
 	flag.StringVar(&o.replay, "check", "", "run nothing, but check the kept history.json files that match this `pattern`")
@@ -62,6 +63,7 @@ func main() {
 
 func (o *options) execute(ctx context.Context) error {
 	s, known := scenarios()[o.scenario]
+	o.plants = o.plants || o.plant != ""
 	switch {
 	case flag.NArg() > 0:
 		return fmt.Errorf("%q is not a flag; -h lists them", flag.Arg(0))
@@ -69,6 +71,8 @@ func (o *options) execute(ctx context.Context) error {
 		return checkKept(o.replay)
 	case !known:
 		return fmt.Errorf("-scenario %q must be regions or replicas", o.scenario)
+	case len(o.chosenPlants()) == 0:
+		return fmt.Errorf("-plant %q is not one of those in docs/reference/reliability.md", o.plant)
 	case o.rate < 1 || o.rate > 1000 || o.length < time.Second:
 		return errors.New("-rate must be from 1 to 1000, and -for at least 1s")
 	case o.burst < 0 || o.burst > 1000:

@@ -27,18 +27,19 @@ type report struct {
 	runs, links, swept, lost int
 	ops                      map[history.Kind]int
 	faults                   map[history.FaultKind]int
-	// availability has follows, generated creates, and writes that need a majority.
-	availability     map[string][3]tally
+	// availability has follows, generated creates, writes that need a majority, and follows of links with a click limit.
+	availability     map[string][4]tally
 	longest, stalled time.Duration
 }
 
 func newReport() *report {
-	return &report{ops: map[history.Kind]int{}, faults: map[history.FaultKind]int{}, availability: map[string][3]tally{}}
+	return &report{ops: map[history.Kind]int{}, faults: map[history.FaultKind]int{}, availability: map[string][4]tally{}}
 }
 
 func (r *report) add(h *history.History, violations []checker.Violation) {
 	r.runs++
-	r.links += len(checker.New(h).Codes())
+	made := checker.New(h)
+	r.links += len(made.Codes())
 	for _, v := range violations {
 		if v.Promise == checker.Kept {
 			r.lost++
@@ -53,8 +54,9 @@ func (r *report) add(h *history.History, violations []checker.Violation) {
 	}
 	for _, op := range h.Ops {
 		r.ops[op.Kind]++
-		column := slices.Index([]bool{op.Kind == history.Follow, op.Kind == history.Create, op.NeedsMajority()}, true)
-		if op.Final && op.Kind == history.Follow {
+		follows := op.Kind == history.Follow
+		column := slices.Index([]bool{follows && !made.HasLimit(op.Code), op.Kind == history.Create, op.NeedsMajority(), follows}, true)
+		if op.Final && follows {
 			r.swept++
 		} else if column >= 0 {
 			name := condition(h.Faults, &op)
@@ -102,10 +104,11 @@ func (r *report) print(w io.Writer) {
 	fmt.Fprintf(w, "Stalls: %v over all Cassandra nodes, the longest %v.\n",
 		r.stalled.Round(time.Millisecond), r.longest.Round(time.Millisecond))
 	fmt.Fprintf(w, "Acknowledged links: %d. Reads of the final sweeps: %d, of which %d showed a loss.\n\n", r.links, r.swept, r.lost)
-	fmt.Fprint(w, "| answered during | follows | generated creates | aliases, edits, deletes |\n| --- | --- | --- | --- |\n")
+	fmt.Fprint(w, "| answered during | follows | generated creates | aliases, edits, deletes | follows with a limit |\n")
+	fmt.Fprint(w, "| --- | --- | --- | --- | --- |\n")
 	for _, name := range slices.Sorted(maps.Keys(r.availability)) {
 		row := r.availability[name]
-		fmt.Fprintf(w, "| %s | %v | %v | %v |\n", name, row[0], row[1], row[2])
+		fmt.Fprintf(w, "| %s | %v | %v | %v | %v |\n", name, row[0], row[1], row[2], row[3])
 	}
 }
 

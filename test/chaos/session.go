@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"ringlet/test/chaos/checker"
@@ -71,8 +72,12 @@ func (o *options) session(ctx context.Context, s scenario) (err error) {
 	return failures
 }
 
+func (o *options) chosenPlants() []plant.Plant {
+	return slices.DeleteFunc(plant.All(), func(p plant.Plant) bool { return o.plant != "" && p.Name != o.plant })
+}
+
 func (o *options) runPlants(ctx context.Context, w *world, dir string) (failures error) {
-	for _, p := range plant.All() {
+	for _, p := range o.chosenPlants() {
 		broken, err := p.Build(program, dir)
 		if err != nil {
 			return errors.Join(failures, err)

@@ -19,6 +19,10 @@ func (c *Checker) available(op *history.Op) *Violation {
 	l := c.links[op.Code]
 	storeDown := c.felt(op.Span, at(op.Place, history.StoreDown))
 	switch {
+	case op.Visits() && l.limit() > 0:
+		if !storeDown && !c.felt(op.Span, at(op.Place, history.Cut)) && !c.stranded(l, op) {
+			return broke(Outlive, op, "failed while a majority was within reach")
+		}
 	case op.Kind == history.Follow && c.cached(l, op):
 		return broke(Outlive, op, "failed for a link that the node had cached")
 	case storeDown:
@@ -37,8 +41,11 @@ func (c *Checker) outnumbered(op *history.Op) *Violation {
 	if op.Kind == history.Health && op.Acknowledged() && c.held(op.Span, at(op.Place, history.StoreDown)) {
 		return broke(Outlive, op, "passed while its region's store was down")
 	}
-	if !op.NeedsMajority() || !c.held(op.Span, at(op.Place, history.Cut, history.StoreDown)) {
+	if !op.NeedsMajority() && !c.takesClick(op) || !c.held(op.Span, at(op.Place, history.Cut, history.StoreDown)) {
 		return nil
+	}
+	if op.Status == http.StatusFound {
+		return broke(Limited, op, "got through without a majority")
 	}
 	if op.Acknowledged() {
 		return broke(Outlive, op, "was acknowledged without a majority")

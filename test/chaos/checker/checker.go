@@ -11,7 +11,7 @@ import (
 	"ringlet/test/chaos/history"
 )
 
-// Promise is one of the nine, by its number.
+// Promise is one of the ten, by its number.
 type Promise int
 
 // The promises.
@@ -25,12 +25,13 @@ const (
 	Clicks
 	Told
 	Mended
+	Limited
 )
 
 func (p Promise) String() string {
 	names := [...]string{
 		"kept", "unique", "works at once", "changes spread", "expiry is exact", "redirects outlive everything else", "clicks are exact",
-		"history is true", "mends hold at once",
+		"history is true", "mends hold at once", "limits hold",
 	}
 	return fmt.Sprintf("promise %d (%s)", int(p), names[p-1])
 }
@@ -72,8 +73,9 @@ func New(h *history.History) *Checker {
 
 // Check returns every violation, in the order of the operations.
 func (c *Checker) Check() (found []Violation) {
+	rules := []func(*history.Op) *Violation{c.unique, c.fresh, c.available, c.outnumbered, c.counted, c.told, finished, c.limited}
 	for i := range c.ops {
-		for _, rule := range []func(*history.Op) *Violation{c.unique, c.fresh, c.available, c.outnumbered, c.counted, c.told, finished} {
+		for _, rule := range rules {
 			if v := rule(&c.ops[i]); v != nil {
 				found = append(found, *v)
 			}
@@ -86,6 +88,9 @@ func (c *Checker) Check() (found []Violation) {
 func (c *Checker) Codes() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.links)), func(code string) bool { return c.links[code].made == nil })
 }
+
+// HasLimit reports whether a code is that of an acknowledged link with a click limit.
+func (c *Checker) HasLimit(code string) bool { return c.links[code].limit() > 0 }
 
 // UpToDate reports whether a follow shows every acknowledged write, due or not.
 func (c *Checker) UpToDate(follow *history.Op) bool {

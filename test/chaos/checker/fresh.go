@@ -11,7 +11,7 @@ import (
 // fresh holds a follow's answer against promises 1, 3, 4, 5 and 9: some write must
 // explain it, that no write which was due at that node has replaced.
 func (c *Checker) fresh(op *history.Op) *Violation {
-	if op.Kind != history.Follow {
+	if !op.Visits() {
 		return nil
 	}
 	l := c.links[op.Code]
@@ -26,6 +26,9 @@ func (c *Checker) fresh(op *history.Op) *Violation {
 			return broke(lateAs(AtOnce, op), op, "does not know of %v", w)
 		}
 		return nil
+	}
+	if op.Kind == history.Preview || op.Status == http.StatusGone && l.limit() > 0 {
+		return nil // these are for promise 10
 	}
 	if l.made != nil && l.made.Expires != 0 {
 		switch clock, end := c.clock(op), l.made.Expires; {

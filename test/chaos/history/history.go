@@ -35,6 +35,8 @@ const (
 	Follow  Kind = "follow"
 	Stats   Kind = "stats"
 	Health  Kind = "health"
+	// Preview is a bot's visit to a link with a click limit. Its URL is set if the answer gave the destination away.
+	Preview Kind = "preview"
 	// ReadChanges reads a link's history.
 	ReadChanges Kind = "history"
 	// ReadJob reads how a mend's job has ended. Its Detail is the job's state.
@@ -61,6 +63,8 @@ type Op struct {
 	URL string `json:",omitempty"`
 	// Expires is when a new link ends, or zero.
 	Expires time.Duration `json:",omitempty"`
+	// MaxClicks is a new link's click limit, or zero.
+	MaxClicks int `json:",omitempty"`
 	// Status is zero if no answer came.
 	Status int
 	Detail string `json:",omitempty"`
@@ -95,6 +99,9 @@ func (o *Op) Failed() bool { return o.Status == 0 || o.Status >= http.StatusInte
 
 // Makes reports whether the operation asks for a new link.
 func (o *Op) Makes() bool { return o.Kind == Create || o.Kind == Claim }
+
+// Visits reports whether a person or a bot opens a link.
+func (o *Op) Visits() bool { return o.Kind == Follow || o.Kind == Preview }
 
 // NeedsMajority reports whether the operation is a write that all regions decide.
 func (o *Op) NeedsMajority() bool {

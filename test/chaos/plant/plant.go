@@ -40,6 +40,10 @@ func All() []Plant {
 			"cas(ctx, gocql.Serial, st, nil)", "cas(ctx, gocql.LocalSerial, st, nil)",
 		},
 		{
+			"local-serial-limits", checker.Limited, "internal/store/cassandra/limits.go",
+			"cas(ctx, gocql.Serial, st,", "cas(ctx, gocql.LocalSerial, st,",
+		},
+		{
 			"no-change-log", checker.Spread, "internal/store/cassandra/changelog.go",
 			log, log + "return nil\n",
 		},

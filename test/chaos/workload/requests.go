@@ -28,14 +28,14 @@ type Node interface {
 
 // send makes a request, and fills in the operation's times and outcome.
 func (w *Workload) send(n Node, op *history.Op, method, path string, body any) rig.Response {
-	return w.sendAs(n, n.Client(), op, method, path, body)
+	return w.sendAs(n, n.Client().With("User-Agent", browser), op, method, path, body)
 }
 
 // sendAs is send with one of the node's clients that has further headers.
 func (w *Workload) sendAs(n Node, client *rig.Client, op *history.Op, method, path string, body any) rig.Response {
 	op.Place = n.Place()
 	op.Start = w.Recorder.Now()
-	res, err := client.With("User-Agent", browser).Do(method, path, body)
+	res, err := client.Do(method, path, body)
 	op.End = w.Recorder.Now()
 	op.Status = res.Status
 	if err != nil {

@@ -70,6 +70,8 @@ func (s story) tell() {
 		s.stats(s.node(), code)
 	case roll < 80:
 		s.health(s.node())
+	case roll < 85:
+		s.limited()
 	default:
 		if code, ok := s.pick(0, 1<<30); ok {
 			s.follow(s.node(), code)
