@@ -22,12 +22,13 @@ func TestARegionThatRunsTheLastRelease(t *testing.T) {
 	older.Binary = released
 	d.start(older)
 	us := d.serve("us")
-	limited := rig.Fields{"maxClicks": 5}
+	elsewhere := rig.NewURL()
+	ruled := rig.Fields{"rules": []rig.Fields{{"when": rig.Fields{"after": "2020-01-01T00:00:00Z"}, "longUrl": elsewhere}}}
 	links := createEach(t, us, allKinds)
 	heldBack := func(cause string) error {
-		_, err := us.Edit(links[0].Code, limited)
+		_, err := us.Edit(links[0].Code, ruled)
 		if err == nil {
-			t.Fatal("a link was given a limit")
+			t.Fatal("a link was given a rule")
 		}
 		if rig.Status(err) != http.StatusConflict || !strings.Contains(err.Error(), cause) {
 			return fmt.Errorf("want a 409 that says %q: %w", cause, err)
@@ -54,13 +55,13 @@ func TestARegionThatRunsTheLastRelease(t *testing.T) {
 		rig.Check(t, errors.Join(older.Redirects(link.Code, link.LongURL), older.Redirects(link.Code, link.LongURL)))
 	}
 	heard, missed := links[0], links[1:]
-	edit(t, us, heard.Code, limited)
+	edit(t, us, heard.Code, ruled)
 	within(t, spreadTime, "the release's cache", func() error { return older.Answers(heard.Code, http.StatusServiceUnavailable) })
 
 	// The release cannot copy these records to its region, and must not load the plain ones there again.
 	restart := d.cassandra("ap").ShutDown(t)
 	for _, link := range missed {
-		edit(t, us, link.Code, limited)
+		edit(t, us, link.Code, ruled)
 	}
 	restart()
 	for _, link := range missed {
@@ -74,7 +75,7 @@ func TestARegionThatRunsTheLastRelease(t *testing.T) {
 	}
 	ap := d.serve("ap")
 	for _, link := range missed {
-		within(t, catchUpTime, "today's build there", func() error { return ap.Answers(link.Code, http.StatusOK) })
+		within(t, catchUpTime, "today's build there", func() error { return ap.Redirects(link.Code, elsewhere) })
 		rig.Eventually(t, func() error { return older.Answers(link.Code, http.StatusServiceUnavailable) })
 	}
 }
