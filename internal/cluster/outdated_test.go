@@ -54,9 +54,9 @@ func TestAReportGoesByEntriesGossipAndLeases(t *testing.T) {
 func TestALargeDecidingRecordPassesBetweenPeers(t *testing.T) {
 	a, b := pair(t)
 	side := link.Side{Weight: 1}
-	side.URL = "https://example.com/?" + strings.Repeat("&", 8<<10)
-	// Two more than a split may have stand for the rules.
-	record := a.put(t, "large", link.Record{Revision: 2, Settings: link.Settings{Split: slices.Repeat([]link.Side{side}, 12)}})
+	side.URL = "https://example.com/?" + strings.Repeat("a", 8<<10)
+	// Eight more than a split may have stand for the rules.
+	record := a.put(t, "large", link.Record{Revision: 2, Settings: link.Settings{Split: slices.Repeat([]link.Side{side}, 18)}})
 	eventually(t, "it arrive by a hop", func() bool {
 		got, err := b.AskOwner(t.Context(), record.Key)
 		return err == nil && bytes.Equal(got.Append(nil), record.Append(nil))

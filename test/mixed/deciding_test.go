@@ -209,18 +209,17 @@ func tryEveryWrite(t *testing.T, older *rig.Client, code string) {
 
 // largest returns a link whose rules and split are at their limits of size. The first rule holds for the tests' query.
 func largest() rig.Fields {
-	long := func(name string, size int, filler string) string {
+	long := func(name string, size int) string {
 		start := "https://example.com/" + name + "?"
-		return start + strings.Repeat(filler, size-len(start))
+		return start + strings.Repeat("&", size-len(start))
 	}
 	rules := slices.Clone(ruled["rules"].([]rig.Fields))
 	for i := range 49 {
-		rules = append(rules, rig.Fields{"when": rig.Fields{"country": []string{"DE"}}, "longUrl": long(fmt.Sprint(i), 1280, "r")})
+		rules = append(rules, rig.Fields{"when": rig.Fields{"country": []string{"DE"}}, "longUrl": long(fmt.Sprint(i), 1280)})
 	}
 	var split []rig.Fields
 	for i := range 10 {
-		// JSON may spend six bytes on an ampersand.
-		split = append(split, rig.Fields{"longUrl": long(fmt.Sprint(i), 8<<10, "&"), "weight": 1})
+		split = append(split, rig.Fields{"longUrl": long(fmt.Sprint(i), 8<<10), "weight": 1})
 	}
 	return rig.Fields{"longUrl": destination, "rules": rules, "split": split}
 }

@@ -24,7 +24,7 @@ func TestARegionThatRunsTheLastRelease(t *testing.T) {
 	us := d.serve("us")
 	elsewhere := rig.NewURL()
 	ruled := rig.Fields{"rules": []rig.Fields{{"when": rig.Fields{"after": "2020-01-01T00:00:00Z"}, "longUrl": elsewhere}}}
-	links := createEach(t, us, allKinds)
+	links := createEach(t, us, []kind{snowflake, compact, alias})
 	heldBack := func(cause string) error {
 		_, err := us.Edit(links[0].Code, ruled)
 		if err == nil {
@@ -54,7 +54,8 @@ func TestARegionThatRunsTheLastRelease(t *testing.T) {
 		rig.Eventually(t, func() error { return apRows.has(link.Code) })
 		rig.Check(t, errors.Join(older.Redirects(link.Code, link.LongURL), older.Redirects(link.Code, link.LongURL)))
 	}
-	heard, missed := links[0], links[1:]
+	heard, generated, aliased := links[0], links[1], links[2]
+	missed := []rig.Link{generated, aliased}
 	edit(t, us, heard.Code, ruled)
 	within(t, spreadTime, "the release's cache", func() error { return older.Answers(heard.Code, http.StatusServiceUnavailable) })
 
@@ -64,15 +65,10 @@ func TestARegionThatRunsTheLastRelease(t *testing.T) {
 		edit(t, us, link.Code, ruled)
 	}
 	restart()
-	for _, link := range missed {
-		within(t, catchUpTime, "the release's region", func() error {
-			status, _, err := older.Visit(link.Code)
-			if err == nil && status == http.StatusFound {
-				err = errors.New("it still redirects")
-			}
-			return err
-		})
-	}
+	within(t, catchUpTime, "the release's region", func() error {
+		// For a generated code that its region lacks, it asks the code's home.
+		return errors.Join(older.Answers(generated.Code, http.StatusServiceUnavailable), older.Answers(aliased.Code, http.StatusNotFound))
+	})
 	ap := d.serve("ap")
 	for _, link := range missed {
 		within(t, catchUpTime, "today's build there", func() error { return ap.Redirects(link.Code, elsewhere) })
