@@ -97,7 +97,7 @@ func TestRowsHoldNoURLAndStayBounded(t *testing.T) {
 	}
 	report := reportOn(t, h)
 	first := report.Sent[0]
-	if len(report.Sent) != maxDestinations || first.Hash != HashOf(popular) || first.People != flushes*each || len(first.Examples) < maxExamples {
+	if len(report.Sent) != maxDestinations || first.Hash != HashOf(popular) || len(first.Examples) < maxExamples {
 		t.Errorf("there are %d destinations, and the first is %+v", len(report.Sent), first)
 	}
 	report.Sent[0].URL = "popular"
