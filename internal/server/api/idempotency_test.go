@@ -42,6 +42,18 @@ func TestAFieldThatIsNotGivenIsNotHashed(t *testing.T) {
 	}
 }
 
+func TestAPasswordIsNotInTheFastHash(t *testing.T) {
+	hashes := func(password string) [2][32]byte {
+		body := `{"longUrl":"a.test","password":"` + password + `"}`
+		one, _ := idempotency("key", read[wire.NewLink](body))
+		batch, _ := idempotency("key", read[newLinks](`{"links":[`+body+`]}`))
+		return [2][32]byte{one.BodyHash, batch.BodyHash}
+	}
+	if hashes("one") != hashes("another") {
+		t.Error("guesses at a password could be tried against the stored hash of its request")
+	}
+}
+
 func read[T any](body string) (s strict[T]) {
 	_ = s.UnmarshalJSON([]byte(body)) // keeps its error
 	return s

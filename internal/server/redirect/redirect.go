@@ -180,7 +180,8 @@ func (h *Handler) countClick(ctx *fasthttp.RequestCtx, entry *resolve.Entry, v *
 	h.redirects.Add(1)
 	visit := clicks.Visit{
 		Link: &entry.Label, Destination: destination, Settings: entry.Target.Settings,
-		Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.ClaimedCountry(), Automatic: v.Automatic(), Person: v.Passed.Form,
+		Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.ClaimedCountry(),
+		Automatic: v.Automatic(), Person: v.Passed.Form,
 	}
 	h.cfg.Clicks.Count(&visit, listener.ConnID(ctx))
 }
