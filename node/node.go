@@ -159,8 +159,8 @@ func (n *Node) open(ctx context.Context) (err error) {
 	n.links = links.New(links.Config{
 		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Gate: gate, Codes: n.codes, Mends: n.mends,
 		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit, Tags: n.tags,
-		Passwords: n.hasher,
-		Style:     n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
+		Passwords: n.hasher, Limits: n.limits,
+		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
 		Env: n.env(), Places: n.cfg.places,
 	})
 	n.registerWorkers()

@@ -11,7 +11,8 @@ import (
 const (
 	// MaxPasswordBytes bounds a password, and so a guess.
 	MaxPasswordBytes = 256
-	maxMaxClicks     = 1_000_000_000
+	// HighestMaxClicks bounds a limit, and so the clicks used.
+	HighestMaxClicks = 1_000_000_000
 	// unhashed stands in [SettingsEdit.Values] for a password until [SettingsEdit.SetPasswordHash].
 	unhashed = "unhashed"
 )
@@ -52,7 +53,7 @@ func (e *SettingsEdit) SetPasswordHash(hash string) {
 }
 
 func parseMaxClicks(name string, limit int64) (int64, error) {
-	if limit < 1 || limit > maxMaxClicks {
+	if limit < 1 || limit > HighestMaxClicks {
 		return 0, Invalidf("%s: must be from 1 to 1,000,000,000, or null for no limit", name)
 	}
 	return limit, nil

@@ -132,7 +132,7 @@ func (a *API) delete(ctx context.Context, caller *access.Principal, in *LinkVers
 }
 
 func (a *API) listQuery(in *listInput) (q links.Query, err error) {
-	q = links.Query{Tag: in.Tag, Ref: in.Ref, Text: in.Q, State: wire.State(in.State), Limit: in.Limit, Partial: in.Partial}
+	q = links.Query{Tag: in.Tag, Ref: in.Ref, Text: in.Q, State: wire.State(in.State), Limit: in.Limit, Partial: in.Partial, ClicksUsed: true}
 	if q.Below, err = parseCursor(in.Cursor); err != nil {
 		return q, err
 	}
@@ -199,6 +199,9 @@ func (a *API) show(stored *link.Record) *wire.Link {
 		Workspace: r.Workspace, CreatedBy: showActor(r.CreatedBy), ETag: r.ETag(),
 		FallbackBlocked: r.FallbackURL != "" && a.cfg.Blocklist.Blocks(r.FallbackURL),
 	}
+	if r.MaxClicks != 0 {
+		shown.ClicksUsed = new(r.ClicksUsed)
+	}
 	for url := range r.RoutedURLs() {
 		if a.cfg.Blocklist.Blocks(url) && !slices.Contains(shown.BlockedURLs, url) {
 			shown.BlockedURLs = append(shown.BlockedURLs, url)
@@ -217,9 +220,14 @@ func (a *API) showResult(result *links.Result) *wire.Link {
 	return shown
 }
 
-// showCounted shows a link with its clicks, or without if it fails.
+// showCounted shows a link with its clicks and its clicks used, or without if it fails.
 func (a *API) showCounted(ctx context.Context, caller *access.Principal, r link.Record) (*wire.Link, error) {
+	err := a.cfg.Links.CountClicksUsed(ctx, &r)
 	shown := a.show(&r)
+	if err != nil {
+		shown.ClicksUsed = nil
+		return shown, err
+	}
 	total, err := a.cfg.Stats.Total(ctx, caller, &r)
 	if err == nil {
 		showClicks(shown, &r, total)

@@ -218,6 +218,7 @@ func (s *Service) follow(stored *link.Record, w *write) (next link.Record, repla
 		return next, nil, nil
 	}
 	next.AfterMend = max(next.AfterMend, current.AfterMend)
+	next.ClicksUsed = max(next.ClicksUsed, current.ClicksUsed) // an earlier version may have fewer
 	if !next.Erased {
 		next.Former = current.FormerAfter(&next)
 	}

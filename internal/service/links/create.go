@@ -33,7 +33,7 @@ func (s *Service) CreateOne(ctx context.Context, caller *access.Principal, req R
 	if isOwn && (req.Alias != "" || caller.Guest) {
 		made.Err = s.auditChange(ctx, nil, &made.Link)
 	}
-	return b.redactedResults()[0]
+	return s.shownResults(ctx, b)[0]
 }
 
 // Create makes a link for each request, and returns the results in order. One
@@ -45,7 +45,7 @@ func (s *Service) Create(ctx context.Context, caller *access.Principal, reqs []R
 		return nil, err
 	}
 	s.auditBatch(ctx, caller, wire.BatchCreated, b.results)
-	return b.redactedResults(), nil
+	return s.shownResults(ctx, b), nil
 }
 
 func (s *Service) create(ctx context.Context, caller *access.Principal, reqs []Request, retry *Idempotency) (*batch, error) {

@@ -90,7 +90,8 @@ func (s *Service) updateRow(ctx context.Context, b *batch, i int, dryRun bool) e
 	// The caller's own recent change is written again, in case a crash kept it from the other nodes.
 	last := stored.LastChange()
 	recent := stored.Edited && last.By.ID == b.caller.ID && last.Job == b.caller.Job && b.at.Sub(last.ID.Time()) < rewriteWithin
-	if dryRun || !result.Updated && !recent && next.RowKey == stored.RowKey {
+	unchanged := !result.Updated && next.RowKey == stored.RowKey && next.ClicksUsed == stored.ClicksUsed
+	if dryRun || unchanged && !recent {
 		// An import of a link with a code of its own finishes what an interrupted one left undone.
 		result.Reused = stored.Origin != link.Imported || result.Updated || stored.LongURL != d.record.LongURL
 		return nil
@@ -155,6 +156,7 @@ func (s *Service) updatedByRow(ctx context.Context, current *link.Record, d *dra
 		result.Replaces = next.LongURL != current.LongURL || current.Ref != ""
 		result.Before = &wire.RowValues{LongURL: current.LongURL, Ref: current.Ref}
 	}
+	next.ClicksUsed = max(next.ClicksUsed, row.ClicksUsed)
 	next.RowURL = rowHash(row.LongURL)
 	if d.imported.Key != "" && storedKey(d.imported.Key) != current.ImportKey {
 		next.RowKey = rowHash(d.imported.Key)

@@ -27,6 +27,8 @@ type Imported struct {
 	CreatedAt time.Time
 	Disabled  bool
 	Clicks    int64
+	// ClicksUsed is left out of the hash of a row without it, which must stay as earlier releases made it.
+	ClicksUsed int64 `json:",omitzero"`
 
 	// These are as in [wire.ImportRow]. They make no difference to a new link, and so none to a row's hash.
 	Campaign   []string      `json:"-"`
@@ -38,12 +40,15 @@ type Imported struct {
 func (im *Imported) apply(d *draft, on basis) error {
 	d.record.Disabled = im.Disabled
 	d.record.ImportedClicks = im.Clicks
+	d.record.ClicksUsed = im.ClicksUsed
 	if !im.CreatedAt.IsZero() {
 		d.record.ImportedAt = on.at.UTC()
 	}
 	switch {
 	case im.Clicks < 0:
 		return link.Invalidf("importedClicks: must not be negative")
+	case im.ClicksUsed < 0 || im.ClicksUsed > link.HighestMaxClicks:
+		return link.Invalidf("clicksUsed: must be from 0 to 1,000,000,000")
 	case !im.CreatedAt.IsZero() && (im.CreatedAt.Unix() < 0 || im.CreatedAt.After(on.at.Add(48*time.Hour))):
 		return link.Invalidf("createdAt: %s is before 1970 or in the future; correct it or leave it out", im.CreatedAt.Format(time.RFC3339))
 	case im.Existing != "" && im.Existing != wire.ExistingUpdate && im.Existing != wire.ExistingKeep:
@@ -86,7 +91,7 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 		}
 		b.refuseOpenLinks()
 		b.markOutsiders()
-		return b.redactedResults(), err
+		return s.shownResults(ctx, b), err
 	}
 	// Rows with a key are made under an idempotency key of their own, so that a crash
 	// between a link and its index entry cannot make a second link. Bad rows stay out
@@ -125,7 +130,7 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 	b.creditJob()
 	b.refuseOpenLinks()
 	b.markOutsiders()
-	return b.redactedResults(), nil
+	return s.shownResults(ctx, b), nil
 }
 
 // creditJob gives a job that repeats a batch the results that it had the first time.

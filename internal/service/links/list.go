@@ -38,6 +38,8 @@ type Query struct {
 	Limit int
 	// Partial accepts what this region has, if another does not answer. Otherwise that is an error.
 	Partial bool
+	// ClicksUsed has the links that have a limit come with their current counts, or the listing fail.
+	ClicksUsed bool
 
 	// Within, unless nil, is a list that has every match. It lets another service narrow a listing.
 	Within List
@@ -161,7 +163,7 @@ func (s *Service) walk(ctx context.Context, from Source, f *filter, mostMisses i
 				return Page{}, err
 			}
 		}
-		records, err := loadPosted(ctx, from, waiting[:min(want, len(waiting))])
+		records, err := s.loadListed(ctx, from, f, waiting[:min(want, len(waiting))])
 		if err != nil {
 			return Page{}, err
 		}
@@ -191,7 +193,7 @@ func (s *Service) named(ctx context.Context, from Source, f *filter) (page Page,
 	for i, key := range f.search.keys {
 		byCode[i].Key = key
 	}
-	records, err := loadPosted(ctx, from, byCode)
+	records, err := s.loadListed(ctx, from, f, byCode)
 	firstPage := f.Below == link.ID{}
 	for _, r := range records {
 		p := link.Posting{ID: r.ID, Key: r.Key}

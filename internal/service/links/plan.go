@@ -170,11 +170,14 @@ func (s *Service) check(ctx context.Context, b *batch) {
 	s.gateDrafts(ctx, b)
 }
 
-func (b *batch) redactedResults() []Result {
-	if !b.caller.Has(access.Read) {
-		for i := range b.results {
-			b.results[i].redactCreate(&b.requests[i])
-		}
+// shownResults returns a batch's results as its caller may see them.
+func (s *Service) shownResults(ctx context.Context, b *batch) []Result {
+	if b.caller.Has(access.Read) {
+		s.countResults(ctx, b)
+		return b.results
+	}
+	for i := range b.results {
+		b.results[i].redactCreate(&b.requests[i])
 	}
 	return b.results
 }

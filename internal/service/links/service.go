@@ -69,6 +69,7 @@ type Config struct {
 	Quotas     Quotas
 	Sharing    Sharing
 	Tags       Tags
+	Limits     Limits
 	Domains    *domains.Set
 	Workspaces Workspaces
 	Mends      *Mends

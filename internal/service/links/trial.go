@@ -30,6 +30,9 @@ func (s *Service) Try(ctx context.Context, caller *access.Principal, name Name, 
 	if s.cfg.Domains.ByID(r.Key.Domain).Removed {
 		return wire.TrialResult{State: wire.StateDomainRemoved}, nil
 	}
+	if err := s.CountClicksUsed(ctx, &r); err != nil {
+		return wire.TrialResult{}, err
+	}
 	env := *s.cfg.Env
 	env.Now = func() time.Time { return at }
 	return env.Try(&r, facts), nil

@@ -38,7 +38,7 @@ func ImportRequest(r *wire.ImportRow) (Request, error) {
 	}
 	req.Imported = &Imported{
 		Key: r.Key, CreatedAt: created.Truncate(time.Millisecond), Disabled: r.Disabled, Clicks: r.ImportedClicks,
-		Campaign: r.Campaign, Existing: r.Existing, FormerKeys: r.FormerKeys, FormerRef: r.FormerRef,
+		ClicksUsed: r.ClicksUsed, Campaign: r.Campaign, Existing: r.Existing, FormerKeys: r.FormerKeys, FormerRef: r.FormerRef,
 	}
 	return req, err
 }
