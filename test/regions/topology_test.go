@@ -23,6 +23,8 @@ func TestAddedRegionIsUnhealthyUntilRebuilt(t *testing.T) {
 	us := d.serve("us")
 	old := createEach(t, us, allKinds)
 	toExport, toRetarget := createTagged(t, us, "export"), createTagged(t, us, "retarget")
+	limited := createLimited(t, us, 3)
+	rig.Check(t, rig.LetsThrough(limited, 2, 2, us))
 
 	d.followAuthWarning("'us': 1")
 	d.nodetool("us", "repair", "-full", "system_auth")
@@ -52,6 +54,7 @@ func TestAddedRegionIsUnhealthyUntilRebuilt(t *testing.T) {
 	if _, err := eu.Create(rig.Fields{"longUrl": rig.NewURL(), "alias": old[2].Code}); rig.Status(err) != http.StatusConflict {
 		t.Errorf("a claim in eu for an old alias: got %v, want 409", err)
 	}
+	rig.Check(t, rig.LetsThrough(limited, 1, 10, eu))
 	made := slices.Concat(createEach(t, us, allKinds), createEach(t, eu, allKinds))
 	rig.Check(t, redirect(made, us, eu))
 	refusedQuickly(t, "while eu is empty", requests{"region health": func() error { return regionHealth(eu) }})

@@ -29,6 +29,8 @@ type Link struct {
 	ExpiresAt time.Time `json:"expiresAt"`
 	Redirect  int       `json:"redirect"`
 	Disabled  bool      `json:"disabled"`
+
+	ClicksUsed int64 `json:"clicksUsed"`
 }
 
 // NewURL returns a destination that no other link has.

@@ -22,6 +22,7 @@ func TestOneKeyspaceStepByStep(t *testing.T) {
 		rig.Check(t, s.session().exec(t.Context(), cql("DELETE FROM meta WHERE name = ?", metaSweeper)))
 		testTotalsWithoutALinkAreFound(t, s)
 		testHistoryWithoutALinkIsFound(t, s)
+		testCountWithoutALinkIsFound(t, s)
 	})
 	t.Run("an edit that failed half way is finished", func(t *testing.T) { testAnEditThatFailedHalfWayIsFinished(t, open(t, cfg)) })
 	t.Run("the first schema is migrated whole", func(t *testing.T) { testTheFirstSchemaIsMigratedWhole(t, cfg) })

@@ -86,6 +86,7 @@ func TestOneKeyspaceAllAtOnce(t *testing.T) {
 
 		"a code issued twice stays with its first link":        testCodeIssuedTwice,
 		"a write that timed out finds its own token":           testRepeatedSwap,
+		"clicks that timed out are not taken again":            testRepeatedTake,
 		"a busy term keeps its head small":                     testBusyTerm,
 		"a follower hears of more changes than fit a page":     func(t *testing.T, s *Store) { testLongLog(t, s, open(t, cfg)) },
 		"a stalled follower reminds the cache, not the CDN":    testReminders,

@@ -18,6 +18,7 @@ import (
 
 	"ringlet/idgen"
 	"ringlet/internal/link"
+	"ringlet/internal/service/limits"
 	"ringlet/internal/service/links"
 	"ringlet/internal/store/storetest"
 	"ringlet/test/rig"
@@ -68,6 +69,11 @@ func TestEveryWriteSurvivesAPowerCut(t *testing.T) {
 	storetest.Must(t, err)
 	if value, _ := afterCut().Claimed(t.Context(), links.ClaimName{1}); string(value) != "plan" {
 		t.Error("the claim was lost")
+	}
+	_, err = s.TakeClicks(t.Context(), limits.Request{Limit: limits.Limit{ID: r.ID, Max: 1}, Clicks: 1})
+	storetest.Must(t, err)
+	if used, _ := afterCut().ClicksUsed(t.Context(), r.ID); used != 1 {
+		t.Error("the click that was used was lost")
 	}
 }
 
