@@ -166,8 +166,8 @@ func TestAViewerTriesALinkAndGetsOnlyTheLatestAnswer(t *testing.T) {
 	p.click("iPhone")
 	rig.Eventually(t, func() error { return hasSignal(held, "the trial has not been sent") })
 	p.clickNow("Android phone")
-	p.sees("Rule 2 matches", "would use up one click")
 	rig.Eventually(t, func() error { return hasSignal(dropped, "the earlier trial is still awaited") })
+	p.sees("Rule 2 matches", "would use up one click")
 	equal(t, "the state", s.stored("app").State, "active")
 }
 
