@@ -59,10 +59,12 @@ func TestAFileIsSentOnceAndItsColumnsCanBeTurnedOff(t *testing.T) {
 		p.sees("passed the check")
 		p.hasFocus(column)
 	}
+	p.pick("Click limit", "1: one-time links")
+	p.sees("passed the check")
 	p.click("Create links")
 	p.reads("figure", "Status", "Done")
 	made := s.stored(s.hasLinks(1)[0].Code)
-	equal(t, "the link", fmt.Sprintf("%s %s %s", made.Title, made.Ref, made.Tags), "Dr m1 [sms]")
+	equal(t, "the link", fmt.Sprintf("%s %s %s %d", made.Title, made.Ref, made.Tags, made.MaxClicks.Value), "Dr m1 [sms] 1")
 	equal(t, "the bytes that were sent", jobs.uploaded.Load(), int64(len(file)))
 }
 

@@ -3,10 +3,11 @@
 import { h } from "../lib/dom.js";
 import { dateTime, millis } from "../lib/format.js";
 import { lifetimes, SPANS } from "../ui/expiry.js";
-import { field, input, row, select, valuesOf } from "../ui/form.js";
+import { field, row, select, valuesOf } from "../ui/form.js";
 import { hint } from "../ui/layout.js";
 
 const STYLES = new Map([["compact", "Compact: 7 characters, for SMS"], ["snowflake", "Snowflake: 9, harder to guess"]]);
+const LIMITS = [["1", "1: one-time links"], ...["2", "3", "5", "10", "100"].map((n) => [n, n]), ["none", "No limit"]];
 const AUTOMATIC = ["", "Automatic"];
 /** An expiry that is this near to what the server's default gives is taken to be that. */
 const NEAR_MILLIS = 3_600_000;
@@ -20,7 +21,7 @@ export function linkFields(domains, defaultTtl) {
   const domain = select("domain", [AUTOMATIC, ...domains.map(({ name }) => [name, name])]);
   const style = select("style", [AUTOMATIC, ...STYLES]);
   const ttl = select("ttl", [AUTOMATIC, ...Object.entries(SPANS), ["never", "Never"]]);
-  const maxClicks = input("maxClicks", { inputmode: "numeric", placeholder: "No limit" });
+  const maxClicks = select("maxClicks", [AUTOMATIC, ...LIMITS]);
 
   /** @type {(expiresAt: string | null | undefined, checkedAt: string) => string} */
   function expiryName(expiresAt, checkedAt) {
@@ -36,7 +37,7 @@ export function linkFields(domains, defaultTtl) {
     if (!domain.value) domain.options[0].text = usual;
     if (!style.value) style.options[0].text = `${STYLES.get(report.style)} (the default)`;
     if (!ttl.value) ttl.options[0].text = expiryName(report.expiresAt, checkedAt);
-    if (!maxClicks.value) maxClicks.placeholder = limitName(report);
+    if (!maxClicks.value) maxClicks.options[0].text = limitName(report);
   }
 
   /**
@@ -52,7 +53,7 @@ export function linkFields(domains, defaultTtl) {
 
   const element = h("div", { class: "stack" },
     row(field("Domain", domain), field("Generated codes", style), field("Expires", ttl)),
-    row(field("Click limit", maxClicks, "How many people get through each link: 1 for one-time links, or “none”.")),
+    row(field("Click limit", maxClicks, "How many people get through each link. A column “maxClicks” can give any other number.")),
     hint("These are for new links. They start as what the campaign’s links have, or else as the server’s defaults."));
   return { element, show, avoidKeptDomain, query: () => valuesOf([domain, style, ttl, maxClicks]) };
 }
@@ -66,5 +67,5 @@ const namesDomains = (report) => fills(report, "domain");
 /** @param {Api.Upload} report */
 function limitName(report) {
   if (fills(report, "maxClicks")) return "The file’s, or else no limit";
-  return report.maxClicks ? `${report.maxClicks}, as the campaign’s links have` : "No limit";
+  return report.maxClicks ? `${report.maxClicks} (the default)` : "No limit (the default)";
 }
