@@ -171,6 +171,31 @@ func TestAViewerTriesALinkAndGetsOnlyTheLatestAnswer(t *testing.T) {
 	equal(t, "the state", s.stored("app").State, "active")
 }
 
+func TestUTMFieldsAndARetargetPreviewKnowOfRules(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	p := s.signedIn(rig.AdminKey, "/-/")
+	p.fill("Long URL", s.shop+"/world")
+	p.click("Alias, expiry and tags")
+	p.fill("Tags", "spring")
+	p.click("UTM fields")
+	p.fill("Source", "sms")
+	p.click("Rules and split")
+	p.click("Countries")
+	p.click("European Union")
+	p.fill("Send them to", s.shop+"/eu")
+	p.click("Add to the rules")
+	p.click("Create the link")
+	p.click("Details and clicks")
+	p.sees("In the European Union", s.shop+"/eu?utm_source=sms")
+
+	p.open("/-/campaigns/spring/retarget")
+	p.click("New destination")
+	p.fill("New URL", s.shop+"/new")
+	p.click("Preview")
+	p.sees("1 link will still send some visitors elsewhere")
+}
+
 func hasSignal(signals chan bool, otherwise string) error {
 	if len(signals) == 0 {
 		return errors.New(otherwise)

@@ -86,7 +86,7 @@ async function reviveExpired(session, fields) {
   const name = nameOf(fields);
   // A colleague may have taken the alias while the dialog was open. A key that cannot read has no way to tell.
   const current = can(session, "read") ? await getLink(name) : undefined;
-  if (current && !["expired", "fallback", "used-up"].includes(current.state)) {
+  if (current && !["expired", "fallback"].includes(current.state)) {
     throw new Problem(409, "Nothing was done, because somebody has just put this alias back to use. Choose another.");
   }
   return refit(session, current ?? name, fields);
