@@ -148,7 +148,9 @@ func (s *Store) startBackground() {
 	})
 	s.running.Go(func() { s.asSweeper(s.ctx, "look for totals that have no link", scanRetry, s.scanTotals) })
 	s.running.Go(func() { s.asSweeper(s.ctx, "look for history that has no link", scanRetry, s.scanVersions) })
-	s.running.Go(func() { s.asSweeper(s.ctx, "look for counts of clicks used that have no link", scanRetry, s.scanLimits) })
+	s.running.Go(func() {
+		s.asSweeper(s.ctx, "look for counts of clicks used that have no link", scanRetry, s.scanLimits)
+	})
 	s.running.Go(func() { s.watchClocks(asControl(s.ctx)) })
 }
 
