@@ -64,6 +64,7 @@ func TestARegionThatRunsTheLastRelease(t *testing.T) {
 	for _, link := range missed {
 		edit(t, us, link.Code, ruled)
 	}
+	us.Kill() // or its reindexing would repair the region
 	restart()
 	within(t, catchUpTime, "the release's region", func() error {
 		// For a generated code that its region lacks, it asks the code's home.

@@ -50,7 +50,8 @@ func wantRefusal(t *testing.T, err error, ending string) {
 func TestEachRegionMustReportOnce(t *testing.T) {
 	r := newRegions(t)
 	r.reports = []upgrade.Report{{Region: "us", Outdated: []string{"a", "b"}}, {Region: "eu", Silent: true}}
-	wantRefusal(t, r.node(t).Check(t.Context()), "stop a in us, b in us; bring back the region eu, which does not answer and may have such a node")
+	wantRefusal(t, r.node(t).Check(t.Context()),
+		"stop a in us, b in us; bring back the region eu, which does not answer and may have such a node")
 
 	r.reports = []upgrade.Report{{Region: "us", Outdated: []string{"b"}}, {Region: "eu"}}
 	wantRefusal(t, r.node(t).Check(t.Context()), "stop b in us")
