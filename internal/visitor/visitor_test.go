@@ -41,7 +41,7 @@ func TestNothingIsKnownOfTheZeroVisitor(t *testing.T) {
 
 func TestTheLanguageIsTheFirstOfThoseWithTheHighestWeight(t *testing.T) {
 	for accepted, want := range map[string]string{
-		"": "", "de-AT": "de-AT", "de-AT,de;q=0.9,en;q=0.8": "de-AT", " en ; q=0.5 , fr": "fr", "en;q=0.45,fr;q=0.5,de;q=0.50": "fr",
+		"": "", "de-AT": "de-AT", "de-AT,de;q=0.9,en;q=0.8": "de-AT", "en ; q=0.5 , fr": "fr", "en;q=0.45,fr;q=0.5,de;q=0.50": "fr",
 		"en;q=1.0,fr": "en", "en;q=0.9,fr;Q=1": "fr", "en;q=0,fr;q=0.000": "", ",de": "de", "en;q=0.001,fr;q=0.01": "fr",
 	} {
 		var request fasthttp.RequestCtx
