@@ -111,3 +111,25 @@ func TestAWriteOnlyKeySeesThatItsPasswordIsSet(t *testing.T) {
 	got := decode[object](s.call(http.MethodPatch, linksPath+"/a", object{"password": password}, k.as()...).is(200))
 	equal(t, "the answer", got, object{"code": "a", "shortUrl": baseURL + "/a", "domain": "short.test", "hasPassword": true})
 }
+
+func TestAWriteOnlyKeyLearnsNoDestination(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	k := s.newKey(object{"scopes": scopes("write")})
+	secret := "https://example.org/" + private
+	s.create(object{"longUrl": secret, "alias": "a", "tags": []string{"c"}, "password": password})
+	row := object{"longUrl": page, "code": "a", "existing": "keep", "campaign": []string{"c"}}
+	kept := s.call(http.MethodPost, "/api/v1/imports", object{"links": []object{row}}, k.as()...).is(200)
+
+	retry := append(k.as(), "Idempotency-Key", "k")
+	code := s.create(object{"longUrl": page}, k.as()...).Code
+	s.post(object{"longUrl": page}, retry...).is(200)
+	s.edit(code, object{"longUrl": secret, "password": password}).is(200)
+	retried := s.post(object{"longUrl": page}, retry...).is(200)
+
+	for _, answer := range []reply{kept, retried} {
+		if strings.Contains(answer.body, secret) {
+			t.Errorf("an answer gives the destination away: %s", answer.body)
+		}
+	}
+}

@@ -177,7 +177,7 @@ func (s *Service) shownResults(ctx context.Context, b *batch) []Result {
 		return b.results
 	}
 	for i := range b.results {
-		b.results[i].redactCreate(&b.requests[i])
+		b.results[i].redactCreate(&b.requests[i], b.drafts[i].record.LongURL)
 	}
 	return b.results
 }

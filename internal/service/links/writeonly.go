@@ -10,7 +10,8 @@ import (
 // A caller without the scope read learns no more of a link than it has said itself.
 
 // redactCreate hides what a reused link may hold beyond the request: it was found by its code or import key, or has been edited.
-func (r *Result) redactCreate(req *Request) {
+// longURL is the request's, cleaned.
+func (r *Result) redactCreate(req *Request, longURL string) {
 	// A short link would lead from a ref to that recipient's destination.
 	r.SameRefCount = len(r.SameRef)
 	r.SameRef = nil
@@ -21,8 +22,7 @@ func (r *Result) redactCreate(req *Request) {
 	whole := r.redact()
 	reveal(r, true, "disabled", &r.Link.Disabled, whole.Disabled)
 	reveal(r, req.Settings.Values.Password != "", "hasPassword", &r.Link.Password, whole.Password)
-	// Any other link is only ever reused for its own destination.
-	reveal(r, whole.ImportKey == "", "longUrl", &r.Link.LongURL, whole.LongURL)
+	reveal(r, whole.ImportKey == "" && whole.LongURL == longURL, "longUrl", &r.Link.LongURL, whole.LongURL)
 }
 
 func (r *Result) redactEdit(e *Edit) {
