@@ -109,6 +109,7 @@ func TestOnlyAPersonWhoGetsThroughUsesAClick(t *testing.T) {
 	s := start(t)
 	s.create(object{"longUrl": page, "alias": "a", "maxClicks": 2, "redirect": 301})
 	s.visit("a", "User-Agent", "Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)").showsForm(200, offersButton)
+	s.visit("a", "User-Agent", "MobileSMS/1.0 CFNetwork/1490.0.4 Darwin/23.2.0").showsForm(200, offersButton)
 	s.click("a", "Sec-Purpose", "prefetch").showsForm(200, offersButton)
 	s.click("a+").showsForm(200, offersButton)
 	s.send(http.MethodHead, s.node.URL()+"/a", nil, "User-Agent", iPhone).showsForm(200, "")

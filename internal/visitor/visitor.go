@@ -116,6 +116,12 @@ func (v *Visitor) Automatic() bool {
 	return false
 }
 
+// InBrowser reports whether the User-Agent begins as a web browser's does. An app that fetches a link for a preview gives its own name.
+func (v *Visitor) InBrowser() bool {
+	agent := v.Agent()
+	return bytes.HasPrefix(agent, []byte("Mozilla/")) || bytes.HasPrefix(agent, []byte("Opera/"))
+}
+
 // header takes a name in its canonical letter case.
 func (v *Visitor) header(name string) []byte {
 	if v.request == nil {

@@ -80,7 +80,7 @@ func (h *Handler) passGuards(ctx *fasthttp.RequestCtx, found *match, v *visitor.
 
 // asksIn reports whether a request is a person's wish to go to the destination.
 func asksIn(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visitor) bool {
-	return ctx.IsPost() || ctx.IsGet() && !found.preview && !v.Automatic() && !v.Class().Bot
+	return ctx.IsPost() || ctx.IsGet() && !found.preview && !v.Automatic() && v.InBrowser() && !v.Class().Bot
 }
 
 // learnClicksUsed decides again with the count of clicks used, where that can change the answer.
