@@ -248,3 +248,13 @@ func TestALinkThatDecidesIsNeverReused(t *testing.T) {
 		s.post(setting).is(201)
 	}
 }
+
+func TestAMisshapenConditionIsToldWhatItMayBe(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	post := func(when object) reply {
+		return s.post(object{"longUrl": page, "rules": []object{{"when": when, "longUrl": otherPage}}})
+	}
+	post(object{"contry": []string{"DE"}}).refused(422, "the fields are country, os")
+	post(object{"query": "source=qr"}).refused(422, "query: must be an object")
+}

@@ -99,7 +99,7 @@ func explainJSON(err error, target reflect.Type) error {
 	field := strings.TrimPrefix(string(semantic.JSONPointer), "/")
 	switch {
 	case errors.Is(err, json.ErrUnknownName):
-		return link.Invalidf("unknown field %.64q; the fields are %s", field, fieldNames(target))
+		return link.Invalidf("unknown field %.64q; the fields are %s", field, fieldNames(semantic.GoType))
 	case field == "":
 		return notAnObject(target)
 	}
@@ -130,6 +130,8 @@ func describe(t reflect.Type) string {
 		return "a whole number"
 	case reflect.Slice:
 		return "an array"
+	case reflect.Map:
+		return "an object"
 	case reflect.Struct:
 		return "an object with the fields " + fieldNames(t)
 	}
