@@ -150,7 +150,7 @@ func TestBlocklistRefusesAndStops(t *testing.T) {
 		s.post(object{"longUrl": destination}).refused(422, "blocked")
 	}
 	s.edit("fine", object{"longUrl": bad}).refused(422, "blocked")
-	equal(t, "links to the host", s.list("q=www.bad.example"), []string{"cold", "cached"})
+	equal(t, "links to the host", s.list("q=www.bad.example"), []string{"falls", "cold", "cached"})
 
 	s.call(http.MethodDelete, blocklistPath+"/bad.example", nil).is(204)
 	s.call(http.MethodDelete, blocklistPath+"/bad.example", nil).is(404)
