@@ -82,8 +82,15 @@ func TestOnlyANewLinkStartsItsCountAgain(t *testing.T) {
 
 	s.delete("a").is(204)
 	s.create(object{"longUrl": page, "alias": "a", "maxClicks": 1})
+	replacement := object{"longUrl": page, "alias": "a", "maxClicks": 2, "replace": true}
+	s.post(replacement).refused(409, "taken")
 	s.useClicks("a", 1)
 	s.isUsedUp("a", 1)
+
+	s.post(object{"longUrl": page, "alias": "a"}).refused(409, "taken")
+	s.create(replacement)
+	s.useClicks("a", 2)
+	s.isUsedUp("a", 2)
 }
 
 // importUsage imports one row, and returns what the answer shows of its link.

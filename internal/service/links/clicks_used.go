@@ -21,6 +21,12 @@ func (s *Service) CountClicksUsed(ctx context.Context, records ...*link.Record) 
 	return s.countClicksUsed(ctx, records, true)
 }
 
+// usedUp reports whether a link has a limit, and no click left.
+func (s *Service) usedUp(ctx context.Context, r link.Record) (bool, error) {
+	err := s.CountClicksUsed(ctx, &r)
+	return r.MaxClicks != 0 && r.ClicksUsed >= r.MaxClicks, err
+}
+
 func (s *Service) countClicksUsed(ctx context.Context, records []*link.Record, partial bool) error {
 	limited := slices.DeleteFunc(slices.Clone(records), func(r *link.Record) bool { return r.MaxClicks == 0 })
 	return fanout.Each(len(limited), parallelism, func(i int) error {

@@ -213,13 +213,17 @@ func (s *Service) claimAlias(ctx context.Context, want *link.Record, replace, re
 		case current.ID == want.ID:
 			// A retry. Writing the record again finishes whatever the first attempt left undone.
 			return *current, nil
-		case current.Workspace != want.Workspace || !current.Ended(now):
+		case current.Workspace != want.Workspace:
 		case replay && current.ID.Compare(want.ID) > 0:
 			// A retry does not replace a link that was made after its own.
-		case current.Deleted || replace:
+		case current.Deleted || replace && current.Expired(now):
 			return *want, nil
-		default:
+		case current.Expired(now):
 			return link.Record{}, aliasExpired(want.Key.Code)
+		case replace:
+			if usedUp, err := s.usedUp(ctx, *current); usedUp || err != nil {
+				return *want, err
+			}
 		}
 		return link.Record{}, link.Errorf(link.ErrConflict, "alias: %q is taken; choose another", want.Key.Code)
 	}

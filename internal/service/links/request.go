@@ -33,7 +33,7 @@ type Request struct {
 	Fresh bool
 	// Imported is set for a row of an import, whose code is in Alias.
 	Imported *Imported
-	// Replace lets Alias take the place of the workspace's own expired link.
+	// Replace lets Alias take the place of the workspace's own expired or used-up link.
 	Replace bool
 }
 
