@@ -34,6 +34,7 @@ func TestBareLinkShowsEveryField(t *testing.T) {
 		"code": got["code"], "shortUrl": fmt.Sprint(baseURL, "/", got["code"]), "longUrl": page, "domain": "short.test", "title": "",
 		"tags": []any{}, "ref": "", "createdAt": got["createdAt"], "expiresAt": nil, "redirect": 302.0, "disabled": false,
 		"state": "active", "workspace": "default", "createdBy": admin, "updatedBy": admin, "updatedAt": got["createdAt"], "etag": got["etag"],
+		"hasPassword": false,
 	})
 }
 
