@@ -49,7 +49,8 @@ The least configuration:
 	f := cmd.Flags()
 	f.StringVar(&options.Listen, "listen", "127.0.0.1:8053", "`ADDRESS` for DNS over UDP and TCP")
 	f.StringVar(&options.ConfigFile, "config", "", "YAML `FILE` with the domains and regions")
-	f.StringVar(&options.GeoIP, "geoip", "", "country or city database `FILE` (.mmdb) to ask before the built-in one; overrides the configuration's")
+	f.StringVar(&options.GeoIP, "geoip", "",
+		"country or city database `FILE` (.mmdb) to ask before the built-in one; overrides the configuration's")
 	f.StringVar(&options.InternalListen, "internal-listen", "", "`ADDRESS` of /-/healthz, /-/readyz and /metrics; off by default")
 	f.BoolVar(&check, "check", false, "check and describe the files, and serve nothing")
 	log.addFlags(cmd)
