@@ -45,6 +45,8 @@ type Column struct {
 	Field   string `json:"field,omitzero" doc:"The field of a link that it can fill, if any, such as longUrl, ref, title or tags."`
 	Used    bool   `json:"used" doc:"If not, nothing of it is stored in the links."`
 	Example string `json:"example,omitzero" doc:"Its first value."`
+
+	Undecided bool `json:"undecided,omitzero" doc:"It holds passwords, and stops the upload until ignore or use names it."`
 }
 
 // RowChange is a link before and after a row's change.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/xuri/excelize/v2"
@@ -99,12 +100,28 @@ func TestRecipientsGetOneTimeLinks(t *testing.T) {
 func TestAPasswordColumnOfRecipients(t *testing.T) {
 	t.Parallel()
 	u, _ := importer(t)
-	r := u.run(ExitOK, "import", dataFile(t, "URL,password\na.test,hunter2\n"), "--tag", "meant")
-	lacks(t, r.stderr, "hunter2")
-	if links := u.exported("--tag", "meant"); len(links) != 1 || !links[0].Disabled {
-		t.Errorf("got %+v", links)
+	for _, name := range []string{"password", "Password"} {
+		content := "URL," + name + "\n" + strings.Repeat("a.test,\n", 60) + "b.test,hunter2\n"
+		file := dataFile(t, content)
+		contains(t, u.run(ExitFailure, "import", file, "--tag", name).stderr, "nothing was imported", `"`+name+`"`, "--ignore", "--use")
+		contains(t, u.importPiped(ExitFailure, content).stderr, "nothing was imported")
+		id := decode[wire.Job](t, u.upload(http.StatusAccepted, "tag="+name, content)).ID
+		contains(t, u.run(ExitFailure, "job", "wait", id).stderr, "may be meant to protect the links")
+		if links := u.exported("--tag", name); len(links) != 0 {
+			t.Errorf("%s: %d links were made without an answer", name, len(links))
+		}
+		for flag, disabled := range map[string]bool{"--ignore": false, "--use": true} {
+			tag := name + flag
+			lacks(t, u.run(ExitOK, "import", file, "--tag", tag, flag, name).stderr, "hunter2")
+			for _, l := range u.exported("--tag", tag) {
+				if l.Disabled != (disabled && strings.Contains(l.LongURL, "b.test")) {
+					t.Errorf("%s %s: got %+v", flag, name, l)
+				}
+			}
+		}
 	}
-	contains(t, fmt.Sprint(u.importText(ExitOK, "Name,URL,Password\nAl,a.test,hunter2\n").Warnings), "will not ask for the passwords")
+	u.importText(ExitOK, "URL,Password\na.test,\n")
+	contains(t, fmt.Sprint(u.importText(ExitOK, "URL,Wi-Fi password\na.test,hunter2\n").Warnings), "will not ask for the passwords")
 }
 
 func TestAnUploadGivesLimitsAndKeepsNoPasswordInItsResult(t *testing.T) {
@@ -124,7 +141,7 @@ func TestAnUploadGivesLimitsAndKeepsNoPasswordInItsResult(t *testing.T) {
 	}
 	const text = "URL,Password,maxClicks\na.test,hunter2,2\na.test,hunter2,\n"
 	for tag, content := range map[string]string{"csv": text, "xlsx": workbook.String()} {
-		id := decode[wire.Job](t, u.upload(http.StatusAccepted, "maxClicks=1&tag="+tag, content)).ID
+		id := decode[wire.Job](t, u.upload(http.StatusAccepted, "maxClicks=1&ignore=Password&tag="+tag, content)).ID
 		u.ok("job", "wait", id)
 		report, result := u.ok("job", "get", id, "--json"), u.ok("job", "result", id)
 		contains(t, report, `"maxClicks":1`, `"workbook":false`, "lacks the passwords")

@@ -140,8 +140,8 @@ func TestImportFailsARowWhoseSettingsCannotBeRead(t *testing.T) {
 func TestImportNamesTheColumnsThatItIgnores(t *testing.T) {
 	t.Parallel()
 	u, _ := importer(t)
-	r := u.run(ExitOK, "import", dataFile(t, ",Name,Password,URL,maxClicks\n1,Al,x,a.test,\n2,Bo,y,a.test,1\n"), "--tag", "t")
-	contains(t, r.stderr, `Ignored columns: "column 1", "Name" and "Password".`, `"maxClicks" for maxClicks`)
+	r := u.run(ExitOK, "import", dataFile(t, ",Name,Phone,URL,maxClicks\n1,Al,x,a.test,\n2,Bo,y,a.test,1\n"), "--tag", "t")
+	contains(t, r.stderr, `Ignored columns: "column 1", "Name" and "Phone".`, `"maxClicks" for maxClicks`)
 
 	late := numbered(`{"alias":"a%d","longUrl":"a.test"}`, 60) + `{"alias":"z","longUrl":"a.test","owner":"Al"}`
 	contains(t, u.importPiped(ExitOK, late).stderr, `ignored columns: "owner"`)

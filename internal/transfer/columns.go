@@ -55,10 +55,15 @@ func (l *layout) dropContactColumns(sample []table.Row, use []string) {
 // dropPersonal turns a field's column off, unless it is among those to use.
 func (l *layout) dropPersonal(f field, use []string) {
 	i := l.at[f]
-	if !slices.ContainsFunc(use, func(name string) bool { return l.column(name) == i }) {
+	if !l.isAmong(i, use) {
 		l.at[f] = absent
 		l.personal = append(l.personal, i)
 	}
+}
+
+// isAmong reports whether one of an option's values names a column.
+func (l *layout) isAmong(column int, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return l.column(name) == column })
 }
 
 // fieldAt returns the API's name of the field that a column fills, or "".
@@ -115,6 +120,7 @@ func (f *File) DescribeColumns() []wire.Column {
 		c := &columns[i]
 		c.Field = f.layout.fieldAt(i)
 		c.Used = c.Field != ""
+		c.Undecided = f.survey != nil && f.survey.undecided[i]
 		if !c.Used {
 			c.Field = possible.fieldAt(i)
 		}

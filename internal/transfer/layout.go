@@ -32,6 +32,8 @@ type layout struct {
 	member []string
 	// restricted lists the columns that may keep a link from some of its visitors.
 	restricted []restrictedColumn
+	// undecided lists those of them that may just as well hold the recipients' own passwords.
+	undecided []int
 	routes
 	// workspace is the column in which Ringlet's own export names each link's, or absent.
 	workspace int
@@ -86,6 +88,9 @@ func newLayout(t *table.Table, opts *Options) (*layout, error) {
 		l.findRoutes()
 	}
 	l.findRestrictions(holdsLinks)
+	if !holdsLinks {
+		l.findUndecided(opts.Use)
+	}
 	for i, word := range l.allWords {
 		// Without the short URL, so that an import's output gives the same links.
 		if word != "shorturl" {

@@ -2,15 +2,17 @@ package transfer
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
+
+	"ringlet/internal/transfer/option"
 )
 
 // An import sets no password, since a cell may hold a hash or a flag just as well. A link that had one comes in disabled.
 
-// hiddenPassword stands for a password in a result. Like one, it disables the link of a row that is imported again.
+// hiddenPassword stands for a password in a result. It counts as one if the row is imported again.
 const hiddenPassword = "(removed)"
 
 func isPasswordName(word string) bool {
@@ -44,9 +46,35 @@ func (f *File) warnOfPasswords(job *Job) {
 	}
 }
 
-// namesLinksPassword holds for a column that is spelled as in the API. Even in a recipient file, that is no person's password.
-func (l *layout) namesLinksPassword(column int) bool {
-	return slices.Contains([]string{"password", "hasPassword"}, l.header[column])
+// mayBeLinksPassword holds for the names that a recipient file may give to a link's password as well as to a person's.
+func mayBeLinksPassword(word string) bool { return word == "password" || word == "haspassword" }
+
+// findUndecided lists the columns of a recipient file that may be meant to protect the links, and that no option names.
+func (l *layout) findUndecided(use []string) {
+	for _, c := range l.restricted {
+		if c.isPassword && !l.isAmong(c.column, use) {
+			l.undecided = append(l.undecided, c.column)
+		}
+	}
+}
+
+// CheckPasswords refuses a recipient file with passwords, unless the options say whose they are. A guess would give
+// either open links or dead ones. If such a column first appears late in a stream, its rows get disabled links.
+func (f *File) CheckPasswords(ctx context.Context) error {
+	if len(f.layout.undecided) == 0 {
+		return nil
+	}
+	if err := f.scan(ctx); err != nil {
+		return err
+	}
+	for _, i := range f.layout.undecided {
+		if f.survey.undecided[i] {
+			return option.Errorf("the column %.60q may be meant to protect the links, but a file sets no password; "+
+				"name it with %s for links that are open to everyone, or with %s for links that are disabled until you give them one",
+				f.layout.header[i], option.Ignore, option.Use)
+		}
+	}
+	return nil
 }
 
 // warnOfLostPassword follows a row whose link had a password, unless that link is here and has one.

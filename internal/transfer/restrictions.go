@@ -85,7 +85,7 @@ type restrictedColumn struct {
 func (l *layout) findRestrictions(holdsLinks bool) {
 	for _, r := range restrictions {
 		for i, word := range l.words {
-			isAboutLink := holdsLinks || r.onlyOfLinks || l.namesLinksPassword(i)
+			isAboutLink := holdsLinks || r.onlyOfLinks || mayBeLinksPassword(word)
 			if !r.named(word) || !isAboutLink || i == l.at[code] || i == l.at[longURL] || i == l.at[maxClicks] || l.isDerived(word) {
 				continue
 			}

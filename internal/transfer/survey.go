@@ -26,6 +26,8 @@ type survey struct {
 	// ambiguous has a row for each spelling that has two readings, and seen has those spellings.
 	ambiguous []table.Row
 	seen      map[spelling]bool
+	// undecided has those of the layout's undecided columns in which some row has a password.
+	undecided map[int]bool
 }
 
 // A spelling stands for a column's dates or numbers with dots, or for those without. Its ambiguous cells are all read alike.
@@ -41,6 +43,7 @@ func (f *File) scan(ctx context.Context) error {
 		return nil
 	}
 	s := &survey{orders: cell.Orders(), marks: map[cell.Mark]bool{}, seen: map[spelling]bool{}, workspaces: map[string]int{}}
+	s.undecided = map[int]bool{}
 	s.nonASCII = slices.ContainsFunc(f.table.Header, isNonASCII)
 	for row, err := range f.rows(ctx) {
 		if err != nil {
@@ -67,8 +70,11 @@ func (f *File) scan(ctx context.Context) error {
 	return nil
 }
 
-// addCells takes in a row's dates and numbers.
+// addCells takes in a row's passwords, dates and numbers.
 func (s *survey) addCells(l *layout, row table.Row) {
+	for _, i := range l.undecided {
+		s.undecided[i] = s.undecided[i] || isSet(cell.Trim(cellAt(row.Cells, i)))
+	}
 	for f := range field(len(fields)) {
 		text, _ := l.cell(row, f) // the row reports a bad one
 		switch {

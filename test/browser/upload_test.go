@@ -28,6 +28,19 @@ func TestAnUploadAsksAboutADomainThatIsNotAdded(t *testing.T) {
 	s.hasLinks(1)
 }
 
+func TestAnUploadAsksWhatItsPasswordsAreFor(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	p := s.signedIn(rig.AdminKey, "/-/campaigns/sms/upload")
+	p.upload("people.csv", "url,Password\n"+s.shop+"/a,hunter2\n")
+	p.sees("say above what the passwords are for")
+	p.lacks("Create links")
+	p.click("Not for the links")
+	p.click("Create links")
+	p.sees("Links created")
+	rig.Check(t, s.Redirects(s.hasLinks(1)[0].Code, s.shop+"/a"))
+}
+
 func TestAFileIsSentOnceAndItsColumnsCanBeTurnedOff(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -170,6 +170,9 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 	if err := chooseWorkspace(ctx, s, file); err != nil {
 		return fmt.Errorf("nothing was imported: %w", withFlags(err))
 	}
+	if err := file.CheckPasswords(ctx); err != nil {
+		return fmt.Errorf("nothing was imported: %w", withFlags(err))
+	}
 	if err := file.KeepShortURLs(ctx, job); err != nil {
 		return fmt.Errorf("nothing was imported: %w", withFlags(err))
 	}

@@ -29,6 +29,7 @@ export interface components {
       example?: string;
       field?: string;
       name: string;
+      undecided?: boolean;
       used: boolean;
     };
     Content: {

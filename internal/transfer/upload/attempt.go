@@ -79,6 +79,10 @@ func (a *attempt) prepare(ctx context.Context, opts *transfer.Options) (transfer
 	if a.file.Rows() > maxRows {
 		return job, errors.New(`the file has more than the limit of 2,000,000 rows; split it, or use "ringlet import"`)
 	}
+	// A check goes on, since its report has the columns to choose from.
+	if err := a.file.CheckPasswords(ctx); err != nil && !a.run.DryRun {
+		return job, err
+	}
 	if err := a.file.KeepShortURLs(ctx, job); err != nil {
 		return job, err
 	}

@@ -14,6 +14,7 @@ const EFFECTS = new Map([
   ["tags", "Adds the link to other campaigns"],
   ["title", "Becomes the link’s title"],
   ["code", "Becomes the link’s short code"],
+  ["disabled", "A row with a value gets a disabled link"],
   ["shortUrl", "A row that has a link keeps it"],
 ]);
 
@@ -65,6 +66,16 @@ export function columnFields() {
     return choice(control, label, example ? `${effect}. First value: ${abridged(example)}` : effect);
   }
 
+  /** @param {Column} column one of passwords, which has no default */
+  function question(column) {
+    /** @type {(used: boolean) => HTMLInputElement} */
+    const answer = (used) => input(`column ${column.id}`, { type: "radio", onchange: () => toggle(column, used) });
+    return group(`A file sets no password. What is the column “${column.label}” for?`,
+      h("div", { class: "choices" },
+        choice(answer(false), "Not for the links", "It is left out, and the links are open to everyone."),
+        choice(answer(true), "To protect the links", "A row with a value gets a disabled link, until you give that a password.")));
+  }
+
   /** @param {Api.Upload} report */
   function show(report) {
     const columns = identified(report.columns);
@@ -73,10 +84,11 @@ export function columnFields() {
     setOptions(refColumn, [["none", "None"], ...options], picked.refColumn ?? report.refColumn);
     setOptions(codeColumn, [["", "Automatic"], ...options], picked.codeColumn);
 
-    const optional = columns.filter(({ field: target }) => target && target !== "longUrl");
+    const optional = columns.filter(({ field: target, undecided }) => target && target !== "longUrl" && !undecided);
     const unused = columns.filter(({ field: target }) => !target).map(({ label }) => label);
     const focused = others.querySelector("input:focus")?.getAttribute("name");
     fill(others,
+      columns.filter(({ undecided }) => undecided).map(question),
       optional.length > 0 && group("Columns to use", h("div", { class: "choices" }, optional.map(checkbox))),
       unused.length > 0 && hint(`Not stored in the links, but kept in the file that you get back: ${unused.join(", ")}.`));
     [...others.querySelectorAll("input")].find(({ name }) => name === focused)?.focus();

@@ -18,6 +18,7 @@ export function verdict(check, answered) {
   if (whyStopped(check)) return note("bad", whyStopped(check));
   if (!report || state === "cancelled") return note("bad", "The check was cancelled, or its file removed. Choose the file again.");
   if (!report.urlColumn) return note("info", "Choose the column that holds each recipient’s destination.");
+  if (report.columns.some((column) => column.undecided)) return note("info", "To go on, say above what the passwords are for.");
   if (!total) return note("warn", "This file has no rows under its header.");
 
   const undecided = report.repeated > 0 && !answered;
