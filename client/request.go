@@ -199,7 +199,8 @@ func (c *Client) doOnce(ctx context.Context, r request) (Response, error) {
 	case err != nil:
 		return Response{}, c.noAnswer(req, err)
 	case len(body) > maxAnswer:
-		return Response{}, &Error{Status: raw.StatusCode, message: fmt.Sprint(c.server, ": ", errTooLarge), wrapped: errTooLarge, permanent: true}
+		message := fmt.Sprint(c.server, ": ", errTooLarge)
+		return Response{}, &Error{Status: raw.StatusCode, message: message, wrapped: errTooLarge, permanent: true}
 	case raw.StatusCode/100 != 2:
 		return Response{}, c.badStatus(raw, body)
 	}
