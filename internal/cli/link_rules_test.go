@@ -77,3 +77,11 @@ func TestABadRuleOrLimitIsRefusedBeforeAnythingIsSent(t *testing.T) {
 	contains(t, u.fails(ExitUsage, "link", "edit", "x", "--rules", "none", "--rule", "os=ios a.test"), "not both")
 	contains(t, u.fails(ExitUsage, "link", "edit", "--tag", "x", "--side", "1=a.test"), "only on one link")
 }
+
+func TestAnEditSaysThatASplitHidesTheDestination(t *testing.T) {
+	t.Parallel()
+	u, _ := importer(t)
+	u.ok("link", "create", "https://a.test/", "--alias", "ab", "--side", "1=https://a.test/", "--side", "1=https://b.test/")
+	lacks(t, u.ok("link", "get", "ab"), "not used")
+	contains(t, u.ok("link", "edit", "ab", "--url", "https://c.test/"), "https://c.test/ (not used while the link has a split)")
+}

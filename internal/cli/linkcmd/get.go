@@ -64,7 +64,7 @@ func details(l *wire.Link, settings []setting) [][2]string {
 	}
 	fields := [][2]string{
 		{"Short URL", l.ShortURL},
-		{"Destination", l.LongURL},
+		{"Destination", ownDestination(l)},
 		{"Title", l.Title},
 		{"Tags", strings.Join(l.Tags, ", ")},
 		{"Ref", l.Ref},

@@ -98,6 +98,15 @@ func checkRule(rule wire.Rule) error {
 	return nil
 }
 
+// ownDestination says so if a split has taken the place of a link's destination, so that an edit of that moves nobody.
+func ownDestination(l *wire.Link) string {
+	isSide := slices.ContainsFunc(l.Split.Value, func(side wire.Side) bool { return side.LongURL == l.LongURL })
+	if len(l.Split.Value) == 0 || isSide {
+		return l.LongURL
+	}
+	return l.LongURL + " (not used while the link has a split)"
+}
+
 func ruleLines(l *wire.Link) (lines []string) {
 	for i, rule := range l.Rules.Value {
 		lines = append(lines, fmt.Sprintf("%d. %s %s", i+1, formatWhen(&rule.When), markBlocked(l, rule.LongURL)))
