@@ -48,6 +48,16 @@ func TestGuardsSurviveAnExport(t *testing.T) {
 	}
 }
 
+func TestALaterExportNamesTheLinksThatHaveBeenUsedSince(t *testing.T) {
+	t.Parallel()
+	u, s := importer(t)
+	const rows = "alias,longUrl,maxClicks,clicksUsed\nonce,a.test,1,%d\nfew,a.test,5,%d\nsame,a.test,5,2\n"
+	u.importText(ExitOK, fmt.Sprintf(rows, 0, 1))
+	warnings := fmt.Sprint(u.importText(ExitOK, fmt.Sprintf(rows, 1, 3)).Warnings)
+	contains(t, warnings, s.url+"/once --disable", s.url+"/few --max-clicks 3")
+	lacks(t, warnings, "/same")
+}
+
 func TestALinkWithABlockedRuleComesInDisabled(t *testing.T) {
 	t.Parallel()
 	old, _ := importer(t, "--base-url", "https://s.test")
@@ -100,7 +110,7 @@ func TestRecipientsGetOneTimeLinks(t *testing.T) {
 func TestAPasswordColumnOfRecipients(t *testing.T) {
 	t.Parallel()
 	u, _ := importer(t)
-	for _, name := range []string{"password", "Password"} {
+	for _, name := range []string{"password", "Password", "Link-password"} {
 		content := "URL," + name + "\n" + strings.Repeat("a.test,\n", 60) + "b.test,hunter2\n"
 		file := dataFile(t, content)
 		contains(t, u.run(ExitFailure, "import", file, "--tag", name).stderr, "nothing was imported", `"`+name+`"`, "--ignore", "--use")

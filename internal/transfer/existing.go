@@ -3,6 +3,7 @@ package transfer
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"ringlet/client/wire"
 	"ringlet/internal/link"
@@ -15,8 +16,9 @@ func (m *importer) warnOfOtherSettings(line int, l *planned) {
 	stored := orZero(l.result.Link)
 	if l.Disabled && !stored.Disabled && l.firstLine == 0 && (l.wasClosed || !stored.HasPassword) {
 		m.Warning(line, fmt.Errorf(`%s is already there and not disabled, and an import changes no link; `+
-			`to close it, run "ringlet link edit %[1]s --disable"`, stored.ShortURL))
+			`to close it, run "ringlet link edit %s --disable"`, stored.ShortURL, pasteable(stored.ShortURL)))
 	}
+	m.warnOfLaterClicks(line, l)
 	// A key that may not read links is shown no settings, and no status of the redirect either.
 	if stored.Redirect == 0 {
 		return
@@ -32,6 +34,34 @@ func (m *importer) warnOfOtherSettings(line int, l *planned) {
 				`an import sets that only on new links, so use "ringlet link edit"`, stored.ShortURL, setting.Name))
 		}
 	}
+}
+
+// warnOfLaterClicks follows a row that has used more of its limit than its link has, as in a later export of another server.
+func (m *importer) warnOfLaterClicks(line int, l *planned) {
+	stored := orZero(l.result.Link)
+	if stored.ClicksUsed == nil || stored.Disabled || l.firstLine != 0 {
+		return
+	}
+	used := *stored.ClicksUsed
+	left := max(l.MaxClicks.Value-l.ClicksUsed, 0)
+	if l.ClicksUsed <= used || stored.MaxClicks.Value-used <= left {
+		return
+	}
+	flag := "--disable"
+	if used+left > 0 {
+		flag = fmt.Sprint("--max-clicks ", used+left)
+	}
+	m.Warning(line, fmt.Errorf(`%s is already there with %d clicks used, not the row's %d, and an import changes no link; `+
+		`to let no more people through than the row does, run "ringlet link edit %s %s"`,
+		stored.ShortURL, used, l.ClicksUsed, pasteable(stored.ShortURL), flag))
+}
+
+// pasteable names a link in a command. A code from someone else's file must not run anything when that is pasted.
+func pasteable(shortURL string) string {
+	if strings.ContainsAny(shortURL, "$&;'()*!") {
+		return "CODE"
+	}
+	return shortURL
 }
 
 // asStored spells settings as the server does. It has accepted them already.

@@ -47,7 +47,7 @@ func (f *File) warnOfPasswords(job *Job) {
 }
 
 // mayBeLinksPassword holds for the names that a recipient file may give to a link's password as well as to a person's.
-func mayBeLinksPassword(word string) bool { return word == "password" || word == "haspassword" }
+func mayBeLinksPassword(word string) bool { return isOneOf(word, "password haspassword linkpassword") }
 
 // findUndecided lists the columns of a recipient file that may be meant to protect the links, and that no option names.
 func (l *layout) findUndecided(use []string) {
@@ -95,9 +95,8 @@ func (m *importer) warnOfLostPassword(line int, l *planned) {
 	if l.wasClosed {
 		advice, flags = "before you ever turn it on, give it one", "--ask-password"
 	}
-	// A code from someone else's file must not run anything when the command is pasted.
-	target := stored.ShortURL
-	if m.DryRun && l.Code == "" || strings.ContainsAny(target, "$&;'()*!") {
+	target := pasteable(stored.ShortURL)
+	if m.DryRun && l.Code == "" {
 		target = "CODE"
 	}
 	m.Warning(line, fmt.Errorf(`the link %.100q had a password (%.60s), which no import carries over, %s; %s: "ringlet link edit %s %s"`,

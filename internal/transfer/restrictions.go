@@ -26,7 +26,8 @@ type restriction struct {
 }
 
 var restrictions = []restriction{
-	{names: "password haspassword passwordhash passwordprotected protected isprotected passcode", applies: isSet, isPassword: true},
+	{names: "password haspassword linkpassword passwordhash passwordprotected protected isprotected passcode",
+		applies: isSet, isPassword: true},
 	{names: "secretkey secret issecret private isprivate", applies: isSet, says: "needed a secret, which Ringlet does not ask for"},
 	{names: "maxclicks metamaxvisits " + limitNames, applies: isLimit, onlyOfLinks: true,
 		says: "has a limit in another column than the one that is read"},
