@@ -95,7 +95,7 @@ type NewLink struct {
 	Redirect  *int           `json:"redirect,omitzero" enum:"301,302,307,308" doc:"302 if absent."`
 	Reuse     *bool          `json:"reuse,omitzero" doc:"False makes a new link even for a bare longUrl that has one."`
 	Settings
-	Replace bool `json:"replace,omitzero" doc:"Lets the alias take the place of this workspace's expired or used-up link, whose clicks go with it."`
+	Replace bool `json:"replace,omitzero" doc:"Lets the alias replace this workspace's expired or used-up link, whose clicks go with it."`
 }
 
 // LinkEdit changes the fields that are present.
