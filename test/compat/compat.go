@@ -35,6 +35,9 @@ const (
 	secondHost = "go.second.test"
 )
 
+// lastUnindexed is the last fixture of a version whose links need the job that reindexes.
+const lastUnindexed = "2027-01"
+
 // loader gives a node a copy of a fixture's data to serve from.
 type loader func(t *testing.T, fixture fs.FS, n *rig.Node)
 
@@ -67,7 +70,7 @@ func check(t *testing.T, store string, load loader) {
 			api := rig.NewClient(n.URL, rig.AdminKey)
 			rig.Eventually(t, func() error { return findOldLinks(api) })
 			// Cassandra ends a job's rows by its own clock, which is not put back.
-			if store == embeddedDir {
+			if store == embeddedDir && path.Base(path.Dir(dir)) <= lastUnindexed {
 				rig.Eventually(t, func() error { return reindexedOnce(api) })
 			}
 			rig.Check(t, n.Stop())

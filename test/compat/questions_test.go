@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
 	"ringlet/test/rig"
@@ -13,6 +14,10 @@ import (
 func call(key, method, route string, body any) exchange {
 	header := map[string]string{"Authorization": "Bearer " + key}
 	return exchange{Method: method, Host: mainHost, Path: "/api/v1/" + route, Header: header, Body: body}
+}
+
+func visit(code, agent string) exchange {
+	return exchange{Method: http.MethodGet, Host: mainHost, Path: "/" + code, Header: map[string]string{"User-Agent": agent}}
 }
 
 // answer sends a request that must get one of the given statuses.
@@ -56,6 +61,8 @@ func (s *story) ask(n *rig.Node) recording {
 	span := url.Values{"unit": {"hour"}, "from": {s.began.Format(time.RFC3339)}, "to": {r.At.Format(time.RFC3339)}}.Encode()
 	get("links/" + clickedAlias + "/stats?" + span)
 	get("links/" + clickedAlias + "/stats?from=" + s.began.Format(time.DateOnly) + "&to=" + r.At.Format(time.DateOnly))
+	get("links/routed/stats?" + span)
+	get("links/locked/history")
 	get("tags/" + clickedTag + "/stats?" + span)
 	for _, link := range s.links {
 		note(call(rig.AdminKey, http.MethodGet, "links/"+url.PathEscape(link.Code)+"?domain="+link.Domain, nil), http.StatusOK, http.StatusGone)
@@ -86,10 +93,28 @@ func (s *story) ask(n *rig.Node) recording {
 	}
 
 	note(exchange{Method: http.MethodGet, Host: mainHost, Path: "/MIXEDCASE"}, http.StatusFound)
+	note(exchange{Method: http.MethodGet, Host: secondHost, Path: "/.well-known/apple-app-site-association"}, http.StatusOK)
+	for _, e := range decidingVisits() {
+		note(e, http.StatusFound, http.StatusSeeOther, http.StatusForbidden, http.StatusUnauthorized, http.StatusGone)
+	}
 	visited := append(slices.Clone(s.links), s.theirs, rig.Link{Domain: secondHost}, rig.Link{Domain: secondHost, Code: "unknown"})
 	for _, link := range visited {
 		path := (&url.URL{Path: "/" + link.Code, RawQuery: "from=visit"}).String()
-		note(exchange{Method: http.MethodGet, Host: link.Domain, Path: path}, 301, 302, 307, 308, http.StatusNotFound, http.StatusGone)
+		note(exchange{Method: http.MethodGet, Host: link.Domain, Path: path}, 200, 301, 302, 307, 308, http.StatusNotFound, http.StatusGone)
 	}
 	return r
+}
+
+// decidingVisits meet the rule, use the last click and find none left, give a wrong password and the right one, and take sides.
+func decidingVisits() []exchange {
+	ruled := visit("routed?a=b%26c", phone)
+	maps.Copy(ruled.Header, map[string]string{"CF-IPCountry": "IN", "Accept-Language": "hi-IN"})
+	visits := []exchange{ruled, visit("twice", browser), visit("twice", browser)}
+	for _, guess := range []string{"wrong", password} {
+		visits = append(visits, exchange{Method: http.MethodPost, Host: mainHost, Path: "/locked", Form: url.Values{"password": {guess}}})
+	}
+	for i := range 8 {
+		visits = append(visits, visit("routed", browser+strconv.Itoa(i)))
+	}
+	return visits
 }

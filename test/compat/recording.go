@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"reflect"
 	"regexp"
 	"strings"
@@ -28,6 +29,8 @@ type exchange struct {
 	Path   string            `json:"path"`
 	Header map[string]string `json:"header,omitzero"`
 	Body   any               `json:"body,omitzero"`
+	// Form, unless nil, is sent in Body's place.
+	Form url.Values `json:"form,omitzero"`
 
 	Status   int    `json:"status"`
 	Location string `json:"location,omitzero"`
@@ -43,7 +46,11 @@ func (e exchange) send(n *rig.Node) (exchange, error) {
 	for name, value := range e.Header {
 		client = client.With(name, value)
 	}
-	res, err := client.Do(e.Method, e.Path, e.Body)
+	body := e.Body
+	if e.Form != nil {
+		body = e.Form
+	}
+	res, err := client.Do(e.Method, e.Path, body)
 	e.Status = res.Status
 	e.Location = res.Header.Get("Location")
 	e.Answer = nil

@@ -27,7 +27,8 @@ type story struct {
 type apiKey struct{ ID, Key string }
 
 const (
-	bareURL = "https://example.com/bare"
+	bareURL  = "https://example.com/bare"
+	password = "Sésame"
 	// flushes of clicks are enough for a roll-up on Cassandra.
 	flushes = 34
 	phone   = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 " +
@@ -43,6 +44,7 @@ func tell(t *testing.T, n *rig.Node, rolledUp func() error) *story {
 	rig.Check(t, n.Start())
 	s.addSettings(n)
 	s.addLinks(n)
+	s.addDecidingLinks(n)
 	s.changeLinks(n)
 	s.repeatWrites(n)
 	s.post(n, "blocklist", rig.Fields{"hosts": []string{blockedHost, "lifted.example"}, "reason": "reported"}, nil)
@@ -123,6 +125,24 @@ func (s *story) addLinks(n *rig.Node) {
 	rig.Check(s.t, err)
 }
 
+func (s *story) addDecidingLinks(n *rig.Node) {
+	to := func(page string) string { return "https://example.net/" + page }
+	s.create(n, rig.Fields{
+		"alias": "routed", "longUrl": to(""),
+		"split": []rig.Fields{{"longUrl": to("a"), "weight": 2}, {"longUrl": to("b"), "weight": 1}},
+		"rules": []rig.Fields{{"longUrl": to("rule"), "when": rig.Fields{
+			"country": []string{"IN"}, "os": []string{"ios"}, "device": []string{"mobile"}, "language": []string{"hi"},
+			"network": []string{"127.0.0.0/8"}, "query": rig.Fields{"a": "b&c"}, "after": "2020-01-01T00:00:00Z", "before": "2200-01-01T00:00:00Z",
+		}}},
+	})
+	_, err := n.Edit(s.create(n, rig.Fields{"alias": "locked", "longUrl": to("locked")}), rig.Fields{"password": password})
+	rig.Check(s.t, err)
+	s.answer(n, visit(s.create(n, rig.Fields{"alias": "twice", "longUrl": to("twice"), "maxClicks": 2}), browser), http.StatusFound)
+	s.answer(n, visit("routed", browser), http.StatusFound)
+	files := rig.Fields{"appleAppSiteAssociation": rig.Fields{"webcredentials": rig.Fields{"apps": []string{"ABCDE12345.com.example"}}}}
+	rig.Check(s.t, n.Call(http.MethodPatch, "/api/v1/domains/"+secondHost, files, nil, http.StatusOK))
+}
+
 func (s *story) changeLinks(n *rig.Node) {
 	edited := s.create(n, rig.Fields{"longUrl": "https://old.example/draft", "title": "Draft", "tags": []string{"draft"}, "ttl": "1d"})
 	_, err := n.Edit(edited, rig.Fields{
@@ -163,6 +183,6 @@ func (s *story) click(n *rig.Node, i int) {
 		{"User-Agent": phone, "CF-IPCountry": "IN"},
 		{"User-Agent": "Googlebot/2.1 (+http://www.google.com/bot.html)"},
 	}
-	visit := exchange{Method: http.MethodGet, Host: mainHost, Path: "/" + clickedAlias, Header: visitors[i%len(visitors)]}
-	s.answer(n, visit, http.StatusTemporaryRedirect)
+	click := exchange{Method: http.MethodGet, Host: mainHost, Path: "/" + clickedAlias, Header: visitors[i%len(visitors)]}
+	s.answer(n, click, http.StatusTemporaryRedirect)
 }

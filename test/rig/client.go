@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -82,7 +83,10 @@ type Response struct {
 func (c *Client) Do(method, path string, body any) (Response, error) {
 	header := c.header.Clone()
 	var payload []byte
-	if body != nil {
+	if form, isForm := body.(url.Values); isForm {
+		payload = []byte(form.Encode())
+		header.Set("Content-Type", "application/x-www-form-urlencoded")
+	} else if body != nil {
 		var err error
 		if payload, err = json.Marshal(body); err != nil {
 			return Response{}, err
