@@ -14,7 +14,7 @@ import (
 )
 
 // contendFor is how long a node keeps trying to take clicks while other nodes come first.
-const contendFor = 4 * time.Second
+const contendFor = 8 * time.Second
 
 var (
 	errLimitNoMajority = link.Errorf(link.ErrUnavailable,

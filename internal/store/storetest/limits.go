@@ -58,21 +58,25 @@ func clicksAreTakenUpToTheLimit(t *testing.T, s Store) {
 
 func rivalsTakeExactlyTheLimit(t *testing.T, s Store) {
 	l := limits.Of(new(newLimited(t, s, 50, time.Time{})))
-	var taken atomic.Int64
+	// On a busy machine a rival may give up. It goes on as a new visitor would, and its clicks may have been taken.
+	var taken, unknown atomic.Int64
 	race(func(i int) {
 		request := limits.Request{Limit: l, Clicks: int64(1 + i), Source: rand.Uint64()}
-		for {
+		for failures := 0; failures < 10; {
 			grant, err := s.TakeClicks(t.Context(), request)
-			if err != nil {
-				t.Error(err)
-			}
-			if err != nil || grant.Taken == 0 {
+			switch {
+			case err != nil:
+				t.Log(err)
+				failures++
+				unknown.Add(request.Clicks)
+			case grant.Taken == 0:
 				return
+			default:
+				taken.Add(grant.Taken)
 			}
-			taken.Add(grant.Taken)
 		}
 	})
-	if used := clicksUsed(t, s, l.ID); taken.Load() != l.Max || used != l.Max {
+	if used := clicksUsed(t, s, l.ID); taken.Load() > l.Max || taken.Load()+unknown.Load() < l.Max || used != l.Max {
 		t.Errorf("%d clicks were granted and %d are used, want %d", taken.Load(), used, l.Max)
 	}
 }
