@@ -73,7 +73,7 @@ func (t *Target) longestCDNTTL() time.Duration {
 	return s.CDNTTL
 }
 
-// AnyURL reports whether a test holds for the long URL, or for the destination of a rule or a side.
+// AnyURL reports whether a test holds for any of the link's destinations.
 func (t *Target) AnyURL(test func(url string) bool) bool {
 	if test(t.LongURL) {
 		return true
@@ -86,5 +86,5 @@ func (t *Target) AnyURL(test func(url string) bool) bool {
 			return true
 		}
 	}
-	return false
+	return t.Settings.FallbackURL != "" && test(t.Settings.FallbackURL)
 }

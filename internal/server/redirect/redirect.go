@@ -159,12 +159,12 @@ func (h *Handler) answer(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visi
 	}
 }
 
-// decide calls [link.Decide] with the blocklist's cached verdict on the entry, and with any mend that the entry lacks.
+// decide calls [link.Decide] with the blocklist's cached verdict on the entry, or else with the mends that it lacks.
 func (h *Handler) decide(entry *resolve.Entry, v *visitor.Visitor, clicksUsed int64) link.Decision {
 	env := h.cfg.Env
 	env.ClicksUsed = clicksUsed
-	env.Blocks = func(url string) bool { return h.cfg.Resolver.Blocks(entry, url) }
 	if !h.cfg.Mends.MayMend(&entry.Label, entry.MendMark) {
+		env.Blocks = func(url string) bool { return h.cfg.Resolver.Blocks(entry, url) }
 		return link.Decide(&entry.Target, v, &env)
 	}
 	target, changed := h.cfg.Mends.MendedTarget(entry.Record(), entry.MendMark)

@@ -61,13 +61,14 @@ func largestDestinations(shares []share) []destinationShares {
 
 // capDestinations keeps the largest destinations, each with a few examples. The first example has all its people.
 func (t *tally) capDestinations() {
-	n := 0
+	var labels, examples int
 	for _, s := range t.shares {
 		if s.isDestination() {
-			n++
+			labels++
+			examples += min(len(s.label)-hashEnd, 1)
 		}
 	}
-	if n <= maxExamples {
+	if labels <= maxDestinations && examples <= maxExamples {
 		return
 	}
 	all := slices.DeleteFunc(slices.Clone(t.shares), func(s share) bool { return !s.isDestination() })

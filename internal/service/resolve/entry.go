@@ -87,7 +87,7 @@ func weigh(key link.Key, e *Entry) uint32 {
 	return uint32(size)
 }
 
-// Blocks reports whether a destination is blocked. While none of an entry's own is, it asks the list once for each change to it.
+// Blocks reports whether one of an entry's destinations is blocked. While none is, it asks the list once for each change to it.
 func (r *Resolver) Blocks(e *Entry, url string) bool {
 	generation := r.cfg.Blocklist.Generation()
 	verdict := e.verdict.Load()
@@ -98,7 +98,5 @@ func (r *Resolver) Blocks(e *Entry, url string) bool {
 		}
 		e.verdict.Store(verdict)
 	}
-	// A mend may give a destination that the entry lacks.
-	cleared := verdict&1 == 0 && e.Target.AnyURL(func(own string) bool { return own == url })
-	return !cleared && r.cfg.Blocklist.Blocks(url)
+	return verdict&1 != 0 && r.cfg.Blocklist.Blocks(url)
 }
