@@ -133,7 +133,7 @@ func (t *Target) ended(s *TargetSettings, v *visitor.Visitor, env *Env, clock *c
 // choose returns the visitor's destination, and its [Decision.Rule].
 func (t *Target) choose(s *TargetSettings, v *visitor.Visitor, clock *clock) (url string, rule uint8) {
 	for i := range s.Rules {
-		if s.Rules[i].matches(v, clock) {
+		if s.Rules[i].hold(v, clock) {
 			return s.Rules[i].URL, uint8(i + 1)
 		}
 	}

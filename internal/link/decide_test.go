@@ -35,7 +35,7 @@ func visitorWith(query string, spelling visitor.Spelling) *visitor.Visitor {
 }
 
 func byQuery(url string) link.Rule {
-	return link.Rule{Destination: link.Destination{URL: url}, Query: []link.Parameter{{Name: "q", Value: "1"}}}
+	return link.Rule{Destination: link.Destination{URL: url}, Conditions: &link.Conditions{Query: []link.Parameter{{Name: "q", Value: "1"}}}}
 }
 
 func sides(urls ...string) (split []link.Side) {

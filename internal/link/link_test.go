@@ -49,11 +49,11 @@ func TestStoredFormatIsFrozen(t *testing.T) {
 }
 
 func TestARecordThatDecidesHasAFormatOfItsOwn(t *testing.T) {
-	rule := Rule{
-		Destination: Destination{URL: "r"}, Countries: []string{"DE"}, Systems: []string{"ios"}, Devices: []string{"tv"},
+	rule := Rule{Destination{URL: "r"}, &Conditions{
+		Countries: []string{"DE"}, Systems: []string{"ios"}, Devices: []string{"tv"},
 		Languages: []string{"de"}, Networks: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")},
 		Query: []Parameter{{Name: "a", Value: "b"}}, After: 1, Before: 2,
-	}
+	}}
 	for stored, settings := range map[string]Settings{
 		`[{"url":"r","countries":["DE"],"systems":["ios"],"devices":["tv"],"languages":["de"],"networks":["10.0.0.0/8"],` +
 			`"query":[{"name":"a","value":"b"}],"after":1,"before":2}]`: {Rules: []Rule{rule}},

@@ -8,9 +8,14 @@ import (
 	"ringlet/internal/visitor"
 )
 
-// Rule is a [wire.Rule] as it is stored, in JSON. A condition that is zero holds for everyone.
+// Rule is a [wire.Rule] as it is stored, in JSON.
 type Rule struct {
 	Destination
+	*Conditions
+}
+
+// Conditions are those of one rule. One that is zero holds for everyone. They are never changed, so links can share them.
+type Conditions struct {
 	Countries []string       `json:"countries,omitzero"`
 	Systems   []string       `json:"systems,omitzero"`
 	Devices   []string       `json:"devices,omitzero"`
@@ -29,23 +34,26 @@ type Parameter struct {
 	Value string `json:"value"`
 }
 
-// matches asks the visitor only for the facts that the rule names, the cheapest first.
-func (r *Rule) matches(v *visitor.Visitor, clock *clock) bool {
+// Name is the same for equal conditions, and only for those.
+func (c *Conditions) Name() string { return jsonText([]*Conditions{c}) }
+
+// hold asks the visitor only for the facts that the conditions name, the cheapest first.
+func (c *Conditions) hold(v *visitor.Visitor, clock *clock) bool {
 	switch {
-	case r.After != 0 && clock.millis() < r.After,
-		r.Before != 0 && clock.millis() >= r.Before,
-		r.Systems != nil && !slices.Contains(r.Systems, v.Class().System),
-		r.Devices != nil && !slices.Contains(r.Devices, v.Class().Device),
-		r.Languages != nil && !anyLanguageCovers(r.Languages, v.Language()),
-		r.Networks != nil && !anyNetworkHas(r.Networks, v.Address()):
+	case c.After != 0 && clock.millis() < c.After,
+		c.Before != 0 && clock.millis() >= c.Before,
+		c.Systems != nil && !slices.Contains(c.Systems, v.Class().System),
+		c.Devices != nil && !slices.Contains(c.Devices, v.Class().Device),
+		c.Languages != nil && !anyLanguageCovers(c.Languages, v.Language()),
+		c.Networks != nil && !anyNetworkHas(c.Networks, v.Address()):
 		return false
 	}
-	for _, p := range r.Query {
+	for _, p := range c.Query {
 		if !v.HasParameter(p.Name, p.Value) {
 			return false
 		}
 	}
-	return r.Countries == nil || slices.Contains(r.Countries, v.Country())
+	return c.Countries == nil || slices.Contains(c.Countries, v.Country())
 }
 
 // anyLanguageCovers lets "de" stand for "de-AT", but not the reverse.

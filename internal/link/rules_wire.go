@@ -32,16 +32,16 @@ func parseRules(name string, sent []wire.Rule) ([]Rule, error) {
 	}
 	rules := make([]Rule, len(sent))
 	for i := range sent {
-		var err error
-		if rules[i], err = parseWhen(fmt.Sprintf("%s[%d].when", name, i), &sent[i].When); err != nil {
+		conditions, err := parseWhen(fmt.Sprintf("%s[%d].when", name, i), &sent[i].When)
+		if err != nil {
 			return nil, err
 		}
-		rules[i].URL = sent[i].LongURL
+		rules[i] = Rule{Destination{URL: sent[i].LongURL}, &conditions}
 	}
 	return rules, nil
 }
 
-func parseWhen(name string, when *wire.When) (r Rule, err error) {
+func parseWhen(name string, when *wire.When) (r Conditions, err error) {
 	var errs [8]error
 	r.Countries, errs[0] = parseEach(name+".country", when.Country, ParseCountry)
 	r.Systems, errs[1] = parseEach(name+".os", when.OS, ParseSystem)

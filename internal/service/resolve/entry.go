@@ -33,6 +33,9 @@ func (r *Resolver) newEntry(record *link.Record) *Entry {
 		MendMark: record.MendMark(), retarget: record.Retarget,
 	}
 	e.readAt.Store(r.ticks.Load())
+	if record.Rules != nil {
+		e.Target.Settings.Rules = r.conditions.share(record.Rules)
+	}
 	if r.cfg.Peers != nil {
 		e.keepStored(record)
 	}

@@ -71,6 +71,7 @@ type Resolver struct {
 	misses     *misses
 	aliases    *otter.Cache[link.Key, foundAlias]
 	floors     floors
+	conditions conditions
 
 	hits, missed, loads atomic.Uint64
 
@@ -84,6 +85,7 @@ func New(cfg Config) *Resolver {
 	r := &Resolver{cfg: cfg, misses: newMisses(), floors: floors{seed: maphash.MakeSeed()}, stale: make(chan link.Key, refreshQueue)}
 	r.deadlines.parent = admission.WithFlow(context.Background(), admission.Visits)
 	r.aliases = otter.Must(&otter.Options[link.Key, foundAlias]{MaximumSize: maxMisses})
+	r.conditions = newConditions()
 	if cfg.Peers == nil {
 		r.owned = r.addCache(cfg.CacheBytes)
 	} else {
