@@ -88,6 +88,14 @@ func (d *Database) Country(addr netip.Addr) string {
 	return builtinCountry(addr)
 }
 
+// ClaimedOrCountry returns the country that a trusted proxy has claimed for an address, if that is one, or else [Database.Country].
+func (d *Database) ClaimedOrCountry(claimed []byte, addr netip.Addr) string {
+	if country := CountryCode(claimed); country != "" {
+		return country
+	}
+	return d.Country(addr)
+}
+
 // covers reports whether there is a file, and it has addresses of this one's family.
 func (d *Database) covers(addr netip.Addr) bool {
 	return d != nil && (addr.Is4() || addr.Is6() && d.reader.Metadata.IPVersion == 6)

@@ -9,7 +9,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/valyala/fasthttp"
 
-	"ringlet/geo"
 	"ringlet/internal/visitor/useragent"
 )
 
@@ -47,10 +46,7 @@ func (v *Visitor) Country() string {
 		return v.country
 	}
 	v.hasCountry = true
-	v.country = geo.CountryCode(v.ClaimedCountry())
-	if v.country == "" {
-		v.country = v.sources.Places.Country(v.Address())
-	}
+	v.country = v.sources.Places.ClaimedOrCountry(v.ClaimedCountry(), v.Address())
 	return v.country
 }
 

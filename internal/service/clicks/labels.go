@@ -84,12 +84,8 @@ func (l *labeller) traits(v *visit, agent, host []byte) traits {
 	return t
 }
 
-// country goes by the same sources as a link's rules do, in the same order.
 func (l *labeller) country(claimed [2]byte, client netip.Addr) labelID {
-	code := geo.CountryCode(claimed[:])
-	if code == "" {
-		code = l.places.Country(client)
-	}
+	code := l.places.ClaimedOrCountry(claimed[:], client)
 	id, known := l.countries[code]
 	if !known {
 		id = l.id(byCountry + cmp.Or(code, unknown))
