@@ -71,6 +71,11 @@ func SkipScatteredCodes(ctx context.Context, leases idgen.Leases, age time.Durat
 	return idgen.AdvanceScattered(ctx, leases, clockLead, mostCodesIn(age), now)
 }
 
+// IssuedSince widens the extent that a backup has by every code that can have been issued since it was taken.
+func IssuedSince(codes idgen.Extent, taken, now time.Time) idgen.Extent {
+	return codes.Later(clockLead, mostCodesIn(max(now.Sub(taken), 0)), now)
+}
+
 func mostCodesIn(age time.Duration) int64 {
 	return int64(age.Seconds())*peakCodesPerSecond + leasedAhead
 }

@@ -109,12 +109,23 @@ func (l *Log) record(ctx context.Context, id link.ID, event wire.Event, alsoIn [
 
 func newEntry(id link.ID, event wire.Event, workspace string) Entry {
 	event.Workspace = workspace
-	entry := Entry{Workspace: workspace, ID: id}
+	entry := Entry{Workspace: workspace, ID: id, Lists: listsOf(&event)}
 	entry.Value, _ = json.Marshal(event) // plain data
-	for _, actor := range slices.Compact([]string{"", event.Actor.Name, event.Actor.ID}) {
-		entry.Lists = append(entry.Lists, list(workspace, actor, ""), list(workspace, actor, event.Action))
-	}
 	return entry
+}
+
+// ParseEntry returns the entry that has a stored value.
+func ParseEntry(id link.ID, value []byte) (Entry, error) {
+	var event wire.Event
+	err := json.Unmarshal(value, &event)
+	return Entry{Workspace: event.Workspace, ID: id, Value: value, Lists: listsOf(&event)}, err
+}
+
+func listsOf(event *wire.Event) (lists []link.Term) {
+	for _, actor := range slices.Compact([]string{"", event.Actor.Name, event.Actor.ID}) {
+		lists = append(lists, list(event.Workspace, actor, ""), list(event.Workspace, actor, event.Action))
+	}
+	return lists
 }
 
 // append stores an entry, or else leaves it to Run.

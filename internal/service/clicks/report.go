@@ -103,6 +103,7 @@ func (r *Reporter) report(ctx context.Context, subject Subject, q Query) (*Repor
 	}
 	report := &Report{}
 	s := &sum{span: span, people: map[string]int64{}, latest: map[string]Quarter{}}
+	regions := map[string]int64{}
 	for _, h := range histories {
 		count := s.add(ctx, &h)
 		report.unlabelled += count.People
@@ -113,8 +114,11 @@ func (r *Reporter) report(ctx context.Context, subject Subject, q Query) (*Repor
 		report.Bots += count.Bots
 		report.TotalClicks += h.Total.People
 		report.TotalBots += h.Total.Bots
-		if count.People > 0 {
-			report.Regions = append(report.Regions, wire.Share{Name: cmp.Or(h.Region, r.Region), Clicks: count.People})
+		s.countRegions(regions, cmp.Or(h.Region, r.Region), count.People)
+	}
+	for name, people := range regions {
+		if people > 0 {
+			report.Regions = append(report.Regions, wire.Share{Name: name, Clicks: people})
 		}
 	}
 	slices.SortFunc(report.Regions, largestShareFirst)
@@ -183,6 +187,16 @@ func (s *sum) add(ctx context.Context, h *History) (total Count) {
 		}
 	}
 	return total
+}
+
+// countRegions divides the people of the history that was added last among regions: those that their labels name, or else its own.
+func (s *sum) countRegions(regions map[string]int64, own string, people int64) {
+	regions[own] += people
+	for name, named := range s.values(byRegion) {
+		regions[name] += named
+		regions[own] -= named
+		delete(s.people, byRegion+name)
+	}
 }
 
 // breakdown returns a dimension's largest shares, and the rest of all people as other.

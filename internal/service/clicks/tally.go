@@ -16,6 +16,8 @@ const (
 	byBrowser     = "b"
 	bySystem      = "s"
 	byDestination = "u"
+	// byRegion is for people who were counted in another region or store than the one that keeps their row.
+	byRegion = "g"
 
 	other   = "other"
 	unknown = "unknown"
@@ -53,6 +55,10 @@ func (t *tally) append(b []byte) []byte {
 	t.capRankings()
 	t.capDestinations()
 	t.capReferrers()
+	return t.appendUncapped(b)
+}
+
+func (t *tally) appendUncapped(b []byte) []byte {
 	b = binary.AppendUvarint(appendCount(b, t.Count), uint64(len(t.shares)))
 	for _, s := range t.shares {
 		b = appendShare(b, s.label, s.people)

@@ -12,13 +12,14 @@ import (
 type FileName string
 
 // The files of a job. Input is what it was sent, and CSV and Workbook are its result.
+// Only the Journal, which lists its links, is in backups.
 const (
 	Input    FileName = "input"
 	CSV      FileName = "csv"
 	Workbook FileName = "workbook"
+	Journal  FileName = "journal"
 
 	problems FileName = "problems"
-	journal  FileName = "journal"
 	reports  FileName = "reports"
 )
 

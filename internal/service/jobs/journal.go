@@ -32,12 +32,12 @@ func (r *Run) Plan(ctx context.Context, choose func() ([]link.Posting, error)) (
 		return nil, err
 	}
 	r.planned = true
-	return chosen, r.service.cfg.Files.PutPart(ctx, j.file(journal), Part{Number: j.Pages, Data: encodePostings(chosen)})
+	return chosen, r.service.cfg.Files.PutPart(ctx, j.file(Journal), Part{Number: j.Pages, Data: encodePostings(chosen)})
 }
 
 // Journal returns the links of a job's first page from a number on, and the number that follows. It returns none at the end.
 func (r *Run) Journal(ctx context.Context, job link.ID, from int) (links []link.Posting, next int, err error) {
-	part, err := r.service.cfg.Files.NextPart(ctx, File{Job: job, Name: journal}, from)
+	part, err := r.service.cfg.Files.NextPart(ctx, File{Job: job, Name: Journal}, from)
 	if errors.Is(err, link.ErrNotFound) {
 		return nil, from, nil
 	}
@@ -57,7 +57,7 @@ func (s *Service) StartUndo(ctx context.Context, caller *access.Principal, id st
 	if err := j.checkUndo(); err != nil {
 		return nil, err
 	}
-	if _, err := s.cfg.Files.NextPart(ctx, j.file(journal), 0); errors.Is(err, link.ErrNotFound) {
+	if _, err := s.cfg.Files.NextPart(ctx, j.file(Journal), 0); errors.Is(err, link.ErrNotFound) {
 		return nil, link.Errorf(link.ErrGone,
 			"the job's list of links is gone, as it is after a backup is restored; restore the links one by one")
 	}

@@ -90,7 +90,7 @@ func (r *Run) Save(ctx context.Context, page Page) error {
 	}
 	parts := map[FileName][]byte{CSV: page.CSV, problems: encodeProblems(page.Problems)}
 	if len(page.Links) > 0 {
-		parts[journal] = encodePostings(page.Links)
+		parts[Journal] = encodePostings(page.Links)
 	}
 	inRow := cursor
 	if before.InputOf != "" {
