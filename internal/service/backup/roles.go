@@ -21,12 +21,14 @@ type Header struct {
 	Identity Identity
 }
 
-// Identity is what makes a store's codes and keys its own.
+// Identity is what a store has beside its items.
 type Identity struct {
 	ShuffleKey []byte
 	// AdminKey is the hash of the admin key.
 	AdminKey []byte
 	Codes    idgen.Extent
+	// StatsRetention and AuditRetention are the store's, with zero for ever. A restore uses them, so that nothing expires sooner.
+	StatsRetention, AuditRetention time.Duration
 }
 
 // Source is the store's role in a backup.
