@@ -39,20 +39,31 @@ func localURL(scheme string, bound net.Addr) string {
 	return scheme + "://" + bound.String()
 }
 
+// localURLs returns the spellings under which this machine reaches a port.
+func localURLs(scheme string, bound net.Addr) []string {
+	urls := []string{localURL(scheme, bound)}
+	if tcp := bound.(*net.TCPAddr); tcp.IP.IsLoopback() || tcp.IP.IsUnspecified() {
+		urls = append(urls, scheme+"://localhost:"+strconv.Itoa(tcp.Port))
+	}
+	return urls
+}
+
 // site returns the URL under which the node's links are shown, and a policy that refuses links that lead back here.
-func (s *settings) site(bound net.Addr) (*url.URL, *destination.Policy, error) {
-	local := localURL(s.scheme(), bound)
-	base := cmp.Or(strings.TrimRight(s.BaseURL, "/"), local)
+func (n *Node) site() (*url.URL, *destination.Policy, error) {
+	s := &n.cfg
+	base := cmp.Or(strings.TrimRight(s.BaseURL, "/"), n.URL())
 	parsed, err := url.Parse(base)
 	if err != nil || !isWebURL(parsed) || !strings.EqualFold(base, parsed.Scheme+"://"+parsed.Host) {
 		return nil, nil, fmt.Errorf("--base-url %q must be http:// or https:// and a host, with no path, as in https://short.example", s.BaseURL)
 	}
-	own := []string{base, local}
+	own := append([]string{base}, localURLs(s.scheme(), n.publicPort.Addr())...)
 	if s.RegionURL != "" {
 		own = append(own, s.RegionURL)
 	}
-	if tcp := bound.(*net.TCPAddr); tcp.IP.IsLoopback() || tcp.IP.IsUnspecified() {
-		own = append(own, s.scheme()+"://localhost:"+strconv.Itoa(tcp.Port))
+	if n.plainPort != nil {
+		plain := n.plainPort.Addr().(*net.TCPAddr)
+		own = append(own, localURLs("http", plain)...)
+		own = append(own, "http://"+net.JoinHostPort(parsed.Hostname(), strconv.Itoa(plain.Port)), n.secureBase(parsed).String())
 	}
 	policy, err := destination.NewPolicy(s.Schemes, own)
 	if err != nil {

@@ -57,6 +57,10 @@ type Config struct {
 	// TLSCert and TLSKey are PEM files that turn on HTTPS. Both are read
 	// again when they change; a broken pair leaves the last good one in use.
 	TLSCert, TLSKey string
+	// MoreTLS are further pairs. A client gets the one for the name that it asks for, or else the first of all.
+	MoreTLS []KeyPair
+	// HTTPListen is a second public address, which serves short links over plain HTTP and refuses keys. It needs HTTPS on Listen.
+	HTTPListen string
 
 	// DataDir is the folder of the embedded store. One process uses it at a time.
 	// On either store it keeps the clicks that a stopping node could not store; without it, Run fails then.

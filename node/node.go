@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/valyala/fasthttp"
+
 	"ringlet/idgen"
 	"ringlet/internal/cluster"
 	"ringlet/internal/concurrency/admission"
@@ -52,6 +54,11 @@ type Node struct {
 	cfg settings
 
 	publicPort, internalPort net.Listener
+	// plainPort is nil without HTTPListen.
+	plainPort net.Listener
+	// moreCertificates and challenge are nil unless certificates come by ACME.
+	moreCertificates listener.Source
+	challenge        fasthttp.RequestHandler
 	// internalSides separates the peers' TLS from the plain HTTP of metrics.
 	internalSides *listener.Splitter
 	public        *listener.Server
@@ -119,7 +126,12 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if n.internalPort, err = n.bind("--internal-listen", n.cfg.InternalListen); err != nil {
 		return err
 	}
-	base, policy, err := n.cfg.site(n.publicPort.Addr())
+	if n.cfg.HTTPListen != "" {
+		if n.plainPort, err = n.bind("--http-listen", n.cfg.HTTPListen); err != nil {
+			return err
+		}
+	}
+	base, policy, err := n.site()
 	if err != nil {
 		return err
 	}
@@ -177,7 +189,7 @@ func (n *Node) open(ctx context.Context) (err error) {
 		Sources: visitor.Sources{
 			Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders, Places: n.cfg.places, Agents: useragent.NewCache(),
 		},
-		UnknownPerMinute: n.cfg.UnknownCodeRate, Env: *n.env(), Logger: n.cfg.Logger,
+		UnknownPerMinute: n.cfg.UnknownCodeRate, Env: *n.env(), HTTPS: n.secureBase(base), Logger: n.cfg.Logger,
 	})
 	return n.buildServers(base)
 }
@@ -230,6 +242,9 @@ func (n *Node) Run(ctx context.Context) error {
 	ended := make(chan error, 1)
 	n.public.Start()
 	servers.Go(func() { ended <- n.internal.Serve(n.internalSides.Plain) })
+	if n.plainPort != nil {
+		n.cfg.Logger.Info("short links are on plain HTTP too", "url", n.HTTPURL())
+	}
 	n.cfg.Logger.Info("serving", "url", n.URL(), "internal", n.InternalURL(), "gossip", n.GossipAddress(), "version", n.cfg.Version)
 
 	var failure error

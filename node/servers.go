@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/http/pprof"
@@ -26,7 +27,8 @@ func (n *Node) buildServers(base *url.URL) error {
 	if err != nil {
 		return err
 	}
-	signIn, err := n.newLogin(base)
+	https := n.secureBase(base)
+	signIn, err := n.newLogin(cmp.Or(https, base))
 	if err != nil {
 		return err
 	}
@@ -42,12 +44,12 @@ func (n *Node) buildServers(base *url.URL) error {
 		CPU: n.cpu, FailedLogins: access.NewThrottle(n.cfg.FailedLoginRate, time.Minute), Proxies: n.cfg.proxies,
 		Follow: n.visits.Follow, FollowGuarded: n.visits.FollowGuarded, Observe: observeCall,
 		DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, CDNTTL: n.cfg.CDNTTL, CDNPurge: n.purger != nil, SignInURL: signIn.StartPath(),
-		Now: n.cfg.Now, Version: n.cfg.Version, Logger: n.cfg.Logger,
+		HTTPS: https, Now: n.cfg.Now, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})
-	mux := &server.Mux{Login: signIn, Web: app, API: n.api, Visits: n.visits}
+	mux := &server.Mux{Login: signIn, Web: app, API: n.api, Visits: n.visits, Challenge: n.challenge, HTTPS: https}
 	n.public = listener.New(n.publicPort, listener.Config{
 		Handler: mux.Serve, Refuse: api.Refuse, CPU: n.cpu, Visits: func() uint64 { return n.visits.Stats().Redirects },
-		MaxConnections: n.cfg.MaxConnections, TLS: n.cfg.tls, Logger: n.cfg.Logger,
+		MaxConnections: n.cfg.MaxConnections, TLS: n.tlsConfig(), PlainPort: n.plainPort, Logger: n.cfg.Logger,
 	})
 	metrics.MustRegister(prometheus.CollectorFunc(n.collect)) // this collects once, so every part must be there
 	n.internal = &http.Server{Handler: internalRoutes(metrics, n.ready), ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 5 * time.Minute}

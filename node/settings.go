@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -30,10 +29,10 @@ const (
 // settings is a Config that has been checked and completed.
 type settings struct {
 	Config
-	style   idgen.Style
-	tls     *tls.Config
-	proxies *visitor.Proxies
-	places  *geo.Database
+	style        idgen.Style
+	certificates *listener.Certificates
+	proxies      *visitor.Proxies
+	places       *geo.Database
 	// operators are those of OIDC, as memberships spell them.
 	operators []string
 	// expiredFor is how long an expired link is kept. GoneFor is that for a deleted one.
@@ -64,8 +63,6 @@ func newSettings(cfg Config) (s settings, err error) {
 		return s, errors.New("--max-connections must not be negative")
 	case s.CDNTTL != 0 && s.CDNTTL < time.Second:
 		return s, errors.New("--cdn-ttl must be at least 1s, or off")
-	case (s.TLSCert == "") != (s.TLSKey == ""):
-		return s, errors.New("--tls-cert and --tls-key go together: give both or neither")
 	}
 	if s.style, err = idgen.ParseStyle(s.CodeStyle); err != nil {
 		return s, fmt.Errorf("--code-style: %w", err)
@@ -83,9 +80,7 @@ func newSettings(cfg Config) (s settings, err error) {
 	if len(s.Cassandra.Hosts) == 0 && s.Region == "" {
 		s.Region = "local"
 	}
-	if s.TLSCert != "" {
-		s.tls, err = listener.NewTLS(s.TLSCert, s.TLSKey, s.Logger)
-	}
+	err = s.checkHTTPS()
 	return s, err
 }
 
@@ -138,11 +133,4 @@ func (s *settings) checkCluster() error {
 		return fmt.Errorf("--region-url %q must be http:// or https:// and a host, as in https://eu.short.example", s.RegionURL)
 	}
 	return nil
-}
-
-func (s *settings) scheme() string {
-	if s.tls != nil {
-		return "https"
-	}
-	return "http"
 }

@@ -2,6 +2,9 @@
 package server
 
 import (
+	"bytes"
+	"net/url"
+
 	"github.com/valyala/fasthttp"
 
 	"ringlet/internal/server/api"
@@ -16,14 +19,26 @@ type Mux struct {
 	Web    *web.Handler
 	API    *api.API
 	Visits *redirect.Handler
+	// Challenge, unless nil, answers an ACME authority under [ChallengePath], on either port.
+	Challenge fasthttp.RequestHandler
+	// HTTPS is where the plain port sends the web app and sign-in, or nil if there is no such port.
+	HTTPS *url.URL
 }
+
+// ChallengePath is followed by the token of an ACME challenge.
+const ChallengePath = "/.well-known/acme-challenge/"
 
 // Serve answers any request.
 func (m *Mux) Serve(ctx *fasthttp.RequestCtx) {
+	path := ctx.URI().PathOriginal()
 	switch {
-	case login.Owns(ctx.URI().PathOriginal()):
+	case m.Challenge != nil && bytes.HasPrefix(path, []byte(ChallengePath)):
+		m.Challenge(ctx)
+	case m.HTTPS != nil && !ctx.IsTLS() && (login.Owns(path) || web.Owns(path)):
+		redirect.SendToHTTPS(ctx, m.HTTPS)
+	case login.Owns(path):
 		m.Login.Serve(ctx)
-	case web.Owns(ctx.URI().PathOriginal()):
+	case web.Owns(path):
 		m.Web.Serve(ctx)
 	case api.Owns(ctx.Path()):
 		m.API.Serve(ctx)

@@ -19,7 +19,7 @@ import (
 	"ringlet/node"
 )
 
-func addNodeFlags(cmd *cobra.Command, cfg *node.Config) {
+func addNodeFlags(cmd *cobra.Command, cfg *node.Config, keyPairs *keyPairFlags) {
 	f := cmd.Flags()
 	f.StringVar(&cfg.Listen, "listen", cfg.Listen, "public `ADDRESS`, for redirects and the API")
 	f.StringVar(&cfg.InternalListen, "internal-listen", cfg.InternalListen,
@@ -27,8 +27,8 @@ func addNodeFlags(cmd *cobra.Command, cfg *node.Config) {
 	f.Var(flags.Number(&cfg.MaxConnections, 1, 10_000_000), "max-connections",
 		"`NUMBER` of public connections, beyond which idle ones are closed and new ones wait")
 	f.StringVar(&cfg.BaseURL, "base-url", "", "`URL` that short URLs start with, if not the public address")
-	f.StringVar(&cfg.TLSCert, "tls-cert", "", "serve HTTPS with this PEM `FILE`, read again when it changes")
-	f.StringVar(&cfg.TLSKey, "tls-key", "", "PEM `FILE` with the private key of --tls-cert")
+	keyPairs.addFlags(f)
+	f.StringVar(&cfg.HTTPListen, "http-listen", "", "beside HTTPS, serve short links over plain HTTP on this `ADDRESS`, such as :80")
 
 	f.StringVar(&cfg.DataDir, "data-dir", cfg.DataDir, "`FOLDER` that holds the links or, with --cassandra, only clicks that wait for it")
 	_ = cmd.MarkFlagDirname("data-dir") // fails only for a missing flag

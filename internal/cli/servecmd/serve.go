@@ -20,6 +20,7 @@ func Serve(env console.Env) *cobra.Command {
 	cfg := node.DefaultConfig()
 	cfg.DataDir, _ = home.For(env).Data()
 	var log logOptions
+	var keyPairs keyPairFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -36,9 +37,14 @@ Ctrl-C or SIGTERM stops it gracefully; a second one stops it at once.`,
   ringlet serve --cassandra 127.0.1.1 --region us`,
 		Args:              flags.Takes(),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return serve(cmd.Context(), env, cfg, log) },
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if cfg.MoreTLS, err = keyPairs.pairs(); err != nil {
+				return err
+			}
+			return serve(cmd.Context(), env, cfg, log)
+		},
 	}
-	addNodeFlags(cmd, &cfg)
+	addNodeFlags(cmd, &cfg, &keyPairs)
 	log.addFlags(cmd)
 	return cmd
 }

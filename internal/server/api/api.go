@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"runtime/debug"
 	"strings"
 	"sync/atomic"
@@ -70,6 +71,8 @@ type Config struct {
 	FollowGuarded func(ctx *fasthttp.RequestCtx, code string) (answered bool)
 	// Observe is told of each finished call of an operation.
 	Observe func(operation string, status int, took time.Duration)
+	// HTTPS is where the API is if the server has a plain port beside that, and otherwise nil.
+	HTTPS *url.URL
 	// SignInURL is where company sign-in starts, or empty.
 	SignInURL string
 	// These are the server's settings that the web app tells of.
@@ -143,6 +146,10 @@ func (a *API) Serve(req *fasthttp.RequestCtx) {
 	}
 	path = a.router.namedPath(req)
 	route, allowed := a.router.find(string(req.Method()), path)
+	if a.needsHTTPS(req, route) {
+		a.refusePlain(req, route)
+		return
+	}
 	if route != nil {
 		a.call(req, route, path)
 		return

@@ -13,9 +13,11 @@ import (
 	"ringlet/internal/service/access"
 )
 
+const signInOperation = "signIn"
+
 func (a *API) registerSession() {
 	open := a.operations("Browser sessions", public)
-	handle(a, open("signIn", "POST /api/session", "Sign a browser in", 400, 422), a.signIn)
+	handle(a, open(signInOperation, "POST /api/session", "Sign a browser in", 400, 422), a.signIn)
 	handleEmpty(a, open("signOut", "DELETE /api/session", "Sign a browser out"), a.signOut)
 	handle(a, open("getSession", "GET /api/session", "Say who is signed in"), a.session)
 }

@@ -2,6 +2,7 @@ package listener
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"time"
@@ -25,13 +26,13 @@ const (
 
 // acceptAll runs until the port is closed. It accepts no faster than the node can
 // serve, so that an excess stays in the kernel, where refusing it costs nothing.
-func (s *Server) acceptAll() {
-	backlog := newBacklog(s.port)
-	pace := pacer{cfg: &s.cfg}
+func (s *Server) acceptAll(port net.Listener, secure *tls.Config) {
+	backlog := newBacklog(port)
+	pace := pacer{cfg: &s.cfg, handshakes: secure != nil}
 	// The kernel's queue is in order of arrival, so one that has not waited long vouches for those behind it.
 	var arrivedAfter time.Time
 	for {
-		accepted, err := s.port.Accept()
+		accepted, err := port.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
@@ -55,7 +56,7 @@ func (s *Server) acceptAll() {
 		}
 		backlog.accepted(client.silent, now)
 		pace.wait()
-		c := newConn(s, socket)
+		c := newConn(s, socket, secure)
 		c.doubtful = backlog.overflowed(now)
 		s.conns.add(c)
 		s.running.Go(c.serve)
@@ -64,7 +65,8 @@ func (s *Server) acceptAll() {
 
 // pacer has new connections take turns on the processor.
 type pacer struct {
-	cfg *Config
+	cfg        *Config
+	handshakes bool
 	// paid is how many more the last turn covers.
 	paid      int
 	visits    uint64
@@ -86,7 +88,7 @@ func (p *pacer) wait() {
 	if time.Since(p.visitedAt) < visitorsFor {
 		flow, cost = admission.Connections, visitorCost
 	}
-	if p.cfg.TLS != nil {
+	if p.handshakes {
 		cost = handshakeCost
 	}
 	// While requests wait, another connection would only lengthen their line, so it is charged for them too.

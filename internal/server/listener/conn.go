@@ -58,18 +58,23 @@ func (c secureConn) ConnectionState() tls.ConnectionState {
 }
 func (c secureConn) Handshake() error { return c.Conn.(*tls.Conn).Handshake() }
 
-func newConn(s *Server, tcp *net.TCPConn) *conn {
+func newConn(s *Server, tcp *net.TCPConn, secure *tls.Config) *conn {
 	socket := newSocket(tcp)
 	c := &conn{Conn: socket, socket: socket, server: s, id: s.accepted.Add(1)}
-	if s.cfg.TLS != nil {
-		c.Conn = tls.Server(socket, s.cfg.TLS)
+	if secure != nil {
+		c.Conn = tls.Server(socket, secure)
 	}
 	return c
 }
 
+func (c *conn) isTLS() bool {
+	_, ok := c.Conn.(*tls.Conn)
+	return ok
+}
+
 // served returns what fasthttp is shown, and connOf reverses it. It is nil for a request that came from no listener.
 func (c *conn) served() net.Conn {
-	if c.server.cfg.TLS != nil {
+	if c.isTLS() {
 		return secureConn{c}
 	}
 	return c
@@ -103,8 +108,8 @@ func (c *conn) serve() {
 
 	for {
 		n, err := c.Conn.Read(first[:])
-		if n == 0 && !c.used && c.server.cfg.TLS != nil {
-			c.server.cfg.Logger.Debug("a TLS connection ended before its first request", "err", err)
+		if n == 0 && !c.used && c.isTLS() {
+			c.explainHandshake(err)
 		}
 		if n == 0 || !conns.setBusy(c) {
 			return

@@ -16,6 +16,8 @@ type connSet struct {
 	evicted atomic.Uint64
 	// full is set while a new connection waits for room.
 	full, stopping atomic.Bool
+	// adding keeps two ports from taking the same room.
+	adding sync.Mutex
 
 	mu sync.Mutex
 	// all has the busy connections, then divider, and then the idle ones, the longest idle first.
@@ -35,8 +37,10 @@ func (s *connSet) open() int {
 	return s.all.Len() - 1
 }
 
-// add waits until there is room for a new connection, which begins idle. Only one goroutine may call it.
+// add waits until there is room for a new connection, which begins idle.
 func (s *connSet) add(c *conn) {
+	s.adding.Lock()
+	defer s.adding.Unlock()
 	for s.open() >= s.limit && !s.evict() {
 		s.full.Store(true)
 		time.Sleep(retryAccept)

@@ -113,8 +113,9 @@ func bothKinds(t *testing.T, test func(t *testing.T, serverTLS, clientTLS *tls.C
 	t.Helper()
 	files, err := certs.Make(t.TempDir(), "short.test", nil)
 	rig.Check(t, err)
-	serverTLS, err := NewTLS(files.ServerFile, files.ServerFile, nil)
+	certificates, err := LoadCertificates([]KeyPair{{files.ServerFile, files.ServerFile}}, nil)
 	rig.Check(t, err)
+	serverTLS := certificates.TLS(nil)
 	authority, err := os.ReadFile(files.CAFile)
 	rig.Check(t, err)
 	clientTLS := &tls.Config{ServerName: "short.test", RootCAs: x509.NewCertPool()}

@@ -26,7 +26,7 @@ const (
 	idleTimeout = 11 * time.Minute
 )
 
-// Config describes the server. Only TLS may be nil.
+// Config describes the server. Only TLS and PlainPort may be nil.
 type Config struct {
 	// Handler finds a small body read, and calls [ReadBody] for a larger one.
 	Handler fasthttp.RequestHandler
@@ -38,15 +38,17 @@ type Config struct {
 	// MaxConnections is lowered to three quarters of the limit on open files. Zero means that.
 	MaxConnections int
 	TLS            *tls.Config
-	Logger         *slog.Logger
+	// PlainPort is a second port, which has no TLS and shares all else. Handler tells them apart by IsTLS.
+	PlainPort net.Listener
+	Logger    *slog.Logger
 }
 
-// Server serves one port.
+// Server serves a port, and perhaps a plain one beside it.
 type Server struct {
 	cfg   Config
 	port  net.Listener
 	conns *connSet
-	// running has the accept loop and a goroutine for each connection.
+	// running has an accept loop for each port and a goroutine for each connection.
 	running             sync.WaitGroup
 	accepted, abandoned atomic.Uint64
 	// streams ends when streamed answers must.
@@ -69,18 +71,29 @@ func New(port net.Listener, cfg Config) *Server {
 		limit = min(limit, cfg.MaxConnections)
 	}
 	deferAccept(port)
+	if cfg.PlainPort != nil {
+		deferAccept(cfg.PlainPort)
+	}
 	s := &Server{cfg: cfg, port: port, conns: newConnSet(limit)}
 	s.streams, s.endStreams = context.WithCancel(context.Background())
 	return s
 }
 
 // Start serves until [Server.Shutdown].
-func (s *Server) Start() { s.running.Go(s.acceptAll) }
+func (s *Server) Start() {
+	s.running.Go(func() { s.acceptAll(s.port, s.cfg.TLS) })
+	if s.cfg.PlainPort != nil {
+		s.running.Go(func() { s.acceptAll(s.cfg.PlainPort, nil) })
+	}
+}
 
 // Shutdown stops accepting, and waits for the requests in flight. An accepted connection has its time
 // to send its first, since a client does not try again when that fails. The kernel resets those that it still holds.
 func (s *Server) Shutdown(ctx context.Context) error {
 	_ = s.port.Close() // it may be closed already
+	if s.cfg.PlainPort != nil {
+		_ = s.cfg.PlainPort.Close()
+	}
 	s.conns.stop()
 	defer time.AfterFunc(streamGrace, s.endStreams).Stop()
 	ended := make(chan struct{})

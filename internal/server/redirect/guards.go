@@ -52,6 +52,10 @@ func (h *Handler) passGuards(ctx *fasthttp.RequestCtx, found *match, v *visitor.
 		h.fail(ctx, err)
 		return false
 	}
+	if d.Outcome == link.NeedsPassword && h.onPlainPort(ctx) {
+		SendToHTTPS(ctx, h.secureOrigin(ctx))
+		return false
+	}
 	if d.Outcome == link.NeedsPassword && ctx.IsPost() {
 		if !h.checkPassword(ctx, found, v) {
 			return false

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -43,6 +44,8 @@ type Config struct {
 	CPU     *admission.CPU
 	Sources visitor.Sources
 	Env     link.Env
+	// HTTPS is the default domain's origin over TLS if the server has a plain port beside that, and otherwise nil.
+	HTTPS *url.URL
 	// UnknownPerMinute is how many unknown codes one address may ask for at full speed. Zero is no limit.
 	UnknownPerMinute int
 	Logger           *slog.Logger
@@ -164,7 +167,7 @@ func (h *Handler) decide(entry *resolve.Entry, v *visitor.Visitor, clicksUsed in
 	env := h.cfg.Env
 	env.ClicksUsed = clicksUsed
 	if !h.cfg.Mends.MayMend(&entry.Label, entry.MendMark) {
-		env.Blocks = func(url string) bool { return h.cfg.Resolver.Blocks(entry, url) }
+		env.Blocks = func(location string) bool { return h.cfg.Resolver.Blocks(entry, location) }
 		return link.Decide(&entry.Target, v, &env)
 	}
 	target, changed := h.cfg.Mends.MendedTarget(entry.Record(), entry.MendMark)
