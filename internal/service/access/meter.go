@@ -176,12 +176,16 @@ func (m *Meter) Usage(ctx context.Context, key *Key, month time.Time) (Usage, er
 func (m *Meter) Run(ctx context.Context) {
 	for live := true; live; {
 		live = wait.For(ctx, shareEvery)
-		m.mu.Lock()
-		accounts := slices.Collect(maps.Keys(m.counters))
-		m.mu.Unlock()
-		// A failure leaves the rest for the next round.
-		_ = fanout.Each(len(accounts), 16, func(i int) error { return m.share(context.WithoutCancel(ctx), accounts[i]) })
+		_ = m.Flush(context.WithoutCancel(ctx)) // a failure leaves the rest for the next round
 	}
+}
+
+// Flush stores this node's counts.
+func (m *Meter) Flush(ctx context.Context) error {
+	m.mu.Lock()
+	accounts := slices.Collect(maps.Keys(m.counters))
+	m.mu.Unlock()
+	return fanout.Each(len(accounts), 16, func(i int) error { return m.share(ctx, accounts[i]) })
 }
 
 func (m *Meter) share(ctx context.Context, account Account) error {
@@ -199,7 +203,9 @@ func (m *Meter) share(ctx context.Context, account Account) error {
 		if err := m.ledger.PutUsage(ctx, account, m.source, version, row); err != nil {
 			return err
 		}
-		c.saved = version
+		c.mu.Lock()
+		c.saved = max(c.saved, version)
+		c.mu.Unlock()
 	} else if now.After(account.Month.AddDate(0, 2, 0)) {
 		m.mu.Lock()
 		delete(m.counters, account)

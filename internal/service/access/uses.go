@@ -68,18 +68,31 @@ func (u *lastUses) merge(entries []registry.Entry) {
 func (u *lastUses) run(ctx context.Context) {
 	for live := true; live; {
 		live = wait.For(ctx, time.Second)
-		entries := u.due()
-		if len(entries) > 0 && u.store.PutEntries(context.WithoutCancel(ctx), usesTable, entries) == nil {
-			u.merge(entries)
-		}
+		_ = u.save(context.WithoutCancel(ctx), usePrecision)
 	}
 }
 
-func (u *lastUses) due() (entries []registry.Entry) {
+// FlushUses stores when each key was last used on this node.
+func (g *Guard) FlushUses(ctx context.Context) error { return g.uses.save(ctx, time.Nanosecond) }
+
+// save stores the uses that the store lags behind by at least lag.
+func (u *lastUses) save(ctx context.Context, lag time.Duration) error {
+	entries := u.due(lag)
+	if len(entries) == 0 {
+		return nil
+	}
+	if err := u.store.PutEntries(ctx, usesTable, entries); err != nil {
+		return fmt.Errorf("store the keys' last uses: %w", err)
+	}
+	u.merge(entries)
+	return nil
+}
+
+func (u *lastUses) due(lag time.Duration) (entries []registry.Entry) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	for id, at := range u.own {
-		if at.Sub(u.stored[id]) >= usePrecision {
+		if at.Sub(u.stored[id]) >= lag {
 			entries = append(entries, registry.Entry{Name: id, Value: []byte(at.Format(time.RFC3339Nano))})
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"ringlet/client/wire"
@@ -54,6 +55,8 @@ type Log struct {
 	now       func() time.Time
 	logger    *slog.Logger
 	unstored  chan Entry
+	// flushing is held while events are taken out of unstored.
+	flushing sync.Mutex
 }
 
 // New returns a log. A zero retention is for ever.
@@ -160,20 +163,23 @@ func (l *Log) writeLine(ctx context.Context, e *wire.Event) {
 // Run stores the events that the store did not take, until ctx ends. It then tries them a last time.
 func (l *Log) Run(ctx context.Context) {
 	for wait.For(ctx, retryEvery) {
-		l.retry(ctx)
+		_ = l.Flush(ctx) // what fails stays for the next round
 	}
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), retryEvery)
 	defer cancel()
-	l.retry(last)
-	if left := len(l.unstored); left > 0 {
-		l.logger.Error("stopping with audit events that are only in this log", "events", left)
+	if l.Flush(last) != nil {
+		l.logger.Error("stopping with audit events that are only in this log", "events", len(l.unstored))
 	}
 }
 
-func (l *Log) retry(ctx context.Context) {
+// Flush stores the events that the store did not take at first.
+func (l *Log) Flush(ctx context.Context) error {
+	l.flushing.Lock()
+	defer l.flushing.Unlock()
 	for range len(l.unstored) {
-		if l.append(ctx, <-l.unstored) != nil {
-			return
+		if err := l.append(ctx, <-l.unstored); err != nil {
+			return err
 		}
 	}
+	return nil
 }

@@ -49,6 +49,8 @@ type Counter struct {
 	source  int64
 	inboxes []inbox
 	wake    chan struct{}
+	// nextFlush offers a channel that is closed once all visits so far are stored. Taking it brings that flush forward.
+	nextFlush chan chan struct{}
 
 	// These belong to Run.
 	spare            visitBuffer
@@ -70,7 +72,8 @@ type Counter struct {
 func NewCounter(cfg Config) *Counter {
 	return &Counter{
 		cfg: cfg, source: rand.Int64(), inboxes: make([]inbox, min(runtime.GOMAXPROCS(0), 8)), wake: make(chan struct{}, 1),
-		window: window{labels: newLabeller(cfg.Places), newest: map[Subject]int32{}, numbers: map[string]int32{}},
+		nextFlush: make(chan chan struct{}),
+		window:    window{labels: newLabeller(cfg.Places), newest: map[Subject]int32{}, numbers: map[string]int32{}},
 	}
 }
 
@@ -112,8 +115,11 @@ func (c *Counter) Run(ctx context.Context) {
 	idle <- sealedBatch{}
 	tick := time.Tick(drainEvery)
 	sealedAt := time.Now()
+	flushed, awaited := make(chan struct{}), false
 	for ctx.Err() == nil {
 		select {
+		case c.nextFlush <- flushed:
+			awaited = true
 		case <-c.wake:
 		case <-tick:
 		case <-ctx.Done():
@@ -121,12 +127,25 @@ func (c *Counter) Run(ctx context.Context) {
 		c.drain()
 		cells := len(c.window.cells)
 		due := time.Since(sealedAt) >= flushEvery || cells >= flushAtCells
-		if cells > 0 && len(idle) > 0 && due {
-			<-idle
-			next := c.seal()
-			sealedAt = time.Now()
-			go func() { idle <- c.flush(writing, retrying, next) }()
+		if len(idle) == 0 || !awaited && (cells == 0 || !due) {
+			continue
 		}
+		done := flushed
+		flushed, awaited = make(chan struct{}), false
+		if cells == 0 {
+			close(done)
+			continue
+		}
+		<-idle
+		next := c.seal()
+		sealedAt = time.Now()
+		go func() {
+			result := c.flush(writing, retrying, next)
+			if result.err == nil {
+				close(done)
+			}
+			idle <- result
+		}()
 	}
 
 	defer time.AfterFunc(stopFor, stopWriting).Stop()
@@ -148,6 +167,20 @@ func (c *Counter) Run(ctx context.Context) {
 		c.err = fmt.Errorf("%d clicks were lost, because too many were waiting for the store", dropped)
 	}
 	c.err = errors.Join(c.err, c.spool(left, last.err))
+}
+
+// Flush returns once every visit that was counted before the call is stored. It needs [Counter.Run] to be running.
+func (c *Counter) Flush(ctx context.Context) error {
+	select {
+	case flushed := <-c.nextFlush:
+		select {
+		case <-flushed:
+			return nil
+		case <-ctx.Done():
+		}
+	case <-ctx.Done():
+	}
+	return fmt.Errorf("store the latest clicks: %w", ctx.Err())
 }
 
 // Err says how many clicks were lost at the end of [Counter.Run], and is nil if none was.

@@ -107,17 +107,22 @@ func (s *Service) flush(ctx context.Context, workspace string) error {
 	return nil
 }
 
-func (s *Service) flushAll(ctx context.Context) {
+// Flush stores the postponed uses of all workspaces.
+func (s *Service) Flush(ctx context.Context) error {
 	s.mu.Lock()
 	workspaces := slices.Collect(maps.Keys(s.unstored))
 	s.mu.Unlock()
 	for _, workspace := range workspaces {
 		if err := s.flush(ctx, workspace); err != nil {
-			if !errors.Is(err, context.Canceled) {
-				s.cfg.Logger.Warn("cannot store when tags were last used, so their list may be out of order", "err", err)
-			}
-			return
+			return err
 		}
+	}
+	return nil
+}
+
+func (s *Service) flushAll(ctx context.Context) {
+	if err := s.Flush(ctx); err != nil && !errors.Is(err, context.Canceled) {
+		s.cfg.Logger.Warn("cannot store when tags were last used, so their list may be out of order", "err", err)
 	}
 }
 
