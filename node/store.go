@@ -61,6 +61,7 @@ func (n *Node) openStore(ctx context.Context) (err error) {
 	}
 	n.store, err = embedded.Open(embedded.Config{
 		Dir:            n.cfg.DataDir,
+		Region:         n.cfg.Region,
 		SweepEvery:     min(max(n.cfg.GoneFor, time.Second), time.Minute),
 		StatsRetention: n.cfg.StatsRetention,
 		AuditRetention: n.cfg.AuditRetention,

@@ -25,16 +25,21 @@ func eventKey(day []byte, list link.Term, id link.ID) []byte {
 	return append(append(bytes.Clone(day), list[:]...), id[:]...)
 }
 
-// AppendEvent implements [audit.Store]. Only the first list has the value.
+// AppendEvent implements [audit.Store].
 func (s *Store) AppendEvent(_ context.Context, entry audit.Entry) error {
-	day := auditDay(entry.ID.Time())
 	return s.write(spaceAudit, func(b batch) error {
-		b.set(eventKey(day, entry.Lists[0], entry.ID), entry.Value)
-		for _, list := range entry.Lists[1:] {
-			b.set(eventKey(day, list, entry.ID), nil)
-		}
+		b.putEvent(entry)
 		return nil
 	})
+}
+
+// putEvent gives only the first list the value.
+func (b batch) putEvent(entry audit.Entry) {
+	day := auditDay(entry.ID.Time())
+	b.set(eventKey(day, entry.Lists[0], entry.ID), entry.Value)
+	for _, list := range entry.Lists[1:] {
+		b.set(eventKey(day, list, entry.ID), nil)
+	}
 }
 
 // Events implements [audit.Store].

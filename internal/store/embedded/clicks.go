@@ -54,6 +54,12 @@ func (s *Store) decodeTotal(subject clicks.Subject, stored []byte) (t total) {
 	return t
 }
 
+// cover notes that the subject has a row for a day.
+func (t *total) cover(day clicks.Quarter) {
+	t.first = min(cmp.Or(t.first, int64(day)), int64(day))
+	t.last = max(t.last, int64(day))
+}
+
 // date adds the undated people to opened, from the subject's rows.
 func (t *total) date(from pebble.Reader, subject clicks.Subject) error {
 	if t.undated == 0 {

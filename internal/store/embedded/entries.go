@@ -12,6 +12,23 @@ const entryHeadLen = 8 + 8
 
 func entryKey(table, name string) []byte { return []byte(string(spaceEntry) + table + "\x00" + name) }
 
+func (b batch) putEntry(table string, e registry.Entry) {
+	head := appendInt(appendInt(nil, e.Version), link.Millis(e.Until))
+	b.set(entryKey(table, e.Name), append(head, e.Value...))
+}
+
+// decodeEntry needs at least entryHeadLen bytes.
+func decodeEntry(name, stored []byte) registry.Entry {
+	return registry.Entry{
+		Name: string(name), Value: bytes.Clone(stored[entryHeadLen:]),
+		Version: readInt(stored), Until: link.FromMillis(readInt(stored[8:])),
+	}
+}
+
+func (s *Store) lapsed(e registry.Entry) bool {
+	return !e.Until.IsZero() && e.Until.Before(s.cfg.Now())
+}
+
 // Entries implements [registry.Store]. It also deletes the rows that have expired.
 func (s *Store) Entries(_ context.Context, table string) (entries []registry.Entry, err error) {
 	expired := s.newBatch()
@@ -21,11 +38,8 @@ func (s *Store) Entries(_ context.Context, table string) (entries []registry.Ent
 		if len(value) < entryHeadLen {
 			return true
 		}
-		entry := registry.Entry{
-			Name: string(key[len(first):]), Value: bytes.Clone(value[entryHeadLen:]),
-			Version: readInt(value), Until: link.FromMillis(readInt(value[8:])),
-		}
-		if !entry.Until.IsZero() && entry.Until.Before(s.cfg.Now()) {
+		entry := decodeEntry(key[len(first):], value)
+		if s.lapsed(entry) {
 			expired.delete(key)
 		} else {
 			entries = append(entries, entry)
@@ -56,8 +70,7 @@ func (s *Store) PutEntries(ctx context.Context, table string, entries []registry
 			if len(stored) >= entryHeadLen {
 				e.Version = max(e.Version, readInt(stored)+1)
 			}
-			head := appendInt(appendInt(nil, e.Version), link.Millis(e.Until))
-			b.set(entryKey(table, e.Name), append(head, e.Value...))
+			b.putEntry(table, *e)
 		}
 		return nil
 	})

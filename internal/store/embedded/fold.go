@@ -31,7 +31,7 @@ func (s *Store) runFolds(ctx context.Context) {
 	for wait.For(ctx, time.Second) {
 		err := s.fold(ctx)
 		// Expire after a failed fold too: it may have failed for lack of the space that this frees.
-		oldestKept := clicks.QuarterOf(s.cfg.Now().Add(-s.cfg.StatsRetention)).Day()
+		oldestKept := s.oldestDay()
 		if oldestKept != expired {
 			failure := s.expire(oldestKept)
 			if failure == nil {
@@ -46,17 +46,28 @@ func (s *Store) runFolds(ctx context.Context) {
 	}
 }
 
-// expire deletes the detail of clicks before a day, old usage and old audit events.
-func (s *Store) expire(before clicks.Quarter) error {
+// oldestDay returns the first day whose detail is within the retention, if there is one.
+func (s *Store) oldestDay() clicks.Quarter {
+	return clicks.QuarterOf(s.cfg.Now().Add(-s.cfg.StatsRetention)).Day()
+}
+
+// firstKept returns where the rows that are kept begin, in each key space that has a retention.
+func (s *Store) firstKept(oldestDay clicks.Quarter) map[byte][]byte {
 	month := access.MonthOf(s.cfg.Now().Add(-access.UsageKept))
-	ends := [][]byte{appendInt([]byte{spaceUsage}, max(month.Unix(), 0))}
+	first := map[byte][]byte{spaceUsage: appendInt([]byte{spaceUsage}, max(month.Unix(), 0))}
 	if s.cfg.StatsRetention > 0 {
-		ends = append(ends, appendRowKey(nil, clicks.Row{Day: true, Start: before}, nil), appendRowKey(nil, clicks.Row{Start: before}, nil))
+		first[spaceDay] = appendRowKey(nil, clicks.Row{Day: true, Start: max(oldestDay, 0)}, nil)
+		first[spaceQuarter] = appendRowKey(nil, clicks.Row{Start: max(oldestDay, 0)}, nil)
 	}
 	if s.cfg.AuditRetention > 0 {
-		ends = append(ends, auditDay(s.cfg.Now().Add(-s.cfg.AuditRetention)))
+		first[spaceAudit] = auditDay(s.cfg.Now().Add(-s.cfg.AuditRetention))
 	}
-	for _, end := range ends {
+	return first
+}
+
+// expire deletes the detail of clicks before a day, old usage and old audit events.
+func (s *Store) expire(before clicks.Quarter) error {
+	for _, end := range s.firstKept(before) {
 		if err := s.deleteBefore(end); err != nil {
 			return err
 		}
@@ -104,14 +115,11 @@ func (s *Store) fold(ctx context.Context) error {
 	f := &folding{store: s, last: last}
 	f.changed = map[byte]batch{spaceTotal: s.newBatch(), spaceDay: s.newBatch(), spaceQuarter: s.newBatch()}
 	ctx = s.cfg.CPU.Background(ctx)
-	for number := first; number <= last; number++ {
-		c := &cursor{number: number, from: journalKey(number, nil)}
-		if err := c.advance(s); err != nil {
-			return err
-		}
-		f.cursors = append(f.cursors, c)
+	var err error
+	if f.cursors, err = s.openCursors(s.db, first, last); err != nil {
+		return err
 	}
-	for f.next() != nil {
+	for f.cursors.lowest() != nil {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -121,7 +129,7 @@ func (s *Store) fold(ctx context.Context) error {
 	}
 	b := s.newBatch()
 	defer b.b.Close()
-	err := s.each(journalKey(first, nil), journalKey(last+1, nil), func(key, _ []byte) bool {
+	err = s.each(journalKey(first, nil), journalKey(last+1, nil), func(key, _ []byte) bool {
 		b.delete(key)
 		return true
 	})
@@ -135,58 +143,11 @@ func (s *Store) fold(ctx context.Context) error {
 	return nil
 }
 
-// cursor walks one batch of the journal.
-type cursor struct {
-	number int64
-	// entry has no Detail at the end.
-	entry clicks.Entry
-	// rest is what is left of the entry's chunk, and ahead has the chunks that were read with it.
-	rest  []byte
-	ahead [][]byte
-	// from is where to read more.
-	from []byte
-}
-
-// advance moves to the next entry. It skips the rest of a chunk that is damaged.
-func (c *cursor) advance(s *Store) error {
-	for {
-		if len(c.rest) == 0 {
-			found, err := c.nextChunk(s)
-			if !found {
-				c.entry = clicks.Entry{}
-				return err
-			}
-		}
-		var damage error
-		c.entry, c.rest, damage = cutEntry(c.rest)
-		if damage == nil {
-			return nil
-		}
-		s.noteDamage(c.entry.Subject, 1)
-	}
-}
-
-func (c *cursor) nextChunk(s *Store) (found bool, err error) {
-	const readAhead = 8
-	if len(c.ahead) == 0 {
-		err = s.each(bytes.Clone(c.from), journalKey(c.number+1, nil), func(key, chunk []byte) bool {
-			c.ahead = append(c.ahead, bytes.Clone(chunk))
-			c.from = append(append(c.from[:0], key...), 0)
-			return len(c.ahead) < readAhead
-		})
-	}
-	if err != nil || len(c.ahead) == 0 {
-		return false, err
-	}
-	c.rest, c.ahead = c.ahead[0], c.ahead[1:]
-	return true, nil
-}
-
 // folding merges the batches, which are each in order of subject.
 type folding struct {
 	store   *Store
 	last    int64
-	cursors []*cursor
+	cursors cursors
 	folder  clicks.Folder
 	// rows has an iterator for each key space, so that each only moves forward.
 	rows map[byte]*pebble.Iterator
@@ -197,16 +158,6 @@ type folding struct {
 	read []byte
 }
 
-// next returns the cursor with the lowest subject, or nil at the end.
-func (f *folding) next() (lowest *cursor) {
-	for _, c := range f.cursors {
-		if c.entry.Detail != nil && (lowest == nil || bytes.Compare(c.entry.Subject[:], lowest.entry.Subject[:]) < 0) {
-			lowest = c
-		}
-	}
-	return lowest
-}
-
 func (f *folding) chunk(ctx context.Context) (err error) {
 	f.rows = map[byte]*pebble.Iterator{}
 	for _, space := range []byte{spaceTotal, spaceRemoved, spaceDay, spaceQuarter} {
@@ -215,7 +166,7 @@ func (f *folding) chunk(ctx context.Context) (err error) {
 		}
 	}
 	for range foldChunk {
-		c := f.next()
+		c := f.cursors.lowest()
 		if c == nil || err != nil {
 			break
 		}
@@ -274,16 +225,13 @@ func (f *folding) subject(subject clicks.Subject) (err error) {
 	stored := get(keyIn(spaceTotal))
 	removed := stored == nil && get(keyIn(spaceRemoved)) != nil
 	t := f.store.decodeTotal(subject, stored)
-	for _, c := range f.cursors {
-		if c.entry.Detail == nil || c.entry.Subject != subject {
-			continue
+	failure := f.cursors.take(subject, func(number int64, e clicks.Entry) {
+		if number > t.folded && !removed {
+			t.Add(e.Count)
+			f.folder.Add(e.Detail)
 		}
-		if c.number > t.folded && !removed {
-			t.Add(c.entry.Count)
-			f.folder.Add(c.entry.Detail)
-		}
-		err = cmp.Or(err, c.advance(f.store))
-	}
+	})
+	err = cmp.Or(err, failure)
 	if removed {
 		return err
 	}
@@ -299,9 +247,7 @@ func (f *folding) subject(subject clicks.Subject) (err error) {
 		return get(key(row))
 	}
 	damaged := f.folder.Fold(storedRow, func(row clicks.Row, value []byte) {
-		day := int64(row.Start.Day())
-		t.first = min(cmp.Or(t.first, day), day)
-		t.last = max(t.last, day)
+		t.cover(row.Start.Day())
 		f.set(key(row), value)
 	})
 	f.store.noteDamage(subject, damaged)

@@ -51,7 +51,10 @@ func (s *Store) LocalClicksUsed(ctx context.Context, id link.ID) (int64, error) 
 // removeLimit has the sweep delete the count of a link that is gone. That waits
 // for the visits that are under way, which must not find the count at zero.
 func (s *Store) removeLimit(b batch, r *link.Record) {
-	if r.MaxClicks != 0 || r.Edited {
+	if mayHaveLimit(r) {
 		b.set(dueKey(s.cfg.Now().Add(removedFor), limitKey(r.ID)), nil)
 	}
 }
+
+// mayHaveLimit reports whether a link has a click limit, or can have had one.
+func mayHaveLimit(r *link.Record) bool { return r.MaxClicks != 0 || r.Edited }

@@ -128,6 +128,11 @@ func (s *Store) Swap(ctx context.Context, old, next *link.Record) error {
 // putRecord stores all of a link but its postings.
 func (b batch) putRecord(row []byte, r *link.Record) {
 	b.set(row, r.Append(make([]byte, 0, 128+len(r.LongURL))))
+	b.putEntries(row, r)
+}
+
+// putEntries adds a record to its tags' counts and sums, and to the sweep's due list.
+func (b batch) putEntries(row []byte, r *link.Record) {
 	b.countTags(r, 1)
 	b.putImported(r)
 	if !r.PurgeAt.IsZero() {

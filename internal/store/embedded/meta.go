@@ -3,6 +3,7 @@ package embedded
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -13,11 +14,18 @@ import (
 // formatVersion changes when older versions must refuse a folder.
 const formatVersion = 1
 
+// formatRestoring is the format of a folder during a restore. It is no number, so every release refuses it, and shows it.
+const formatRestoring = `"unfinished restore: run ringlet restore again"`
+
+var errUnfinished = errors.New("unfinished restore")
+
 const (
 	metaFormat     = "format"
 	metaShuffleKey = "shuffle-key"
 	metaAdminKey   = "admin-key"
 	metaJournal    = "journal"
+	// metaRestore has the number of pages that an unfinished restore has loaded, and then the ID of its backup.
+	metaRestore = "restore"
 )
 
 // loadMeta checks the format and reads the shuffle key. A new store gets both.
@@ -27,13 +35,23 @@ func (s *Store) loadMeta() error {
 	if err != nil {
 		return err
 	}
-	if version, err := strconv.Atoi(string(format)); err != nil || version > formatVersion {
-		return fmt.Errorf("it was written by a newer Ringlet, in format %s, and this one reads format %d: upgrade Ringlet", format, formatVersion)
+	if err := checkFormat(format); err != nil {
+		return err
 	}
 	key := make([]byte, idgen.KeySize)
 	_, _ = rand.Read(key) // never fails
 	s.region.ShuffleKey, err = s.initMeta(ctx, metaShuffleKey, key)
 	return err
+}
+
+func checkFormat(format []byte) error {
+	if string(format) == formatRestoring {
+		return errUnfinished
+	}
+	if version, err := strconv.Atoi(string(format)); err != nil || version > formatVersion {
+		return fmt.Errorf("it was written by a newer Ringlet, in format %s, and this one reads format %d: upgrade Ringlet", format, formatVersion)
+	}
+	return nil
 }
 
 // initMeta stores a value if the name has none, and returns the one in force.

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"bytes"
 	"context"
 	"errors"
 
@@ -81,7 +82,11 @@ func (b batch) delete(key []byte)     { _ = b.b.Delete(key, nil) }
 
 // each visits the rows from low up to high, in order, while visit returns true.
 func (s *Store) each(low, high []byte, visit func(key, value []byte) bool) error {
-	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: low, UpperBound: high})
+	return each(s.db, low, high, visit)
+}
+
+func each(from pebble.Reader, low, high []byte, visit func(key, value []byte) bool) error {
+	it, err := from.NewIter(&pebble.IterOptions{LowerBound: low, UpperBound: high})
 	if err != nil {
 		return err
 	}
@@ -90,4 +95,10 @@ func (s *Store) each(low, high []byte, visit func(key, value []byte) bool) error
 		it.Next()
 	}
 	return it.Close()
+}
+
+// seekRow moves an iterator to a row, and reports whether it is there.
+func seekRow(it *pebble.Iterator, key []byte) (bool, error) {
+	found := it.SeekPrefixGE(key) && bytes.Equal(it.Key(), key)
+	return found, it.Error()
 }

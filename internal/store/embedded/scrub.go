@@ -26,7 +26,8 @@ func (s *Store) scrub(ctx context.Context) error {
 		}
 		return true
 	})
-	if err != nil || len(spans) == 0 {
+	// A compaction would keep what a backup's snapshot can see. One that is taken from here on cannot see these links.
+	if err != nil || len(spans) == 0 || s.dumps.Load() > 0 {
 		return err
 	}
 	if done.b.Count() > scrubSingly {

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -26,6 +27,8 @@ import (
 // Config says where the store is. Only Dir is required.
 type Config struct {
 	Dir string
+	// Region is the name under which a backup has this store's clicks.
+	Region string
 	// MustExist refuses a folder that holds no store, rather than making one.
 	MustExist bool
 	// SweepEvery is the pause between sweeps of purged records. Zero means a minute.
@@ -61,20 +64,26 @@ type Store struct {
 	// listed has links that were queued to be listed as clicked, and queued says that the queue has grown.
 	listed *store.Recent[link.ID]
 	queued chan struct{}
+	// dumps counts the backups that hold a snapshot.
+	dumps atomic.Int64
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }
 
-// Open opens the store in cfg.Dir, creating it if need be.
-func Open(cfg Config) (*Store, error) {
+func newStore(cfg Config) *Store {
 	cfg.SweepEvery = cmp.Or(cfg.SweepEvery, time.Minute)
 	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
-	cfg.fs = cmp.Or(cfg.fs, vfs.Default)
+	cfg.fs = cmp.Or[vfs.FS](cfg.fs, privateFS{vfs.Default})
 	if cfg.Now == nil {
 		cfg.Now = time.Now
 	}
-	s := &Store{cfg: cfg, listed: store.NewRecent[link.ID](), queued: make(chan struct{}, 1)}
+	return &Store{cfg: cfg, listed: store.NewRecent[link.ID](), queued: make(chan struct{}, 1)}
+}
+
+// Open opens the store in cfg.Dir, creating it if need be.
+func Open(cfg Config) (*Store, error) {
+	s := newStore(cfg)
 	if err := s.open(); err != nil {
 		_ = s.release()
 		return nil, explain(cfg.Dir, err)
@@ -90,9 +99,24 @@ func Open(cfg Config) (*Store, error) {
 
 var errInUse = errors.New("in use")
 
-func (s *Store) open() (err error) {
-	// Pebble has a folder of its own because it removes files that look like its own.
-	dir := filepath.Join(s.cfg.Dir, "pebble")
+// Pebble has a folder of its own because it removes files that look like its own.
+const pebbleDir = "pebble"
+
+func (s *Store) open() error {
+	if err := s.lockFolder(); err != nil {
+		return err
+	}
+	if err := s.openDB(); err != nil {
+		return err
+	}
+	if err := s.loadMeta(); err != nil {
+		return err
+	}
+	return s.openJournal()
+}
+
+func (s *Store) lockFolder() (err error) {
+	dir := filepath.Join(s.cfg.Dir, pebbleDir)
 	_, err = s.cfg.fs.Stat(dir)
 	if s.cfg.MustExist && errors.Is(err, fs.ErrNotExist) {
 		return errors.New("it holds no store: give the --data-dir that the server uses")
@@ -107,13 +131,17 @@ func (s *Store) open() (err error) {
 		return errInUse
 	}
 	s.disk = newDisk(s.cfg.fs, dir)
+	return nil
+}
+
+func (s *Store) openDB() (err error) {
 	if err := s.disk.reserve.fill(); err != nil {
 		return err
 	}
 	if err := s.disk.roomToOpen(); err != nil {
 		return err
 	}
-	if s.db, err = pebble.Open(dir, s.options()); err != nil {
+	if s.db, err = pebble.Open(s.disk.dir, s.options()); err != nil {
 		return err
 	}
 	// The old logs are gone, and the reserve gets their space before another program does.
@@ -122,10 +150,7 @@ func (s *Store) open() (err error) {
 	}
 	s.log.sync = func() error { return s.db.LogData(nil, pebble.Sync) }
 	s.log.cpu = s.cfg.CPU
-	if err := s.loadMeta(); err != nil {
-		return err
-	}
-	return s.openJournal()
+	return nil
 }
 
 // makeDir creates dir for its owner alone, and syncs each folder that gains an entry.
@@ -156,6 +181,8 @@ func explain(dir string, err error) error {
 	switch {
 	case errors.Is(err, errInUse):
 		return fmt.Errorf("the data folder %s is in use by another Ringlet: stop that one, or choose another --data-dir", dir)
+	case errors.Is(err, errUnfinished):
+		return fmt.Errorf("the data folder %s holds an unfinished restore: run `ringlet restore` again, with a whole backup", dir)
 	case errors.Is(err, syscall.ENOSPC):
 		return fmt.Errorf("the disk that holds %s is full: free some space and start again; no link is lost", dir)
 	case errors.Is(err, syscall.ENOTDIR):
