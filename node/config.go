@@ -73,6 +73,12 @@ type Config struct {
 	// first, creates wait for other regions, and fail while those are cut off.
 	WriteConsistency string
 
+	// BackupDir, unless it is empty, is the folder that gets a backup each BackupEvery, and keeps the last BackupKeep.
+	// Of the nodes that share a store and have one, one takes each backup.
+	BackupDir   string
+	BackupEvery time.Duration
+	BackupKeep  int
+
 	// RegionURL is where this region alone is reached. The ring commands show it, and links to it are refused.
 	RegionURL string
 
@@ -163,6 +169,8 @@ func DefaultConfig() Config {
 		MaxConnections:   20_000,
 		Cassandra:        Cassandra{Keyspace: "ringlet"},
 		WriteConsistency: "LOCAL_QUORUM",
+		BackupEvery:      24 * time.Hour,
+		BackupKeep:       7,
 		FailedLoginRate:  30,
 		UnknownCodeRate:  600,
 		TrustedProxies:   []string{"127.0.0.0/8", "::1"},

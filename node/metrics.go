@@ -34,6 +34,7 @@ func (n *Node) collect(out chan<- prometheus.Metric) {
 	n.collectLimits(out)
 	n.collectDeliveries(out)
 	n.collectStore(out)
+	n.collectBackups(out)
 }
 
 func (n *Node) collectServing(out scrape) {

@@ -27,6 +27,8 @@ import (
 	"ringlet/internal/server/redirect"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/audit"
+	"ringlet/internal/service/backup"
+	"ringlet/internal/service/backup/schedule"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/changes"
@@ -84,6 +86,8 @@ type Node struct {
 	bulk     *bulk.Service
 	tags     *tags.Service
 	uploads  *upload.Service
+	backups  *backup.Service
+	schedule *schedule.Schedule
 	visits   *redirect.Handler
 	api      *api.API
 	// purger is nil if there is no CDN to purge.
@@ -135,6 +139,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := n.cfg.checkBackups(); err != nil {
+		return err
+	}
 	if n.cpu, err = admission.NewCPU(); err != nil {
 		return err
 	}
@@ -177,6 +184,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 	})
 	n.registerWorkers()
 	if err := n.openReindex(ctx); err != nil {
+		return err
+	}
+	if err := n.openBackups(ctx); err != nil {
 		return err
 	}
 	if n.shared != nil {
@@ -238,6 +248,7 @@ func (n *Node) Run(ctx context.Context) error {
 	}
 	n.background(n.jobs.Run)
 	n.background(n.reindex.Run)
+	n.background(n.schedule.Run)
 	var servers sync.WaitGroup
 	ended := make(chan error, 1)
 	n.public.Start()
@@ -257,6 +268,7 @@ func (n *Node) Run(ctx context.Context) error {
 	n.stopping.Store(true)
 	n.cluster.Leave()
 	time.Sleep(n.cfg.DrainDelay)
+	n.backups.Stop()
 
 	stop, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()

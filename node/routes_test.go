@@ -91,6 +91,7 @@ var routes = map[string]route{
 	"GET /api/v1/blocklist":                {needs: operator},
 	"POST /api/v1/blocklist":               {needs: operator, body: `{"hosts": ["bad{N}.test"]}`},
 	"DELETE /api/v1/blocklist/{host}":      {needs: operator},
+	"GET /api/v1/backup":                   {needs: operator},
 	"GET /api/v1/ring":                     {needs: admin},
 	"GET /api/v1/ring/locate/{code}":       {needs: operator},
 	"PUT /api/v1/ring/drained/{region}":    {needs: operator},

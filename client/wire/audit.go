@@ -27,6 +27,7 @@ const (
 	BlockRemoved     Action = "block.removed"
 	RegionDrained    Action = "region.drained"
 	RegionResumed    Action = "region.resumed"
+	BackupStarted    Action = "backup.started"
 	SignedIn         Action = "session.signed-in"
 	SignedOut        Action = "session.signed-out"
 	WorkspaceEntered Action = "workspace.entered"
@@ -40,7 +41,7 @@ func Actions() []Action {
 		BatchCreated, BatchImported, TagUpdated, TagMoved, TagDeleted, LinksErased, JobUndone, JobStopped, JobFilesRemoved,
 		KeyCreated, KeyUpdated, KeyRevoked, MemberAdded, MemberUpdated, MemberRemoved,
 		DomainAdded, DomainUpdated, DomainRemoved, BlockAdded, BlockRemoved, RegionDrained, RegionResumed,
-		SignedIn, SignedOut, WorkspaceEntered, WorkspacesListed,
+		BackupStarted, SignedIn, SignedOut, WorkspaceEntered, WorkspacesListed,
 	}
 }
 

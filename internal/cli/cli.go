@@ -18,6 +18,7 @@ import (
 
 	"ringlet/internal/cli/admincmd"
 	"ringlet/internal/cli/auditcmd"
+	"ringlet/internal/cli/backupcmd"
 	"ringlet/internal/cli/console"
 	"ringlet/internal/cli/flags"
 	"ringlet/internal/cli/jobcmd"
@@ -99,6 +100,7 @@ A flag can also be set by the RINGLET_* variable shown beside it.`,
 		auditcmd.Audit(env),
 		transfercmd.Import(env),
 		transfercmd.Export(env),
+		backupcmd.Backup(env),
 		ringcmd.Region(env),
 		ringcmd.Ring(env),
 		servecmd.GeoDNS(env),

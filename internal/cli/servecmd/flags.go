@@ -55,9 +55,18 @@ func addNodeFlags(cmd *cobra.Command, cfg *node.Config, keyPairs *keyPairFlags) 
 	f.Var(flags.DurationOr(&cfg.DrainDelay, "0"), "drain-delay",
 		"`DURATION` for which a stopping server fails readiness but still serves")
 	f.Lookup("drain-delay").DefValue = link.FormatDuration(cfg.DrainDelay) // pflag does not show a default of "0"
+	addBackupFlags(cmd, cfg)
 	addPeopleFlags(f, cfg)
 	addCDNFlags(f, cfg)
 	addVisitorFlags(f, cfg)
+}
+
+func addBackupFlags(cmd *cobra.Command, cfg *node.Config) {
+	f := cmd.Flags()
+	f.StringVar(&cfg.BackupDir, "backup-dir", "", "keep scheduled backups in this `FOLDER`, best on another disk than the data")
+	_ = cmd.MarkFlagDirname("backup-dir") // fails only for a missing flag
+	f.Var(flags.Duration(&cfg.BackupEvery), "backup-every", "`DURATION` from one scheduled backup to the next")
+	f.Var(flags.Number(&cfg.BackupKeep, 1, 100_000), "backup-keep", "`NUMBER` of scheduled backups to keep")
 }
 
 func addPeopleFlags(f *pflag.FlagSet, cfg *node.Config) {

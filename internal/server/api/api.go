@@ -23,6 +23,7 @@ import (
 	"ringlet/internal/outbound/cdn"
 	"ringlet/internal/server/listener"
 	"ringlet/internal/service/access"
+	"ringlet/internal/service/backup"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/domains"
@@ -52,6 +53,7 @@ type Config struct {
 	Jobs      *jobs.Service
 	Bulk      *bulk.Service
 	History   *history.Service
+	Backups   *backup.Service
 	Domains   *domains.Set
 	Blocklist *blocklist.List
 	Guard     *access.Guard
@@ -128,6 +130,7 @@ func New(cfg Config) *API {
 	a.registerDomains()
 	a.registerBlocklist()
 	a.registerRing()
+	a.registerBackup()
 	a.registerHealth()
 	a.registerDocument()
 	return a

@@ -19,9 +19,8 @@ var errNoKey = errors.New("no key")
 
 // identify returns whom a request's Authorization stands for or, without that, its cookie.
 func (a *API) identify(req *fasthttp.RequestCtx) (*access.Principal, error) {
-	scheme, secret, _ := strings.Cut(string(req.Request.Header.Peek("Authorization")), " ")
-	if strings.EqualFold(scheme, "Bearer") && secret != "" {
-		key, err := a.cfg.Guard.Authenticate(strings.TrimSpace(secret))
+	if secret, given := bearerKey(req); given {
+		key, err := a.cfg.Guard.Authenticate(secret)
 		if err != nil {
 			return nil, a.refuseKey(req, err)
 		}
@@ -32,6 +31,11 @@ func (a *API) identify(req *fasthttp.RequestCtx) (*access.Principal, error) {
 		return nil, a.refuseKey(req, errNoKey)
 	}
 	return session.Who, checkSameOrigin(req)
+}
+
+func bearerKey(req *fasthttp.RequestCtx) (secret string, given bool) {
+	scheme, secret, _ := strings.Cut(string(req.Request.Header.Peek("Authorization")), " ")
+	return strings.TrimSpace(secret), strings.EqualFold(scheme, "Bearer") && secret != ""
 }
 
 // authorize returns who makes a call that needs a scope, in the workspace that it names, or nil if it needs none.
@@ -92,12 +96,18 @@ const (
 	csrfHeader    = "X-Ringlet-CSRF"
 )
 
-// checkSameOrigin refuses a change that another site had a browser send. No form
-// can set the header, and no script elsewhere may, since CORS is never granted.
+// checkSameOrigin refuses a change that another site had a browser send.
 func checkSameOrigin(req *fasthttp.RequestCtx) error {
-	if req.IsGet() || req.IsHead() {
+	if req.IsGet() || req.IsHead() || fromOwnScript(req) {
 		return nil
 	}
+	return link.Errorf(link.ErrForbidden, "a change by a signed-in browser must come from this site, with the header %s; "+
+		"programs send Authorization: Bearer KEY", csrfHeader)
+}
+
+// fromOwnScript reports whether a script of this site sent a request. No link or form
+// can set the header, and no script elsewhere may, since CORS is never granted.
+func fromOwnScript(req *fasthttp.RequestCtx) bool {
 	head := &req.Request.Header
 	same := true
 	if site := head.Peek("Sec-Fetch-Site"); len(site) > 0 {
@@ -107,9 +117,5 @@ func checkSameOrigin(req *fasthttp.RequestCtx) error {
 		// A proxy may have dropped the port.
 		same = err == nil && (strings.EqualFold(parsed.Host, string(req.Host())) || strings.EqualFold(parsed.Hostname(), string(req.Host())))
 	}
-	if !same || len(head.Peek(csrfHeader)) == 0 {
-		return link.Errorf(link.ErrForbidden, "a change by a signed-in browser must come from this site, with the header %s; "+
-			"programs send Authorization: Bearer KEY", csrfHeader)
-	}
-	return nil
+	return same && len(head.Peek(csrfHeader)) > 0
 }

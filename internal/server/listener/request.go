@@ -40,6 +40,8 @@ type request struct {
 	answered func()
 	// streamed says that [Stream] has begun the answer, and streamEnded that it has sent all of it.
 	streamed, streamEnded bool
+	// longestPause is from [AllowPauses].
+	longestPause time.Duration
 }
 
 // AfterAnswer has a function called when a request's answer has been sent, or has failed.

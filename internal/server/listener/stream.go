@@ -19,6 +19,11 @@ const (
 	untilClose = -2
 )
 
+// AllowPauses gives the client of a streamed answer another time than the usual half minute in which to take each piece of it.
+func AllowPauses(req *fasthttp.RequestCtx, longest time.Duration) {
+	connOf(req).request.longestPause = longest
+}
+
 // Stream sends what write writes as a request's answer, for as long as the client keeps reading, and then ends the
 // connection. The head goes out with the first byte, so if write fails before that the handler can still answer.
 // If it fails later, the connection is cut in a way that no client takes for the end of the body.
@@ -30,7 +35,10 @@ func Stream(ctx context.Context, req *fasthttp.RequestCtx, write func(context.Co
 	c := connOf(req)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(c.server.streams, cancel)()
+	defer context.AfterFunc(c.server.streams, func() {
+		cancel()
+		_ = c.socket.TCPConn.Close() // this ends a write that waits for the client
+	})()
 	s := &stream{ctx: ctx, conn: c, req: req, out: bufio.NewWriter(c.Conn)}
 	err := write(ctx, s)
 	if err == nil {
@@ -84,7 +92,7 @@ func (s *stream) Write(b []byte) (written int, err error) {
 		if err := s.ctx.Err(); err != nil {
 			return written, err
 		}
-		s.conn.socket.beginAnswer(false)
+		s.beginPiece()
 		n, err := body.Write(b[written:min(written+streamPiece, len(b))])
 		written += n
 		if err != nil {
@@ -94,8 +102,16 @@ func (s *stream) Write(b []byte) (written int, err error) {
 	return written, s.out.Flush()
 }
 
-func (s *stream) finish() error {
+// beginPiece starts the client's time again.
+func (s *stream) beginPiece() {
 	s.conn.socket.beginAnswer(false)
+	if pause := s.conn.request.longestPause; pause > 0 {
+		s.conn.socket.due = time.Now().Add(pause)
+	}
+}
+
+func (s *stream) finish() error {
+	s.beginPiece()
 	if err := s.begin(); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
+	"ringlet/internal/service/backup"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/domains"
@@ -51,6 +52,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&domains.Set{}:      {"Add": {admin}, "Update": {admin}, "Remove": {admin}},
 		&blocklist.List{}:   {"List": {admin}, "Add": {admin}, "Remove": {admin}},
 		&history.Service{}:  {"Events": {reader, writer}},
+		&backup.Service{}:   {"Download": {reader, writer, admin}},
 		&tags.Service{}:     {"List": {writer}},
 		&access.Guard{}: {
 			"Create": {reader, writer}, "List": {reader, writer}, "Edit": {reader, writer}, "Revoke": {reader, writer},

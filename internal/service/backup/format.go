@@ -28,6 +28,8 @@ type frame struct {
 	Header  *Header
 	Page    *Page
 	Summary *Summary
+	// Failure says why the writer gave up. It stands in the place of the summary.
+	Failure string
 }
 
 type checksum [sha256.Size]byte

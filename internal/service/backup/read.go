@@ -92,6 +92,9 @@ func (r *Reader) Next() (*Page, error) {
 		r.read.add(f.Page)
 		return f.Page, nil
 	}
+	if f.Failure != "" {
+		return nil, fmt.Errorf("%w, since the server gave up: %s", ErrCut, f.Failure)
+	}
 	if f.Summary == nil || *f.Summary != r.read.Summary {
 		return nil, r.damaged()
 	}

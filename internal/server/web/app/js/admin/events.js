@@ -38,6 +38,7 @@ export const ACTIONS = {
   "block.removed": "Host unblocked",
   "region.drained": "Region drained",
   "region.resumed": "Region resumed",
+  "backup.started": "Backup started",
   "session.signed-in": "Signed in",
   "session.signed-out": "Signed out",
   "workspace.entered": "Workspace entered",
@@ -75,7 +76,7 @@ function whatCell(event) {
 
 /** @param {Api.Event} event */
 function target({ action, target, domain, workspace, job }) {
-  if (action === "workspace.listed" || target === job) return "";
+  if (action === "workspace.listed" || action === "backup.started" || target === job) return "";
   if (action.startsWith("link.") && domain) {
     const link = { code: target, domain };
     return h("a", { class: "url", href: inWorkspace(workspace, linkPage(link)) }, shortName(link));

@@ -1,0 +1,4 @@
+package wire
+
+// MediaTypeBackup is the media type of a backup.
+const MediaTypeBackup = "application/vnd.ringlet.backup"
