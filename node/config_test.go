@@ -33,6 +33,7 @@ func TestBadConfigNamesItsFlag(t *testing.T) {
 		{"--schemes", func(c *node.Config) { c.Schemes = []string{"javascript"} }},
 		{"--oidc-client-id", func(c *node.Config) { c.OIDC.Issuer = "https://id.test" }},
 		{"--oidc-issuer", func(c *node.Config) { c.OIDC.Operators = []string{"ann@corp.test"} }},
+		{"--http-listen needs", func(c *node.Config) { c.HTTPListen = "127.0.0.1:0" }},
 		{"--tls-key", func(c *node.Config) { c.TLSCert = "cert.pem" }},
 		{"--tls-cert", func(c *node.Config) { c.TLSCert, c.TLSKey = "absent.pem", "absent.key" }},
 	} {

@@ -38,7 +38,7 @@ func TestEachDomainHasItsOwnCodesAndPages(t *testing.T) {
 	s.call(http.MethodPatch, domainsPath+"/short.test", object{"notFoundUrl": page}).is(200)
 	s.visit("none").leadsTo(page)
 	s.call(http.MethodPatch, domainsPath+"/go.test", object{"rootUrl": ""}).is(200)
-	s.visit("", "Host", "go.test").leadsTo("/-/")
+	s.visit("", "Host", "go.test").shows(404, "Ask")
 	s.visit("none", "Host", "go.test").shows(404, "Ask")
 
 	s.call(http.MethodDelete, domainsPath+"/go.test", nil).is(204)
@@ -53,6 +53,30 @@ func TestEachDomainHasItsOwnCodesAndPages(t *testing.T) {
 	}
 	s.call(http.MethodPost, domainsPath, object{"name": "loop.test", "notFoundUrl": "https://loop.test/404"}).refused(422, "notFoundUrl")
 	s.call(http.MethodDelete, domainsPath+"/short.test", nil).refused(422, "--base-url")
+}
+
+func TestAnAddedDomainLeadsToTheWebAppOnlyIfAsked(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.call(http.MethodPost, domainsPath, object{"name": "go.test"}).is(201)
+	root := func() reply { return s.visit("", "Host", "go.test") }
+	root().shows(404, "Link not found")
+	s.visit("").leadsTo("/-/")
+	s.editDomain("go.test", object{"notFoundUrl": page}).is(200)
+	root().leadsTo(page)
+
+	for typed, want := range map[string]string{
+		"/-/": "/-/", " /- ": "/-/", baseURL + "/-/": baseURL + "/-/", "Short.test/-": baseURL + "/-/", "https://go.test/-/": "https://go.test/-/",
+		"https://example.com/-/": "https://example.com/-/",
+	} {
+		s.editDomain("go.test", object{"rootUrl": typed}).is(200)
+		root().leadsTo(want)
+	}
+	s.editDomain("go.test", object{"rootUrl": baseURL}).refused(422, "own domain", "/-/ for the web app")
+	for _, loop := range []string{"https://go.test/", "https://go.test/sale/-/", "https://go.test?/-/", baseURL + "/sale#/-/"} {
+		s.editDomain("go.test", object{"rootUrl": loop}).refused(422, "own domain")
+	}
+	s.editDomain("go.test", object{"notFoundUrl": baseURL + "/-/"}).refused(422, "own domain")
 }
 
 func TestARemovedDomainIsGoneAndKeepsItsSettings(t *testing.T) {
@@ -107,7 +131,7 @@ func TestWWWMeansTheDomain(t *testing.T) {
 	s.visit("x", "Host", "www.short.test").leadsTo(page)
 	equal(t, "domain", s.get("x?domain=www.go.test").link(200).Domain, "go.test")
 	s.visit("", "Host", "go.test").leadsTo("https://www.go.test/")
-	s.visit("", "Host", "www.go.test").leadsTo("/-/") // and not round in a circle
+	s.visit("", "Host", "www.go.test").is(404) // and not round in a circle
 	s.call(http.MethodDelete, domainsPath+"/www.go.test", nil).is(404)
 
 	s.call(http.MethodPost, domainsPath, object{"name": "www.go.test"}).is(201)

@@ -130,6 +130,18 @@ func TestASignInBelongsToOneBrowserAndOneAttempt(t *testing.T) {
 		behindProxy := strings.Replace(moved, baseURL, "http://backend.test", 1)
 		mentions(t, opened(t, b, behindProxy).is(http.StatusFound).header.Get("Location"), provider.Issuer)
 	})
+	run("another scheme", func(t *testing.T, _ *oidc.Browser, _ func(string) string) {
+		from := func(page string) string {
+			return s.on(t).visit("-/login", "Host", "short.test", "Referer", page).is(http.StatusFound).header.Get("Location")
+		}
+		mentions(t, from("http://short.test/-/links"), loginURL)
+		mentions(t, from(baseURL+"/-/links"), provider.Issuer)
+	})
+	run("no base URL behind a proxy", func(t *testing.T, _ *oidc.Browser, _ func(string) string) {
+		local := start(t, signInAt(provider), func(c *node.Config) { c.BaseURL = "" })
+		local.visit("-/login", "Referer", baseURL+"/-/").shows(400, "The browser is at "+baseURL)
+		local.visit("-/login", "Referer", "http://localhost/-/").is(http.StatusFound)
+	})
 	run("another node", func(t *testing.T, b *oidc.Browser, authorize func(string) string) {
 		callback := authorize(b.Begin(loginPath))
 		b.Node = start(t, signInAt(provider)).node.URL()

@@ -5,7 +5,7 @@ type Domain struct {
 	Name            string `json:"name"`
 	Default         bool   `json:"default" doc:"The default domain answers for every host that is not another."`
 	URL             string `json:"url" doc:"What its short URLs start with."`
-	RootURL         string `json:"rootUrl" doc:"Where / leads. Empty means the web app."`
+	RootURL         string `json:"rootUrl" doc:"Where / leads; /-/ is the web app. Empty: that on the default domain, else not found."`
 	NotFoundURL     string `json:"notFoundUrl" doc:"Where unknown codes lead. Empty means a page."`
 	NotFoundMessage string `json:"notFoundMessage" doc:"The text of that page. Empty means Ringlet's own."`
 

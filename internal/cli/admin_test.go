@@ -86,11 +86,12 @@ func TestLifeOfADomain(t *testing.T) {
 	u.with("RINGLET_ROOT_URL=https://example.com/stray").ok("domain", "edit", "go.test", "--not-found-message", "Ask us.")
 	u.ok("domain", "edit", "short.test", "--not-found-url", "https://example.com/404")
 	contains(t, squeeze(u.ok("domain", "list")),
-		`short.test default (all) - https://example.com/404 go.test added (all) https://example.com/home "Ask us."`)
+		`short.test default (all) (the web app) https://example.com/404 go.test added (all) https://example.com/home "Ask us."`)
 	d := decode[wire.Domain](t, u.ok("domain", "edit", "go.test", "--root-url", "", "--json"))
 	if d.RootURL != "" || d.NotFoundMessage != "Ask us." {
 		t.Errorf("after clearing: %+v", d)
 	}
+	contains(t, u.ok("domain", "list"), "(as unknown codes)")
 
 	contains(t, u.with("RINGLET_NAME=go.test").fails(ExitUsage, "domain", "remove"), "missing the domain's name")
 	u.ok("domain", "delete", "go.test")

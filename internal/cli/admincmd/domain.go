@@ -58,7 +58,7 @@ func parseDomain(s string) (string, error) {
 
 func settingFlags(cmd *cobra.Command, settings *wire.DomainEdit) {
 	f := cmd.Flags()
-	f.Var(flags.OptionalText(&settings.RootURL), "root-url", "send visitors of the bare domain to this `URL`")
+	f.Var(flags.OptionalText(&settings.RootURL), "root-url", "send visitors of the bare domain to this `URL`, or with /-/ to the web app")
 	f.Var(flags.OptionalText(&settings.NotFoundURL), "not-found-url", "send visitors of an unknown code to this `URL`")
 	f.Var(flags.OptionalText(&settings.NotFoundMessage), "not-found-message", "show this `TEXT` on the page for an unknown code")
 	var names []string
@@ -149,7 +149,7 @@ func printDomain(s remote.Session, d *wire.Domain) error {
 		{"Domain", d.Name},
 		{"URL", d.URL},
 		{"Workspaces", describeWorkspaces(d)},
-		{"Root URL", markBlocked(d, "rootUrl", d.RootURL)},
+		{"Root URL", describeRoot(d)},
 		{"Not-found URL", markBlocked(d, "notFoundUrl", d.NotFoundURL)},
 		{"Not-found message", d.NotFoundMessage},
 		{"iOS app links", appFileURL(d, d.AppleAppSiteAssociation, "apple-app-site-association")},
@@ -177,7 +177,7 @@ func printDomains(s remote.Session, list *wire.Domains) error {
 		if unknown == "" && d.NotFoundMessage != "" {
 			unknown = `"` + console.Clip(d.NotFoundMessage, console.TitleWidth) + `"`
 		}
-		t.Row(d.Name, kind, describeWorkspaces(d), markBlocked(d, "rootUrl", d.RootURL), unknown)
+		t.Row(d.Name, kind, describeWorkspaces(d), describeRoot(d), unknown)
 	}
 	return t.Flush()
 }
@@ -188,6 +188,17 @@ func describeWorkspaces(d *wire.Domain) string {
 		return "(all)"
 	}
 	return strings.Join(d.Workspaces, ",")
+}
+
+// describeRoot says what visitors of a domain's / get.
+func describeRoot(d *wire.Domain) string {
+	switch {
+	case d.RootURL != "":
+		return markBlocked(d, "rootUrl", d.RootURL)
+	case d.Default:
+		return "(the web app)"
+	}
+	return "(as unknown codes)"
 }
 
 // markBlocked says so after the URL of a setting that visitors are not sent to.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/valyala/fasthttp"
@@ -89,33 +88,4 @@ func (a *API) refuseKey(req *fasthttp.RequestCtx, why error) error {
 	p := newProblem(http.StatusUnauthorized, detail)
 	p.headers = http.Header{"Www-Authenticate": {"Bearer"}}
 	return p
-}
-
-const (
-	sessionCookie = "ringlet_session"
-	csrfHeader    = "X-Ringlet-CSRF"
-)
-
-// checkSameOrigin refuses a change that another site had a browser send.
-func checkSameOrigin(req *fasthttp.RequestCtx) error {
-	if req.IsGet() || req.IsHead() || fromOwnScript(req) {
-		return nil
-	}
-	return link.Errorf(link.ErrForbidden, "a change by a signed-in browser must come from this site, with the header %s; "+
-		"programs send Authorization: Bearer KEY", csrfHeader)
-}
-
-// fromOwnScript reports whether a script of this site sent a request. No link or form
-// can set the header, and no script elsewhere may, since CORS is never granted.
-func fromOwnScript(req *fasthttp.RequestCtx) bool {
-	head := &req.Request.Header
-	same := true
-	if site := head.Peek("Sec-Fetch-Site"); len(site) > 0 {
-		same = string(site) == "same-origin"
-	} else if origin := head.Peek("Origin"); len(origin) > 0 {
-		parsed, err := url.Parse(string(origin))
-		// A proxy may have dropped the port.
-		same = err == nil && (strings.EqualFold(parsed.Host, string(req.Host())) || strings.EqualFold(parsed.Hostname(), string(req.Host())))
-	}
-	return same && len(head.Peek(csrfHeader)) > 0
 }

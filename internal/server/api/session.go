@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -13,7 +14,10 @@ import (
 	"ringlet/internal/service/access"
 )
 
-const signInOperation = "signIn"
+const (
+	sessionCookie   = "ringlet_session"
+	signInOperation = "signIn"
+)
 
 func (a *API) registerSession() {
 	open := a.operations("Browser sessions", public)
@@ -75,7 +79,7 @@ func (a *API) enterAny(ctx context.Context, who *access.Principal) *access.Princ
 
 func (a *API) signIn(ctx context.Context, _ *access.Principal, in *Input[wire.SignIn]) (*wire.Session, error) {
 	req := callOf(ctx).req
-	if err := checkSameOrigin(req); err != nil {
+	if err := cmp.Or(checkSameOrigin(req), checkCookieWillStay(req)); err != nil {
 		return nil, err
 	}
 	secret := strings.TrimSpace(in.Body.value.Key)

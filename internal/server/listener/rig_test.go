@@ -62,7 +62,12 @@ type client struct {
 
 func dial(t *testing.T, s *Server, secure *tls.Config) *client {
 	t.Helper()
-	conn, err := net.Dial("tcp", s.port.Addr().String())
+	return dialPort(t, s.port, secure)
+}
+
+func dialPort(t *testing.T, port net.Listener, secure *tls.Config) *client {
+	t.Helper()
+	conn, err := net.Dial("tcp", port.Addr().String())
 	rig.Check(t, err)
 	if secure != nil {
 		conn = tls.Client(conn, secure)

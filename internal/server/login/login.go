@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -28,9 +27,6 @@ const (
 )
 
 const (
-	// movedParam marks a request that was sent to the base URL. If its Host still differs, a proxy rewrites that.
-	movedParam = "moved"
-
 	// recentCookie ends just before the session that it came with. So whoever has it and signs in again has signed
 	// out, and must be asked for an account: the provider would otherwise sign the last one in without a word.
 	recentCookie = "ringlet_signed_in"
@@ -96,11 +92,8 @@ func (h *Handler) Serve(req *fasthttp.RequestCtx) {
 }
 
 func (h *Handler) begin(req *fasthttp.RequestCtx) {
-	query := req.QueryArgs()
-	next := pageOrHome(string(query.Peek("next")))
-	// A cookie that was set on another host would not reach the callback.
-	if !strings.EqualFold(string(req.Host()), h.cfg.Base.Host) && !query.Has(movedParam) {
-		sendTo(req, h.cfg.Base.String()+startURL(next)+"&"+movedParam+"=1")
+	next := pageOrHome(string(req.QueryArgs().Peek("next")))
+	if h.moveToBase(req, next) {
 		return
 	}
 	release, ok := h.admit(req)

@@ -11,13 +11,16 @@ import (
 	"ringlet/internal/server/redirect"
 )
 
-// page tells a person why they are not signed in. The cause is in the log, and never here.
+// page tells a person why they are not signed in. What the provider said is in the log, and never here.
 type page struct {
 	status      int
 	title, text string
 }
 
-const askOperator = "If it happens again, tell whoever runs Ringlet: the server's log has the reason."
+const (
+	askOperator       = "If it happens again, tell whoever runs Ringlet: the server's log has the reason."
+	wrongAddressTitle = "Company sign-in is set up for another address"
+)
 
 var (
 	notSetUpPage    = page{http.StatusNotFound, "Company sign-in is not set up", "This server takes only API keys."}
@@ -61,7 +64,7 @@ func pageForRefusal(code string) page {
 // write offers the ways to get to the page next after all.
 func (p page) write(req *fasthttp.RequestCtx, next string) {
 	ways := `<p style="margin-top: 1rem"><a style="color: var(--accent)" href="` + html.EscapeString(next) + `">Sign in with a key</a></p>`
-	if p != notSetUpPage {
+	if p != notSetUpPage && p.title != wrongAddressTitle {
 		ways = `<a class="button" style="margin-top: 1.5rem" href="` + html.EscapeString(startURL(next)) + `">Try again</a>` + ways
 	}
 	if p.status == http.StatusServiceUnavailable {

@@ -2,7 +2,6 @@
 package redirect
 
 import (
-	"cmp"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -90,9 +89,21 @@ func (h *Handler) Serve(ctx *fasthttp.RequestCtx) {
 	case code != "" || domain.Removed:
 		h.Follow(ctx, code)
 	case opens(ctx):
-		writePlainRedirect(ctx, cmp.Or(domain.RootURL, "/-/"))
+		h.serveRoot(ctx, domain)
 	default:
 		h.refuseMethod(ctx)
+	}
+}
+
+// serveRoot does not show a brand's visitors the sign-in page unless the domain asks for that.
+func (h *Handler) serveRoot(ctx *fasthttp.RequestCtx, domain *domains.Domain) {
+	switch {
+	case domain.RootURL != "":
+		writePlainRedirect(ctx, domain.RootURL)
+	case domain.ID == link.DefaultDomain:
+		writePlainRedirect(ctx, domains.AppPath)
+	default:
+		h.writeUnknown(ctx, domain)
 	}
 }
 

@@ -192,7 +192,7 @@ func (s *Set) apply(ctx context.Context, d *Domain, name string, edit wire.Domai
 	if err := d.setAppFiles(&edit); err != nil {
 		return err
 	}
-	if err := s.setURL(&d.RootURL, edit.RootURL, "rootUrl", name); err != nil {
+	if err := s.setRootURL(d, edit.RootURL, name); err != nil {
 		return err
 	}
 	if edit.NotFoundMessage != nil {

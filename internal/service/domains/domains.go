@@ -33,7 +33,7 @@ const defaultEntry = "*"
 // Domain is one short domain. Its JSON is stored.
 type Domain struct {
 	ID link.DomainID `json:"id"`
-	// RootURL is where / leads. Empty means the web app.
+	// RootURL is where / leads. Empty means the web app on the default domain, and on any other what unknown codes get.
 	RootURL string `json:"rootUrl,omitempty"`
 	// NotFoundURL is where unknown codes lead. Empty means a page, with NotFoundMessage if set.
 	NotFoundURL     string `json:"notFoundUrl,omitempty"`

@@ -10,7 +10,7 @@ import { frame } from "./shell/frame.js";
 import { cover, showGate, uncover } from "./shell/gate.js";
 import { noAccess } from "./shell/noaccess.js";
 import { startRouter } from "./shell/router.js";
-import { SIGNED_IN_PAGE, signedInGate, signInAgain, signInGate } from "./shell/signin.js";
+import { lostCookie, SIGNED_IN_PAGE, signedInGate, signInAgain, signInGate } from "./shell/signin.js";
 import { tellOtherWindows, watchSession } from "./shell/watch.js";
 import { clearSignedOutErrors } from "./ui/form.js";
 import { failure } from "./ui/states.js";
@@ -111,7 +111,7 @@ async function useKey(key) {
     await signIn(key);
     tellOtherWindows();
     const now = await currentSession();
-    if (!now.signedIn) throw new Problem(0, "The key is right, but this browser did not keep the sign-in. Allow cookies for this site.");
+    if (!now.signedIn) throw new Problem(0, lostCookie());
     follow(now, true);
   } finally {
     signingIn = false;

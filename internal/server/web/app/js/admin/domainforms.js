@@ -112,8 +112,13 @@ function whatChanged(before, after) {
   return `Somebody has changed this domain meanwhile.${news.join("")}`;
 }
 
-/** @type {(first: Settings, workspaces: Api.Workspace[]) => {element: Child, value: () => Settings, set: (to: Settings) => void}} */
+/**
+ * @param {Settings & {default?: boolean}} first
+ * @param {Api.Workspace[]} workspaces
+ * @returns {{element: Child, value: () => Settings, set: (to: Settings) => void}}
+ */
 function settingsFields(first, workspaces) {
+  const emptyRoot = first.default ? "Empty opens this app." : "Empty treats it as an unknown code, and /-/ opens this app.";
   const rootUrl = urlInput("rootUrl");
   const notFoundUrl = urlInput("notFoundUrl");
   const message = input("notFoundMessage");
@@ -154,7 +159,7 @@ function settingsFields(first, workspaces) {
   const element = [
     field(LABELS.workspaces, users, "Links that exist keep working, whatever you choose."),
     picker,
-    field(LABELS.rootUrl, rootUrl, "For visitors who type only the domain. Empty opens this app."),
+    field(LABELS.rootUrl, rootUrl, `For visitors who type only the domain. ${emptyRoot}`),
     field(LABELS.notFoundUrl, notFoundUrl, "Empty shows a “Link not found” page."),
     field(LABELS.notFoundMessage, message, "Empty shows the standard words."),
     appFiles.element,

@@ -45,7 +45,7 @@ export function domainsPage({ session, signal }) {
       sectionHeader([name, " ", domain.default && badge("Default", "good")], session.operator && controls(domain)),
       facts([
         ["New links", [users, !allowed && hint(`The workspace ${session.workspace} cannot make links on it.`)]],
-        ["Bare address", outcome(domain, "rootUrl", "Leads to ", "Opens this app")],
+        ["Bare address", bareAddress(domain)],
         ["Unknown codes", outcome(domain, "notFoundUrl", "Lead to ", notFoundPage)],
         ["App links", servedAppFiles(domain)],
       ]));
@@ -58,6 +58,12 @@ export function domainsPage({ session, signal }) {
     list.keepFresh("The domains could not be read just now. This is how they last looked."),
     list.element,
   ];
+}
+
+/** @type {(domain: Api.Domain) => Child} */
+function bareAddress(domain) {
+  if (domain.rootUrl === "/-/") return "Opens this app";
+  return outcome(domain, "rootUrl", "Leads to ", domain.default ? "Opens this app" : "Is treated as an unknown code");
 }
 
 /**

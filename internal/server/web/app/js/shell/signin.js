@@ -67,6 +67,15 @@ function waysIn(company, useKey) {
   ];
 }
 
+/** Says why a sign-in that the server accepted did not last. */
+export function lostCookie() {
+  const advice = isSecureContext
+    ? "Allow cookies for this site."
+    : `At ${location.origin} a browser drops a Secure cookie, and lets none replace one from HTTPS: ` +
+      "open the app over HTTPS, or clear this site’s cookies and allow new ones.";
+  return `The key is right, but the sign-in’s cookie did not come back. ${advice} A proxy must pass Cookie and Set-Cookie under /api/.`;
+}
+
 /** @param {string} detail the API's */
 const refusal = (detail) =>
   detail.includes("expired")
