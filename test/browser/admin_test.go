@@ -133,6 +133,7 @@ func TestAnOperatorManagesDomains(t *testing.T) {
 	p.click("Add domain")
 	p.fill("Domain", name)
 	p.click("Add domain")
+	p.sees("Is treated as an unknown code")
 	p.click("Edit " + name)
 	p.fill("Bare address leads to", s.shop+"/home")
 	p.click("Save changes")

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -19,61 +16,31 @@ import (
 // nginxConfig has the directives that ingress-nginx makes of an Ingress's annotations.
 // Each placeholder is an annotation's name and the controller's default.
 const nginxConfig = `
-daemon off; master_process off; pid nginx.pid; error_log stderr;
-events {}
-http {
-	access_log off;
-	client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
-	large_client_header_buffers 4 8k;
-	server {
-		listen ${listen};
-		location / {
-			client_max_body_size ${proxy-body-size 1m};
-			proxy_buffering ${proxy-buffering off};
-			proxy_buffer_size ${proxy-buffer-size 4k};
-			proxy_buffers ${proxy-buffers-number 4} ${proxy-buffer-size 4k};
-			proxy_busy_buffers_size ${proxy-busy-buffers-size 8k};
-			proxy_request_buffering ${proxy-request-buffering on};
-			proxy_read_timeout ${proxy-read-timeout 60}s;
-			proxy_send_timeout ${proxy-send-timeout 60}s;
-			proxy_http_version 1.1;
-			proxy_set_header Host $$http_host;
-			proxy_pass ${origin};
-		}
-	}
+large_client_header_buffers 4 8k;
+location / {
+	client_max_body_size ${proxy-body-size 1m};
+	proxy_buffering ${proxy-buffering off};
+	proxy_buffer_size ${proxy-buffer-size 4k};
+	proxy_buffers ${proxy-buffers-number 4} ${proxy-buffer-size 4k};
+	proxy_busy_buffers_size ${proxy-busy-buffers-size 8k};
+	proxy_request_buffering ${proxy-request-buffering on};
+	proxy_read_timeout ${proxy-read-timeout 60}s;
+	proxy_send_timeout ${proxy-send-timeout 60}s;
+	proxy_http_version 1.1;
+	proxy_set_header Host $$http_host;
+	proxy_pass ${origin};
 }`
 
 // startNginx runs a real nginx in front of origin, as the chart's Ingress configures it.
 func startNginx(t *testing.T, origin string, args ...string) *rig.Client {
 	t.Helper()
-	nginx, err := exec.LookPath("nginx")
-	if err != nil {
-		nginx = "/usr/sbin/nginx"
-	}
-	Need(t, nginx)
 	annotations := annotationsOf(t, "Ingress", append(args, "--set", withIngress)...)
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	rig.Check(t, err)
-	address := free.Addr().String()
 	config := os.Expand(nginxConfig, func(placeholder string) string {
 		name, fallback, _ := strings.Cut(placeholder, " ")
-		ours := map[string]string{"listen": address, "origin": origin, "$": "$"}
+		ours := map[string]string{"origin": origin, "$": "$"}
 		return cmp.Or(ours[name], annotations["nginx.ingress.kubernetes.io/"+name], fallback)
 	})
-	dir := t.TempDir()
-	rig.Check(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), []byte(config), 0o600))
-	rig.Check(t, free.Close())
-	process, err := rig.Launch(exec.Command(nginx, "-p", dir, "-c", "nginx.conf", "-e", "stderr"))
-	rig.Check(t, err)
-	t.Cleanup(func() { _ = process.Stop() })
-	c := rig.NewClient(address, rig.AdminKey)
-	rig.Eventually(t, func() error {
-		if process.Exited() {
-			t.Fatal(process.Stderr())
-		}
-		return c.Call(http.MethodGet, "/-/readyz", nil, nil, http.StatusOK)
-	})
-	return c
+	return rig.NewClient(rig.Nginx(t, config), rig.AdminKey)
 }
 
 func testIngressLimits(t *testing.T, origin string) {

@@ -2,6 +2,7 @@ package servecmd
 
 import (
 	"os"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -38,4 +39,12 @@ func (k *keyPairFlags) pairs() (pairs []node.KeyPair, err error) {
 		pairs = append(pairs, node.KeyPair{CertFile: cert, KeyFile: k.keys[i]})
 	}
 	return pairs, nil
+}
+
+// clientURL returns where a command on this machine reaches a node. A certificate has the base URL's name, and hardly the local address.
+func clientURL(n *node.Node, baseURL string) string {
+	if strings.HasPrefix(n.URL(), "https://") && strings.HasPrefix(baseURL, "https://") {
+		return baseURL
+	}
+	return n.URL()
 }

@@ -75,6 +75,6 @@ func serve(ctx context.Context, env console.Env, cfg node.Config, log logOptions
 	if err != nil {
 		return err
 	}
-	first.suggest(n.URL())
+	first.suggest(clientURL(n, cfg.BaseURL))
 	return n.Run(ctx)
 }
