@@ -45,6 +45,15 @@ func workerLease(worker int) string {
 	return fmt.Sprintf("worker-%02d", worker)
 }
 
+// WorkerLeases returns the names of the workers' rows.
+func WorkerLeases() []string {
+	names := make([]string, Workers)
+	for worker := range names {
+		names[worker] = workerLease(worker)
+	}
+	return names
+}
+
 // Advance makes leases safe to use after they were restored from a backup,
 // which has forgotten the grants made since. It frees every worker number with
 // a ceiling of at least now+by, and moves the compact counter on by codes.

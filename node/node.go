@@ -3,6 +3,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -214,11 +215,14 @@ func (n *Node) startCodes(ctx context.Context) error {
 		Codec: codec, Leases: n.store, Datacenter: region.Number, Scatter: n.shared == nil, Now: n.cfg.Now, Logger: n.cfg.Logger,
 		Label: cluster.HolderLabel(),
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		n.closeWithin(3*time.Second, n.codes.Close, slog.LevelWarn, "the worker number stays taken until its lease lapses")
 	}
-	n.closeWithin(3*time.Second, n.codes.Close, slog.LevelWarn, "the worker number stays taken until its lease lapses")
-	return nil
+	if n.shared != nil {
+		// A restore holds every worker number, so its message is the clearer one.
+		return cmp.Or(n.shared.ConfirmOpen(ctx), err)
+	}
+	return err
 }
 
 func (n *Node) ready(context.Context) error {

@@ -28,10 +28,24 @@ func (s *Store) AppendEvent(ctx context.Context, entry audit.Entry) error {
 		_, written := s.auditHeads.GetIfPresent(partition{list, slot})
 		return !written
 	})
-	part := slot
-	if first {
-		part = auditHeadOf(entry.ID)
+	if err := s.session().execBatch(ctx, s.eventRows(entry, auditPartOf(entry.ID, first))); err != nil || !first {
+		return err
 	}
+	for _, list := range entry.Lists {
+		s.auditHeads.Set(partition{list, slot}, struct{}{})
+	}
+	return nil
+}
+
+// auditPartOf returns where an event goes, given whether it is the first of one of its lists in its slot.
+func auditPartOf(id link.ID, first bool) int64 {
+	if first {
+		return auditHeadOf(id)
+	}
+	return auditSlotOf(id)
+}
+
+func (s *Store) eventRows(entry audit.Entry, part int64) []statement {
 	var until time.Time
 	if s.auditRetention > 0 {
 		// An event in the head must last as long as the rest of its slot.
@@ -44,11 +58,5 @@ func (s *Store) AppendEvent(ctx context.Context, entry audit.Entry) error {
 			s.ttl(until), value, entry.Workspace, part, list[:], entry.ID[:])
 		value = []byte{}
 	}
-	if err := s.session().execBatch(ctx, rows); err != nil || !first {
-		return err
-	}
-	for _, list := range entry.Lists {
-		s.auditHeads.Set(partition{list, slot}, struct{}{})
-	}
-	return nil
+	return rows
 }

@@ -17,6 +17,7 @@ import (
 
 // regionEntry is an entry in the list of regions, which only grows. Its index is
 // the region's number. If a name is there twice, the later entry counts.
+// An entry without a name holds a number whose codes a restored backup has used.
 type regionEntry struct {
 	Name string `json:"name"`
 	// Since is when the region was added, in Unix microseconds.
@@ -39,6 +40,8 @@ type catalog struct {
 	regions    []regionEntry
 	// storedRegions is regions as stored, for the condition of a swap.
 	storedRegions []byte
+	// restoring is set from the start of a restore to its end.
+	restoring bool
 }
 
 // number returns a region's number, or -1.
@@ -49,6 +52,12 @@ func (c *catalog) number(region string) int {
 		}
 	}
 	return -1
+}
+
+// inUse reports whether a number is that of one of the keyspace's regions.
+func (c *catalog) inUse(number int) bool {
+	name := c.regions[number].Name
+	return c.replicas[name] > 0 && c.number(name) == number
 }
 
 // missingAdditions returns those of the [additions] that the keyspace lacks.
@@ -152,7 +161,9 @@ func (c *catalog) readMeta(ctx context.Context, s *session, keyspace string, lev
 		var damage error
 		switch name {
 		case metaSchema:
-			c.version, damage = strconv.Atoi(string(value))
+			var version string
+			version, c.restoring = strings.CutSuffix(string(value), restoreMark)
+			c.version, damage = strconv.Atoi(version)
 		case metaShuffleKey:
 			c.shuffleKey = value
 		case metaRegions:
@@ -168,6 +179,8 @@ func (c *catalog) readMeta(ctx context.Context, s *session, keyspace string, lev
 
 // refusal is an error that waiting will not fix.
 type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
 
 func refusef(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
 
@@ -191,6 +204,17 @@ func (c *catalog) checkDatacenter(region string) error {
 
 // checkServable refuses a keyspace that a node of the region cannot serve from.
 func (c *catalog) checkServable(keyspace, region string) error {
+	return cmp.Or(c.checkMigrated(keyspace, region), c.checkNotRestoring(keyspace))
+}
+
+func (c *catalog) checkNotRestoring(keyspace string) error {
+	if c.restoring {
+		return refusef("a restore into the keyspace %s has not finished: wait for it, or if it has stopped run `ringlet restore` again", keyspace)
+	}
+	return nil
+}
+
+func (c *catalog) checkMigrated(keyspace, region string) error {
 	if err := cmp.Or(c.checkDatacenter(region), c.checkNotNewer(keyspace)); err != nil {
 		return err
 	}

@@ -161,18 +161,21 @@ func (s *Store) fold(ctx context.Context, subject clicks.Subject) error {
 	}
 	statements := append(p.moveHead(&old, &next), p.rememberSources(displaced)...)
 	damaged := folder.Fold(func(row clicks.Row) []byte { return stored[row] }, func(row clicks.Row, value []byte) {
-		var ttl int
-		if s.retention > 0 {
-			ttl = s.ttl(row.Expiry(s.retention))
-		}
 		const update = "UPDATE clicks USING TTL ? SET detail = ? WHERE subject = ? AND region = ? AND level = ? AND at = ? AND source = 0"
-		statements = append(statements, cql(update, ttl, bytes.Clone(value), p.subject, p.region, levelOf(row.Day), int64(row.Start)))
+		statements = append(statements, cql(update, s.rowTTL(row), bytes.Clone(value), p.subject, p.region, levelOf(row.Day), int64(row.Start)))
 	})
 	s.damage.Note(s.logger, subject, damaged)
 	if more {
 		defer s.folds.add(subject)
 	}
 	return p.session.casBatch(ctx, gocql.LocalSerial, statements) // if another fold came first, there is nothing to do
+}
+
+func (s *Store) rowTTL(row clicks.Row) int {
+	if s.retention == 0 {
+		return 0
+	}
+	return s.ttl(row.Expiry(s.retention))
 }
 
 // include adds a delta to the head, and returns the sources that had to make room for its own.

@@ -54,7 +54,12 @@ func purgePartition(slot int64, shard int) partition {
 // schedule adds to the list of purges. A time in the past becomes now, so that the sweeper has not passed it.
 func (s *Store) schedule(ctx context.Context, purges []purge) error {
 	w := s.newIndexWrite()
-	now := s.now()
+	w.schedule(purges)
+	return w.flush(ctx)
+}
+
+func (w *indexWrite) schedule(purges []purge) {
+	now := w.store.now()
 	for _, p := range purges {
 		switch {
 		case p.at.Before(now):
@@ -64,7 +69,6 @@ func (s *Store) schedule(ctx context.Context, purges []purge) error {
 		}
 		w.put(purgePartition(slotOf(p.at), int(p.ID[15]%shards)), p.ID, p.Key.Append(nil), link.FirstRevision, p.at.Add(purgeListLife))
 	}
-	return w.flush(ctx)
 }
 
 // checkTotalsSoon has the sweeper check that the entries' links still exist.

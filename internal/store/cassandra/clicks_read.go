@@ -56,10 +56,16 @@ func (p clickPartition) head(ctx context.Context) (h clickHead, clicked bool, er
 	var first delta
 	clicked, err = p.session.one(ctx, cql(selectDeltas+" LIMIT 1", p.subject, p.region), first.fields()...)
 	if clicked && first.at == 0 {
-		h = clickHead{Count: first.Count, mark: first.sequence}
-		h.decode(first.detail)
+		h = first.asHead()
 	}
 	return h, clicked, err
+}
+
+// asHead returns what the row at time zero holds.
+func (d *delta) asHead() clickHead {
+	h := clickHead{Count: d.Count, mark: d.sequence}
+	h.decode(d.detail)
+	return h
 }
 
 // unfolded returns the deltas that a head lacks, oldest first and without copies.
@@ -69,6 +75,11 @@ func (p clickPartition) unfolded(ctx context.Context, h *clickHead, limit int) (
 	if len(deltas) == limit {
 		cutAt = deltas[limit-1].at
 	}
+	return h.withoutRepeats(deltas), cutAt, err
+}
+
+// withoutRepeats drops the copies of deltas that the head has, or that come earlier.
+func (h *clickHead) withoutRepeats(deltas []delta) []delta {
 	folded := make(map[int64]int64, len(h.sources))
 	for _, m := range h.sources {
 		folded[m.source] = m.sequence
@@ -78,7 +89,7 @@ func (p clickPartition) unfolded(ctx context.Context, h *clickHead, limit int) (
 		repeat := seen[d.sourceMark] || d.sequence <= folded[d.source]
 		seen[d.sourceMark] = true
 		return repeat
-	}), cutAt, err
+	})
 }
 
 // noLimit is a limit that no partition reaches.
@@ -136,9 +147,11 @@ func (s *Store) ClickTotals(ctx context.Context, subjects []clicks.Subject) ([]c
 	})
 }
 
+func (h *clickHead) isDated() bool { return h.People == 0 || h.opened != (clicks.Opened{}) }
+
 // undated returns when the people of a head clicked, if it does not say so itself.
 func (p clickPartition) undated(ctx context.Context, h *clickHead) (clicks.Opened, error) {
-	if h.People == 0 || h.opened != (clicks.Opened{}) || clicks.Subject(p.subject).IsTag() {
+	if h.isDated() || clicks.Subject(p.subject).IsTag() {
 		return clicks.Opened{}, nil
 	}
 	days := map[clicks.Row][]byte{}

@@ -28,6 +28,9 @@ func (s *Store) now() time.Time { return time.UnixMicro(s.local.lastPing.Load().
 // lastTTLDate is shortly before Cassandra's default storage format runs out.
 const lastTTLDate = 2_145_916_800 // 2038-01-01
 
+// ttlSlack seconds are added to a TTL, since Cassandra counts from the start of the current second.
+const ttlSlack = 2
+
 // ttl returns the seconds until a purge time, at least one. It returns zero, which means for
 // ever, if there is no such time or Cassandra cannot count that far. That is safe: the
 // record's own times decide what is served, and the TTL only frees the space.
@@ -35,8 +38,15 @@ func (s *Store) ttl(purgeAt time.Time) int {
 	if purgeAt.IsZero() || purgeAt.Unix() >= lastTTLDate {
 		return 0
 	}
-	// Cassandra counts from the start of the current second.
-	return int(max(purgeAt.Unix()-s.now().Unix()+2, 1))
+	return int(max(purgeAt.Unix()-s.now().Unix()+ttlSlack, 1))
+}
+
+// until reverses ttl, for the seconds that a cell has left.
+func (s *Store) until(ttl int) time.Time {
+	if ttl == 0 {
+		return time.Time{}
+	}
+	return time.Unix(s.now().Unix()+int64(ttl)-ttlSlack, 0).UTC()
 }
 
 const (

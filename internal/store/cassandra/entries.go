@@ -29,17 +29,25 @@ const (
 	watchersNeed = 2 * pollEvery
 )
 
+const entryColumns = "name, value, WRITETIME(until), until"
+
+type entryRow struct {
+	name           string
+	value          []byte
+	version, until int64
+}
+
+func (r *entryRow) fields() []any { return []any{&r.name, &r.value, &r.version, &r.until} }
+
+func (r *entryRow) entry() registry.Entry {
+	return registry.Entry{Name: r.name, Value: r.value, Version: r.version, Until: link.FromMillis(r.until)}
+}
+
 func readEntries(ctx context.Context, s *session, table string) ([]registry.Entry, error) {
-	type row struct {
-		registry.Entry
-		until int64
-	}
-	rows, err := all(ctx, s, cql("SELECT name, value, WRITETIME(until), until FROM registries WHERE registry = ?", table),
-		func(r *row) []any { return []any{&r.Name, &r.Value, &r.Version, &r.until} })
+	rows, err := all(ctx, s, cql("SELECT "+entryColumns+" FROM registries WHERE registry = ?", table), (*entryRow).fields)
 	entries := make([]registry.Entry, len(rows))
-	for i, r := range rows {
-		entries[i] = r.Entry
-		entries[i].Until = link.FromMillis(r.until)
+	for i := range rows {
+		entries[i] = rows[i].entry()
 	}
 	return entries, err
 }
@@ -79,9 +87,7 @@ func (s *Store) writeEntries(ctx context.Context, r *region, table string, entri
 	for chunk := range slices.Chunk(entries, entryBatchRows) {
 		statements := make([]statement, len(chunk))
 		for i, e := range chunk {
-			// A removal is an empty value: a tombstone would be forgotten, and the row come back from another region.
-			statements[i] = cql("UPDATE registries USING TIMESTAMP ? AND TTL ? SET value = ?, until = ? WHERE registry = ? AND name = ?",
-				e.Version, s.ttl(e.Until), append([]byte{}, e.Value...), link.Millis(e.Until), table, e.Name)
+			statements[i] = s.entryStatement(table, e)
 		}
 		if err := r.session().execBatch(ctx, statements); err != nil {
 			return err
@@ -93,7 +99,15 @@ func (s *Store) writeEntries(ctx context.Context, r *region, table string, entri
 		[]byte(rand.Text()), stampsOf(r), fmt.Sprintf("%s %d", table, s.slot)))
 }
 
-func stampsOf(r *region) string { return fmt.Sprintf("stamps-%d", r.number) }
+// entryStatement writes a removal as an empty value: a tombstone would be forgotten, and the row come back from another region.
+func (s *Store) entryStatement(table string, e registry.Entry) statement {
+	return cql("UPDATE registries USING TIMESTAMP ? AND TTL ? SET value = ?, until = ? WHERE registry = ? AND name = ?",
+		e.Version, s.ttl(e.Until), append([]byte{}, e.Value...), link.Millis(e.Until), table, e.Name)
+}
+
+const stampsPrefix = "stamps-"
+
+func stampsOf(r *region) string { return fmt.Sprint(stampsPrefix, r.number) }
 
 // WatchEntries implements [registry.Store]. It is called before [Store.Follow].
 func (s *Store) WatchEntries(table string, merge func([]registry.Entry)) { s.watchers[table] = merge }

@@ -56,15 +56,20 @@ func (s *Store) Insert(ctx context.Context, records []link.Record) []error {
 	return errs
 }
 
+const (
+	writeGenerated = "UPDATE links USING TIMESTAMP ? AND TTL ? SET record = ? WHERE domain = ? AND code = ?"
+	// aboveInserts is a timestamp above that of any generated link.
+	aboveInserts = 1e13
+)
+
 // insertTimestamp is far below any clock's microseconds, so that conditional
 // writes outrank it. It falls with time, so that if a code were ever issued
 // twice, the first link would keep it.
-func insertTimestamp(id link.ID) int64 { return max(1e13-id.Time().UnixMilli(), 1) }
+func insertTimestamp(id link.ID) int64 { return max(aboveInserts-id.Time().UnixMilli(), 1) }
 
 func (s *Store) insert(ctx context.Context, r *link.Record) error {
 	session := s.session()
-	write := cql("UPDATE links USING TIMESTAMP ? AND TTL ? SET record = ? WHERE domain = ? AND code = ?",
-		insertTimestamp(r.ID), s.ttl(r.PurgeAt), r.Append(nil), int32(r.Key.Domain), r.Key.Code)
+	write := cql(writeGenerated, insertTimestamp(r.ID), s.ttl(r.PurgeAt), r.Append(nil), int32(r.Key.Domain), r.Key.Code)
 	if err := session.exec(ctx, write.at(s.writeLevel)); err != nil {
 		return err
 	}

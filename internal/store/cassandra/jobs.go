@@ -55,9 +55,12 @@ func (s *Store) SwapJobRow(ctx context.Context, old []byte, next jobs.Row, until
 
 // PutPart implements [jobs.Files].
 func (s *Store) PutPart(ctx context.Context, file jobs.File, part jobs.Part) error {
-	st := cql("UPDATE job_files USING TTL ? SET data = ? WHERE job = ? AND name = ? AND number = ?",
+	return s.writeFile(ctx, s.partStatement(file, part))
+}
+
+func (s *Store) partStatement(file jobs.File, part jobs.Part) statement {
+	return cql("UPDATE job_files USING TTL ? SET data = ? WHERE job = ? AND name = ? AND number = ?",
 		s.ttl(file.Until()), append([]byte{}, part.Data...), file.Job[:], string(file.Name), part.Number)
-	return s.writeFile(ctx, st)
 }
 
 // NextPart implements [jobs.Files].

@@ -31,16 +31,23 @@ func (l leaseRows) Leases(ctx context.Context) (map[string]idgen.Lease, error) {
 }
 
 func (l leaseRows) SwapLease(ctx context.Context, name string, old, next idgen.Lease) (current idgen.Lease, swapped bool, err error) {
-	var holder, ceiling any
-	if old != (idgen.Lease{}) {
-		holder, ceiling = old.Holder, old.Ceiling
-	}
-	swapped, err = l.session.cas(ctx, gocql.LocalSerial,
-		cql("UPDATE leases SET holder = ?, ceiling = ? WHERE region = ? AND name = ? IF holder = ? AND ceiling = ?",
-			next.Holder, next.Ceiling, l.region, name, holder, ceiling),
-		&current.Holder, &current.Ceiling)
+	swapped, err = l.session.cas(ctx, gocql.LocalSerial, l.swapStatement(name, old, next), &current.Holder, &current.Ceiling)
 	if swapped {
 		current = next
 	}
 	return current, swapped, err
+}
+
+func (l leaseRows) swapStatement(name string, old, next idgen.Lease) statement {
+	var holder, ceiling any
+	if old != (idgen.Lease{}) {
+		holder, ceiling = old.Holder, old.Ceiling
+	}
+	return cql("UPDATE leases SET holder = ?, ceiling = ? WHERE region = ? AND name = ? IF holder = ? AND ceiling = ?",
+		next.Holder, next.Ceiling, l.region, name, holder, ceiling)
+}
+
+// swapAll makes all of some swaps, or none. It does not say which.
+func (l leaseRows) swapAll(ctx context.Context, swaps []statement) error {
+	return l.session.casBatch(ctx, gocql.LocalSerial, swaps)
 }

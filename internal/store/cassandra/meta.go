@@ -16,7 +16,9 @@ const (
 	metaAdminKey   = "admin-key"
 )
 
-func metaDrained(region int) string { return "drained-" + strconv.Itoa(region) }
+const drainedPrefix = "drained-"
+
+func metaDrained(region int) string { return drainedPrefix + strconv.Itoa(region) }
 func metaFilled(region int) string  { return "filled-" + strconv.Itoa(region) }
 
 // readMeta returns a row's value, or nil.

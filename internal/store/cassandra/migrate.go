@@ -72,6 +72,9 @@ func Migrate(ctx context.Context, access Access, want Migration, logger *slog.Lo
 		return Report{}, err
 	}
 	m.warnAboutSignIn(ctx, want)
+	if err := m.checkNotRestoring(access.Keyspace); err != nil {
+		logger.Warn("no node can start yet", "because", err.Error())
+	}
 	for _, step := range []struct {
 		name string
 		run  func(context.Context, Migration) error
@@ -100,6 +103,12 @@ func (m *migrator) check(want Migration) error {
 	}
 	if len(m.replicas) == 0 && len(want.Regions) == 0 {
 		return fmt.Errorf("a new keyspace needs --regions, as in us=3,eu=3; Cassandra's datacenters are %s", sortedNames(m.nodes))
+	}
+	isNew := func(region string) bool { return m.replicas[region] == 0 }
+	if len(want.Remove) > 0 || want.RestoredAge != 0 || slices.ContainsFunc(slices.Collect(maps.Keys(want.Regions)), isNew) {
+		if err := m.checkNotRestoring(m.access.Keyspace); err != nil {
+			return err
+		}
 	}
 	for region, replicas := range want.Regions {
 		if err := m.checkDatacenter(region); err != nil {

@@ -133,10 +133,15 @@ func (w *indexWrite) flush(ctx context.Context) error {
 	if err := fanout.Each(len(batches), parallelism, func(i int) error { return session.execBatch(ctx, batches[i]) }); err != nil {
 		return err
 	}
+	w.rememberPointers()
+	return w.store.reopen(ctx, w.oldest)
+}
+
+// rememberPointers is for after the rows are stored.
+func (w *indexWrite) rememberPointers() {
 	for ptr := range w.pointers {
 		w.store.index.pointers.Set(ptr, struct{}{})
 	}
-	return w.store.reopen(ctx, w.oldest)
 }
 
 func (s *Store) post(ctx context.Context, records []link.Record) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -64,6 +65,8 @@ func additions() []table {
 			"CLUSTERING ORDER BY (list ASC, id DESC) AND gc_grace_seconds = 10800 AND " + leveled},
 	}
 }
+
+func allTables() []table { return append(slices.Concat(versions()...), additions()...) }
 
 func schemaVersion() int { return len(versions()) }
 

@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -124,13 +125,15 @@ func (s *session) exec(ctx context.Context, st statement) error {
 	return s.run(ctx, 1, st.consistency, func(ctx context.Context) error { return s.repeatable(ctx, st).Exec() })
 }
 
-// execBatch runs repeatable writes to one partition as one.
+// execBatch runs repeatable writes as one, at the consistency of the first. It is atomic within a partition.
 func (s *session) execBatch(ctx context.Context, statements []statement) error {
 	if len(statements) == 1 {
 		return s.exec(ctx, statements[0])
 	}
-	return s.run(ctx, costOf(len(statements)), gocql.LocalQuorum, func(ctx context.Context) error {
+	level := cmp.Or(statements[0].consistency, gocql.LocalQuorum)
+	return s.run(ctx, costOf(len(statements)), level, func(ctx context.Context) error {
 		batch := s.batch(ctx, statements, true)
+		batch.SetConsistency(level)
 		if s.hedge {
 			batch.RetryPolicy(&gocql.SimpleRetryPolicy{NumRetries: 2}).SpeculativeExecutionPolicy(hedging())
 		}

@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -89,6 +90,16 @@ type Store struct {
 // Open connects to the node's region, and to the others if they answer. It
 // refuses a keyspace that has not been migrated for this version and region.
 func Open(ctx context.Context, cfg Config) (*Store, error) {
+	s, err := connect(ctx, cfg, (*catalog).checkServable)
+	if err != nil {
+		return nil, err
+	}
+	s.startBackground()
+	return s, nil
+}
+
+// connect returns a store that does no background work, if the keyspace passes a check.
+func connect(ctx context.Context, cfg Config, check func(c *catalog, keyspace, region string) error) (*Store, error) {
 	if cfg.Region == "" {
 		return nil, errors.New("--cassandra needs --region: the name of this node's Cassandra datacenter")
 	}
@@ -101,7 +112,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 		return nil, err
 	}
 	first.close()
-	if err := c.checkServable(cfg.Keyspace, cfg.Region); err != nil {
+	if err := check(c, cfg.Keyspace, cfg.Region); err != nil {
 		return nil, err
 	}
 	s := &Store{
@@ -124,8 +135,22 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	}
 	s.running.Go(s.local.watch)
 	s.refreshRegions(ctx, c)
-	s.startBackground()
 	return s, nil
+}
+
+// ConfirmOpen fails if a restore has begun since the store was opened. A node calls it after it has asked for its worker
+// lease. A restore marks the keyspace before it looks for leases, so one of the two sees the other.
+func (s *Store) ConfirmOpen(ctx context.Context) error {
+	var c catalog
+	if err := c.readMeta(ctx, s.session().admin(), s.access.Keyspace, gocql.LocalQuorum); err != nil {
+		return fmt.Errorf("read the state of the keyspace: %w", err)
+	}
+	// A region that has just been added may not have these rows yet.
+	rekeyed := c.shuffleKey != nil && !bytes.Equal(c.shuffleKey, s.shuffleKey)
+	if rekeyed || c.number(s.local.Name) > s.local.number {
+		return fmt.Errorf("a backup was restored into the keyspace %s while this node started: start it again", s.access.Keyspace)
+	}
+	return c.checkNotRestoring(s.access.Keyspace)
 }
 
 // startBackground starts the background work, which ends when the store is closed.

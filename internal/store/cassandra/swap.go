@@ -176,6 +176,8 @@ func (s *Store) readVersion(ctx context.Context, key link.Key, level gocql.Consi
 	return v, err
 }
 
+const writeVersion = "UPDATE links USING TIMESTAMP ? AND TTL ? SET record = ?, revision = ? WHERE domain = ? AND code = ?"
+
 // copyStatement writes a version as it is. One that is past its purge time
 // lives for a second, and leaves the tombstone that older versions need.
 func (s *Store) copyStatement(v *version) statement {
@@ -184,8 +186,7 @@ func (s *Store) copyStatement(v *version) statement {
 	if r.Revision != link.FirstRevision {
 		revision = r.Revision
 	}
-	return cql("UPDATE links USING TIMESTAMP ? AND TTL ? SET record = ?, revision = ? WHERE domain = ? AND code = ?",
-		v.written, s.ttl(r.PurgeAt), r.Append(nil), revision, int32(r.Key.Domain), r.Key.Code)
+	return cql(writeVersion, v.written, s.ttl(r.PurgeAt), r.Append(nil), revision, int32(r.Key.Domain), r.Key.Code)
 }
 
 // publish copies a record that has just been swapped in to the other regions, and logs it.

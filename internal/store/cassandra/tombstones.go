@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -142,6 +143,11 @@ func probe(width int, read func() error) (int, error) {
 func refusedRead(err error) bool {
 	_, refused := errors.AsType[*gocql.RequestErrReadFailure](err)
 	return refused
+}
+
+// tooManyTombstones reports whether that was why a replica gave a read up. This protocol has the reason only in the text.
+func tooManyTombstones(err error) bool {
+	return refusedRead(err) && strings.Contains(err.Error(), "TOMBSTONES")
 }
 
 // slowRead reports whether a read timed out although this region goes on answering.

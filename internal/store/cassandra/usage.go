@@ -2,6 +2,7 @@ package cassandra
 
 import (
 	"context"
+	"time"
 
 	"ringlet/internal/service/access"
 )
@@ -10,11 +11,19 @@ func monthNumber(account access.Account) int {
 	return account.Month.Year()*100 + int(account.Month.Month())
 }
 
+// monthOf reverses monthNumber.
+func monthOf(number int) time.Time {
+	return time.Date(number/100, time.Month(number%100), 1, 0, 0, 0, 0, time.UTC)
+}
+
 // PutUsage implements [access.Ledger].
 func (s *Store) PutUsage(ctx context.Context, account access.Account, source, version int64, row []byte) error {
-	st := cql("UPDATE usage USING TIMESTAMP ? AND TTL ? SET counts = ? WHERE api_key = ? AND month = ? AND source = ?",
+	return s.session().exec(ctx, s.usageStatement(account, source, version, row))
+}
+
+func (s *Store) usageStatement(account access.Account, source, version int64, row []byte) statement {
+	return cql("UPDATE usage USING TIMESTAMP ? AND TTL ? SET counts = ? WHERE api_key = ? AND month = ? AND source = ?",
 		version, s.ttl(s.now().Add(access.UsageKept)), row, account.Key, monthNumber(account), source)
-	return s.session().exec(ctx, st)
 }
 
 // Usage implements [access.Ledger]. Other regions' rows come by replication.
