@@ -28,9 +28,8 @@ func (s *settings) checkBackups() error {
 
 // openBackups comes after all that flush stores. The schedule runs once the node does.
 func (n *Node) openBackups(ctx context.Context) (err error) {
-	source, _ := n.store.(backup.Source)
 	n.backups = backup.New(backup.Config{
-		Source: source, Flush: n.flush, Audit: n.audit, CPU: n.cpu, Version: n.cfg.Version, Now: n.cfg.Now, Logger: n.cfg.Logger,
+		Source: n.store, Flush: n.flush, Audit: n.audit, CPU: n.cpu, Version: n.cfg.Version, Now: n.cfg.Now, Logger: n.cfg.Logger,
 	})
 	n.closers = append(n.closers, n.backups.Close)
 	n.schedule, err = schedule.Open(ctx, schedule.Config{

@@ -11,6 +11,7 @@ import (
 	"ringlet/internal/link/destination"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/audit"
+	"ringlet/internal/service/backup"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
@@ -44,6 +45,7 @@ type backend interface {
 	clicks.Writer
 	clicks.Reader
 	clicks.Backfiller
+	backup.Source
 	Region() store.Region
 	Minted(code string) (id idgen.ID, region string, ok bool)
 	Health(ctx context.Context) error
