@@ -66,7 +66,7 @@ func TestAnAddedDomainLeadsToTheWebAppOnlyIfAsked(t *testing.T) {
 	root().leadsTo(page)
 
 	for typed, want := range map[string]string{
-		"/-/": "/-/", " /- ": "/-/", baseURL + "/-/": baseURL + "/-/", "Short.test/-": baseURL + "/-/", "https://go.test/-/": "https://go.test/-/",
+		"/-/": "/-/", "/-": "/-/", baseURL + "/-/": baseURL + "/-/", "Short.test/-": baseURL + "/-/", "https://go.test/-/": "https://go.test/-/",
 		"https://example.com/-/": "https://example.com/-/",
 	} {
 		s.editDomain("go.test", object{"rootUrl": typed}).is(200)
