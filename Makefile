@@ -35,7 +35,7 @@ demo: build ## Run two regions of three nodes on Cassandra, and print what to tr
 # `make lint` does the vetting.
 LANES := regions clicks cluster campaign rest
 SUITES_regions := test/regions
-SUITES_clicks := test/clicks test/geodns test/kafka
+SUITES_clicks := test/clicks test/move test/geodns test/kafka
 SUITES_cluster := test/cluster test/mixed internal/store/cassandra test/single
 SUITES_campaign := test/campaign
 SUITES_rest = $(filter-out $(foreach lane,$(filter-out rest,$(LANES)),$(SUITES_$(lane))),$(patsubst ringlet/%,%,$(shell go list ./...)))

@@ -75,6 +75,12 @@ func (e *Error) readProblem(body []byte) {
 	_ = json.Unmarshal(body, problem) // a broken document still has its status
 	// The API's own 429 says when, in words that suit a minute or a month.
 	saysWhen := e.Status == http.StatusTooManyRequests && problem.Detail != ""
+	if problem.Reason == wire.ReasonReadOnly {
+		// Nothing was done, and waiting does not help: the change belongs on the new server.
+		e.MaybeApplied = false
+		e.permanent = true
+		saysWhen = true
+	}
 	problem.Status = e.Status
 	problem.Detail = cmp.Or(problem.Detail, problem.Title, statusLine(e.Status))
 	e.wrapped = problem

@@ -129,6 +129,10 @@ func plausible(answer any) bool {
 		return isList(a.Members)
 	case *wire.Overview:
 		return a.Digest != "" && len(a.Regions) > 0
+	case *wire.MoveStatus:
+		return a.State != "" && a.Nodes != nil
+	case *wire.ClicksLoaded:
+		return a.Source != ""
 	case *wire.Location:
 		return a.Code != "" && a.Style != ""
 	}

@@ -19,7 +19,7 @@ const streamFlush = 5 * time.Second
 
 func (n *Node) startCounting() (err error) {
 	cfg := clicks.Config{
-		Store: n.store, Spool: n.newSpool(), Places: n.cfg.places, Region: n.cfg.Region, Now: n.cfg.Now, Logger: n.cfg.Logger,
+		Store: n.move, Spool: n.newSpool(), Places: n.cfg.places, Region: n.cfg.Region, Now: n.cfg.Now, Logger: n.cfg.Logger,
 		CPU: n.cpu, DomainName: func(id link.DomainID) string { return n.domains.ByID(id).Name },
 	}
 	if len(n.cfg.Kafka.Brokers) > 0 {

@@ -26,7 +26,7 @@ import (
 // not gossip is a cluster of one.
 func (n *Node) openCluster() (err error) {
 	cfg := cluster.Config{
-		Name: cmp.Or(n.cfg.NodeName, n.defaultName()), Label: n.clusterLabel(),
+		Name: n.name(), Label: n.clusterLabel(), Move: n.move.Report,
 		Secrets:      slices.DeleteFunc([]string{n.cfg.ClusterSecret, n.cfg.ClusterSecretAlso}, func(s string) bool { return s == "" }),
 		GossipListen: n.cfg.GossipListen, Advertise: n.cfg.Advertise, Seeds: n.cfg.Join,
 		Calls: n.internalPort.Addr().(*net.TCPAddr), Guesses: passwords.NewLedger(n.cfg.Now), Report: n.report, Logger: n.cfg.Logger,
@@ -70,6 +70,8 @@ func (n *Node) env() *link.Env {
 	return &link.Env{Now: n.cfg.Now, Blocks: n.blocklist.Blocks, CDNTTL: n.cfg.CDNTTL}
 }
 
+func (n *Node) name() string { return cmp.Or(n.cfg.NodeName, n.defaultName()) }
+
 // defaultName tells nodes on one machine apart, and stays the same through a restart.
 func (n *Node) defaultName() string {
 	host, _ := os.Hostname()
@@ -92,7 +94,7 @@ func (n *Node) report() wire.NodeStatus {
 	return wire.NodeStatus{
 		Region: n.cfg.Region, RegionURL: n.cfg.RegionURL, Version: n.cfg.Version, Worker: n.codes.Worker(), Level: cluster.Level,
 		CacheLinks: cache.Links, CacheBytes: int64(cache.Bytes), CacheLimitBytes: n.cfg.CacheSize,
-		HitRate: float64(cache.Hits) / float64(max(cache.Hits+cache.Misses, 1)),
+		HitRate: float64(cache.Hits) / float64(max(cache.Hits+cache.Misses, 1)), ReadOnly: n.move.ReadOnly(),
 	}
 }
 

@@ -41,7 +41,7 @@ func (n *Node) openReindex(ctx context.Context) (err error) {
 	n.reindex, err = reindex.Open(ctx, reindex.Config{
 		Hooks: []reindex.Hook{n.store.PostSearchTerms, n.tags.Backfill, clicked.Page},
 		Links: n.links, Jobs: n.jobs, Registry: n.store, Workspaces: n.guard.AllWorkspaces, Outdated: n.cluster.Outdated,
-		Now: n.cfg.Now, Logger: n.cfg.Logger,
+		BeginWrite: n.move.BeginWrite, Now: n.cfg.Now, Logger: n.cfg.Logger,
 	})
 	return err
 }

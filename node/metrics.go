@@ -34,6 +34,7 @@ func (n *Node) collect(out chan<- prometheus.Metric) {
 	n.collectLimits(out)
 	n.collectDeliveries(out)
 	n.collectStore(out)
+	n.collectMove(out)
 	n.collectBackups(out)
 }
 

@@ -38,6 +38,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/limits"
 	"ringlet/internal/service/links"
+	"ringlet/internal/service/move"
 	"ringlet/internal/service/passwords"
 	"ringlet/internal/service/reindex"
 	"ringlet/internal/service/resolve"
@@ -83,6 +84,7 @@ type Node struct {
 	hasher   *passwords.Hasher
 	guesses  *passwords.Checker
 	jobs     *jobs.Service
+	move     *move.Service
 	reindex  *reindex.Service
 	bulk     *bulk.Service
 	tags     *tags.Service
@@ -160,6 +162,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.openJobs(ctx); err != nil {
 		return err
 	}
+	if err := n.openMove(ctx); err != nil {
+		return err
+	}
 	n.startPurger()
 	if err := n.openCluster(); err != nil {
 		return err
@@ -174,7 +179,7 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	n.limits = limits.New(n.store)
+	n.limits = limits.New(n.move.GuardLimits(n.store))
 	inBulk, _ := n.store.(links.Bulk)
 	n.links = links.New(links.Config{
 		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Gate: gate, Codes: n.codes, Mends: n.mends,
@@ -252,6 +257,7 @@ func (n *Node) Run(ctx context.Context) error {
 	}
 	n.background(n.jobs.Run)
 	n.background(n.reindex.Run)
+	n.background(n.move.Run)
 	n.background(n.schedule.Run)
 	var servers sync.WaitGroup
 	ended := make(chan error, 1)

@@ -33,6 +33,8 @@ type route struct {
 	path, body string
 	// theirs says that the path names a thing of team's. Otherwise another workspace's admin gets a harmless answer of their own.
 	theirs bool
+	// refusal is in the answer to a caller who has what it needs, if this server cannot do it.
+	refusal string
 }
 
 // routes has every operation of the OpenAPI document, by its method and path.
@@ -96,6 +98,12 @@ var routes = map[string]route{
 	"GET /api/v1/ring/locate/{code}":       {needs: operator},
 	"PUT /api/v1/ring/drained/{region}":    {needs: operator},
 	"DELETE /api/v1/ring/drained/{region}": {needs: operator},
+
+	"GET /api/v1/move":        {needs: operator},
+	"PUT /api/v1/move":        {needs: operator},
+	"DELETE /api/v1/move":     {needs: operator},
+	"PUT /api/v1/move/target": {needs: operator, body: `{"url": "http://127.0.0.1:1"}`, refusal: "is not moving"},
+	"POST /api/v1/clicks":     {needs: operator, body: `{"move": "1", "source": "0123456789abcdef"}`, refusal: "was not restored"},
 
 	"GET /api/session": {needs: nothing}, "DELETE /api/session": {needs: nothing},
 	"POST /api/session": {needs: nothing, body: `{"key": "` + adminKey + `"}`},
@@ -266,7 +274,11 @@ func (s *server) tryRoute(operation string, r route, everyone []caller, number *
 	for _, c := range allowed {
 		// The embedded store has no regions to drain, and a job of one link ends at once. Only these callers get far enough to hear that.
 		got := send(c)
-		if got.status >= 300 && !strings.Contains(got.body, "no other region") && !strings.Contains(got.body, "has ended already") {
+		if operation == "PUT /api/v1/move" {
+			s.call(http.MethodDelete, path, nil).is(200)
+		}
+		foreseen := r.refusal != "" && strings.Contains(got.body, r.refusal)
+		if got.status >= 300 && !foreseen && !strings.Contains(got.body, "no other region") && !strings.Contains(got.body, "has ended already") {
 			s.t.Errorf("%s gets %d: %.300s", c.name, got.status, got.body)
 		}
 		if method != http.MethodGet {

@@ -28,6 +28,9 @@ const (
 	RegionDrained    Action = "region.drained"
 	RegionResumed    Action = "region.resumed"
 	BackupStarted    Action = "backup.started"
+	MoveStarted      Action = "move.started"
+	MoveTargetSet    Action = "move.target-set"
+	MoveCancelled    Action = "move.cancelled"
 	SignedIn         Action = "session.signed-in"
 	SignedOut        Action = "session.signed-out"
 	WorkspaceEntered Action = "workspace.entered"
@@ -42,6 +45,7 @@ func Actions() []Action {
 		KeyCreated, KeyUpdated, KeyRevoked, MemberAdded, MemberUpdated, MemberRemoved,
 		DomainAdded, DomainUpdated, DomainRemoved, BlockAdded, BlockRemoved, RegionDrained, RegionResumed,
 		BackupStarted, SignedIn, SignedOut, WorkspaceEntered, WorkspacesListed,
+		MoveStarted, MoveTargetSet, MoveCancelled,
 	}
 }
 

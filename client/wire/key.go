@@ -87,4 +87,5 @@ type Session struct {
 	DeletedFor string `json:"deletedFor,omitzero" doc:"How long a deleted link can be restored."`
 	CDNTTL     string `json:"cdnTtl,omitzero" doc:"How long a CDN may keep a link that has no cdnTtl. Absent if not at all."`
 	CDNPurge   bool   `json:"cdnPurge,omitzero" doc:"Whether a change purges the CDN."`
+	ReadOnly   bool   `json:"readOnly,omitzero" doc:"Whether the server refuses writes, for a move to another."`
 }

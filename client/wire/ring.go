@@ -30,6 +30,8 @@ type NodeStatus struct {
 	RegionURL       string  `json:"regionUrl"`
 	// Level lets newer nodes tell what this one can do.
 	Level int `json:"level" doc:"Grows with what a release can do. 0 for one that knows no jobs."`
+
+	ReadOnly bool `json:"readOnly,omitzero" doc:"It refuses writes, for a move to another server."`
 }
 
 // Overview is the cluster as one node sees it.

@@ -70,6 +70,8 @@ const (
 	ReasonNoAccess = "no-access"
 	// ReasonUpgradePending marks the conflict of a setting with nodes of an older version. The same request works once they have gone.
 	ReasonUpgradePending = "upgrade-pending"
+	// ReasonReadOnly marks a write that was refused because the server is moving to another. Nothing was changed.
+	ReasonReadOnly = "read-only"
 )
 
 // Problem is an error as RFC 9457 writes it.
@@ -78,7 +80,7 @@ type Problem struct {
 	Title  string `json:"title" doc:"The name of the status."`
 	Status int    `json:"status"`
 	Detail string `json:"detail" doc:"What is wrong and what to change."`
-	Reason string `json:"reason,omitzero" enum:"alias-expired,other-workspace,no-access,upgrade-pending" doc:"The cause, for programs."`
+	Reason string `json:"reason,omitzero" enum:"alias-expired,other-workspace,no-access,upgrade-pending,read-only" doc:"The cause, for programs."`
 
 	Workspace string `json:"workspace,omitzero" doc:"With the reason other-workspace: where the link is."`
 }

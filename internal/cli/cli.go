@@ -23,6 +23,7 @@ import (
 	"ringlet/internal/cli/flags"
 	"ringlet/internal/cli/jobcmd"
 	"ringlet/internal/cli/linkcmd"
+	"ringlet/internal/cli/movecmd"
 	"ringlet/internal/cli/opscmd"
 	"ringlet/internal/cli/ringcmd"
 	"ringlet/internal/cli/servecmd"
@@ -101,6 +102,7 @@ A flag can also be set by the RINGLET_* variable shown beside it.`,
 		transfercmd.Import(env),
 		transfercmd.Export(env),
 		backupcmd.Backup(env),
+		movecmd.Move(env),
 		ringcmd.Region(env),
 		ringcmd.Ring(env),
 		servecmd.GeoDNS(env),

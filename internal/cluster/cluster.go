@@ -57,6 +57,8 @@ type Config struct {
 	Guesses *passwords.Ledger
 	// Report describes the rest of the node, for [Cluster.Overview].
 	Report func() wire.NodeStatus
+	// Move describes its part in a move, for [Cluster.Census].
+	Move   func() wire.MoveNode
 	Logger *slog.Logger
 }
 
@@ -72,6 +74,8 @@ type Cluster struct {
 
 	view  atomic.Pointer[view]
 	locks locks
+	// changed brings the renewal of this node's entry forward.
+	changed chan struct{}
 
 	hops, warmed, failures, dropped atomic.Uint64
 
@@ -82,7 +86,7 @@ type Cluster struct {
 
 // New binds the gossip port. The node is alone on its ring until [Cluster.Join].
 func New(cfg Config) (*Cluster, error) {
-	c := &Cluster{cfg: cfg, locks: locks{grants: map[string]func(){}}}
+	c := &Cluster{cfg: cfg, locks: locks{grants: map[string]func(){}}, changed: make(chan struct{}, 1)}
 	c.view.Store(&view{ring: ring.New([]string{cfg.Name})})
 	if cfg.GossipListen != "" {
 		var err error

@@ -35,6 +35,16 @@ type entry struct {
 	wire.NodeStatus
 	// OutdatedPeers lets other regions see the nodes that gossip, but cannot reach the store.
 	OutdatedPeers []string `json:"outdatedPeers,omitzero"`
+	// Move is absent from the entry of a release that knows no moves.
+	Move *wire.MoveNode `json:"move,omitzero"`
+}
+
+func (c *Cluster) ownEntry() entry {
+	e := entry{NodeStatus: c.ownStatus(), OutdatedPeers: c.outdatedPeers()}
+	if c.cfg.Move != nil {
+		e.Move = new(c.cfg.Move())
+	}
+	return e
 }
 
 // Outdated returns the nodes in the directory, of all regions that answer, whose level is below this one's.
@@ -69,11 +79,15 @@ func (c *Cluster) Reports(ctx context.Context) []upgrade.Report {
 
 func (c *Cluster) report(ctx context.Context, region string, own bool) upgrade.Report {
 	entries, holders, err := c.cfg.Directory.Running(ctx, region)
-	var names []string
+	return upgrade.Report{Region: region, Silent: err != nil, Outdated: c.outdatedAmong(decodeEntries(entries), holders, own)}
+}
+
+// outdatedAmong names the outdated nodes of a region, given its entries and the holders of its leases.
+func (c *Cluster) outdatedAmong(entries []entry, holders []string, own bool) (names []string) {
 	if own {
 		names = c.outdatedPeers()
 	}
-	for _, e := range decodeEntries(entries) {
+	for _, e := range entries {
 		if e.Level < Level {
 			names = append(names, e.Name)
 		}
@@ -85,7 +99,7 @@ func (c *Cluster) report(ctx context.Context, region string, own bool) upgrade.R
 		names = []string{unnamedNode}
 	}
 	slices.Sort(names)
-	return upgrade.Report{Region: region, Silent: err != nil, Outdated: slices.Compact(names)}
+	return slices.Compact(names)
 }
 
 func (c *Cluster) outdatedPeers() (names []string) {

@@ -13,7 +13,6 @@ import (
 	"ringlet/ring"
 
 	"ringlet/client/wire"
-	"ringlet/internal/concurrency/wait"
 )
 
 const (
@@ -77,9 +76,14 @@ func byRegionAndName(a, b wire.NodeStatus) int {
 // publish keeps this node's entry fresh until ctx ends, and then removes it.
 // Failures are ignored: an entry that is not renewed expires.
 func (c *Cluster) publish(ctx context.Context) {
-	for live := true; live; live = wait.For(ctx, publishEvery) {
-		if text, err := json.Marshal(entry{c.ownStatus(), c.outdatedPeers()}); err == nil {
+	for ctx.Err() == nil {
+		if text, err := json.Marshal(c.ownEntry()); err == nil {
 			_ = c.cfg.Directory.PostNode(context.WithoutCancel(ctx), c.cfg.Name, text, entryLife)
+		}
+		select {
+		case <-c.changed:
+		case <-time.After(publishEvery):
+		case <-ctx.Done():
 		}
 	}
 	_ = c.cfg.Directory.PostNode(context.WithoutCancel(ctx), c.cfg.Name, nil, 0)

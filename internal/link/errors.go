@@ -31,7 +31,7 @@ type Error struct {
 	Reason string
 	// Workspace is where a link is that an operator looked for elsewhere.
 	Workspace string
-	// RetryAfter is how long an [ErrLimited] lasts.
+	// RetryAfter is how long an [ErrLimited] lasts, or an [ErrUnavailable] that is meant.
 	RetryAfter time.Duration
 }
 

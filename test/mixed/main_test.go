@@ -42,6 +42,7 @@ func TestTheLastReleaseAndThisBuildShareACluster(t *testing.T) {
 	t.Run("history", func(t *testing.T) { testHistory(t, older, newer) })
 	t.Run("mend", func(t *testing.T) { testMend(t, older, newer) })
 	t.Run("app files", func(t *testing.T) { testAppFiles(t, older, newer) })
+	t.Run("move", func(t *testing.T) { testMoveIsRefused(t, newer) })
 	t.Run("reindex", func(t *testing.T) { testReindex(t, older, newer) })
 	t.Run("the release restarts on the migrated keyspace", func(t *testing.T) {
 		rig.Check(t, older.Stop())

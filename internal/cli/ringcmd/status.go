@@ -91,8 +91,12 @@ func nodeCells(n wire.NodeStatus, largestShare float64) []string {
 	if n.State == wire.NodeUnreachable {
 		return []string{"  " + n.Name, n.State, "", share, "", "", "", ""}
 	}
+	state := n.State
+	if n.ReadOnly {
+		state += ", read-only"
+	}
 	return []string{
-		"  " + n.Name, n.State, strconv.Itoa(n.Worker), share, console.Commas(n.CacheLinks),
+		"  " + n.Name, state, strconv.Itoa(n.Worker), share, console.Commas(n.CacheLinks),
 		console.FormatSize(n.CacheBytes) + "/" + console.FormatSize(n.CacheLimitBytes), console.Percent(n.HitRate), n.Version,
 	}
 }

@@ -30,6 +30,7 @@ import (
 	"ringlet/internal/service/history"
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
+	"ringlet/internal/service/move"
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
@@ -53,6 +54,7 @@ type Config struct {
 	Jobs      *jobs.Service
 	Bulk      *bulk.Service
 	History   *history.Service
+	Move      *move.Service
 	Backups   *backup.Service
 	Domains   *domains.Set
 	Blocklist *blocklist.List
@@ -130,6 +132,7 @@ func New(cfg Config) *API {
 	a.registerDomains()
 	a.registerBlocklist()
 	a.registerRing()
+	a.registerMove()
 	a.registerBackup()
 	a.registerHealth()
 	a.registerDocument()
@@ -189,7 +192,7 @@ func (a *API) call(req *fasthttp.RequestCtx, route *route, path string) {
 				"operation", route.op.OperationID, "err", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			writeProblem(req, http.StatusInternalServerError, "the server hit a bug, which its log describes")
 		}
-		if req.Response.StatusCode() == http.StatusServiceUnavailable {
+		if req.Response.StatusCode() == http.StatusServiceUnavailable && req.Response.Header.Peek("Retry-After") == nil {
 			req.Response.Header.Set("Retry-After", "2")
 		}
 		a.cfg.Observe(route.op.OperationID, req.Response.StatusCode(), time.Since(began))
@@ -201,7 +204,7 @@ func (a *API) call(req *fasthttp.RequestCtx, route *route, path string) {
 
 // run returns an error if the call is refused before its handler.
 func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
-	caller, err := a.authorize(req, scopeOf(route.op))
+	caller, err := a.authorize(req, route.op)
 	if err != nil {
 		return err
 	}
@@ -228,6 +231,11 @@ func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
 
 	ctx, cancel := context.WithTimeout(a.cfg.CPU.WithTask(context.Background(), flow, firstTurn), timeout)
 	defer cancel()
+	endWrite, err := a.beginWrite(ctx, req, route.op)
+	if err != nil {
+		return err
+	}
+	defer endWrite()
 	if caller != nil && route.op.Metadata[unmeteredData] == nil {
 		if err := a.cfg.Meter.Admit(ctx, caller); err != nil {
 			return err

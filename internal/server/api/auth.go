@@ -7,11 +7,13 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/valyala/fasthttp"
 
 	"ringlet/client/wire"
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
+	"ringlet/internal/service/move"
 )
 
 var errNoKey = errors.New("no key")
@@ -38,9 +40,13 @@ func bearerKey(req *fasthttp.RequestCtx) (secret string, given bool) {
 }
 
 // authorize returns who makes a call that needs a scope, in the workspace that it names, or nil if it needs none.
-func (a *API) authorize(req *fasthttp.RequestCtx, needs access.Scope) (caller *access.Principal, err error) {
+func (a *API) authorize(req *fasthttp.RequestCtx, op *huma.Operation) (caller *access.Principal, err error) {
+	needs := scopeOf(op)
 	if needs == public {
 		return caller, nil
+	}
+	if secret, _ := bearerKey(req); op.Metadata[moveTokenData] != nil && move.IsToken(secret) {
+		return a.cfg.Move.Authenticate(secret)
 	}
 	who, err := a.identify(req)
 	if err != nil {

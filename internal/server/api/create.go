@@ -52,7 +52,8 @@ func (a *API) registerCreate() {
 	schemas.RegisterTypeAlias(reflect.TypeFor[newLinks](), reflect.TypeFor[wire.NewLinks]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[importBody](), reflect.TypeFor[wire.Import]())
 	handle(a, withLargeBody(write("createLinks", "POST /api/v1/links/batch", "Create up to 1,000 links", 400, 413, 422, 507)), a.createBatch)
-	handle(a, withLargeBody(write("importLinks", "POST /api/v1/imports", "Import up to 1,000 links", 400, 413, 422, 507)), a.importBatch)
+	imports := write("importLinks", "POST /api/v1/imports", "Import up to 1,000 links", 400, 413, 422, 507)
+	handle(a, withLargeBody(withDryRun(imports, dryRunInBody)), a.importBatch)
 }
 
 func (a *API) create(ctx context.Context, caller *access.Principal, in *createInput[wire.NewLink]) (*createOutput, error) {

@@ -80,11 +80,11 @@ func problemOf(err error) (p *problem, internal bool) {
 	if known, ok := errors.AsType[*link.Error](err); ok {
 		p = newProblem(cmp.Or(statusOfKind[known.Kind], http.StatusServiceUnavailable), known.Detail)
 		p.Reason, p.Workspace = known.Reason, known.Workspace
-		if p.Status == http.StatusTooManyRequests {
+		if p.Status == http.StatusTooManyRequests || known.RetryAfter > 0 {
 			seconds := max((known.RetryAfter.Milliseconds()+999)/1000, 1)
 			p.headers = http.Header{"Retry-After": {strconv.FormatInt(seconds, 10)}}
 		}
-		return p, p.Status >= http.StatusInternalServerError
+		return p, p.Status >= http.StatusInternalServerError && p.Reason != wire.ReasonReadOnly
 	}
 	return newProblem(http.StatusServiceUnavailable,
 		"the store did not answer, so a change may or may not have been made; try again, with an Idempotency-Key for a create"), true

@@ -37,7 +37,7 @@ func (a *API) registerRecipients() {
 	write := a.operations("Links", access.Write)
 	op := write("importRecipients", "POST /api/v1/imports/recipients",
 		"Give each row of a CSV, JSON or .xlsx file a link", 400, 404, 408, 410, 413, 422, 507)
-	op = a.withJob(withFile(op), wire.Recipients{})
+	op = a.withJob(withFile(withDryRun(op, dryRunInQuery)), wire.Recipients{})
 	uploads := admission.NewQueue(uploadsAtOnce, 0)
 	handleRaw(a, op, func(ctx context.Context, caller *access.Principal, in *recipientsInput) (*jobOutput, error) {
 		if in.async() {

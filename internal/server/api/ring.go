@@ -25,8 +25,11 @@ func (a *API) registerRing() {
 	operator := a.operations("Cluster", access.Operator)
 	handle(a, admin("getRing", "GET /api/v1/ring", "Describe the ring and its nodes", 422), a.ring)
 	handle(a, operator("locateCode", "GET /api/v1/ring/locate/{code}", "Find where a code lives", 422), a.locate)
-	handleEmpty(a, operator("drainRegion", "PUT /api/v1/ring/drained/{region}", "Steer visitors away from a region", 404, 422), a.drain)
-	handleEmpty(a, operator("resumeRegion", "DELETE /api/v1/ring/drained/{region}", "End a region's drain", 404, 422), a.resume)
+	// A drain concerns these regions and not the data, so it works during a move.
+	drain := operator("drainRegion", "PUT /api/v1/ring/drained/{region}", "Steer visitors away from a region", 404, 422)
+	handleEmpty(a, whileReadOnly(drain), a.drain)
+	resume := operator("resumeRegion", "DELETE /api/v1/ring/drained/{region}", "End a region's drain", 404, 422)
+	handleEmpty(a, whileReadOnly(resume), a.resume)
 }
 
 func (a *API) ring(ctx context.Context, caller *access.Principal, in *ringInput) (*wire.Overview, error) {

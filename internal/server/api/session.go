@@ -12,6 +12,7 @@ import (
 	"ringlet/client/wire"
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
+	"ringlet/internal/service/move"
 )
 
 const (
@@ -21,8 +22,8 @@ const (
 
 func (a *API) registerSession() {
 	open := a.operations("Browser sessions", public)
-	handle(a, open(signInOperation, "POST /api/session", "Sign a browser in", 400, 422), a.signIn)
-	handleEmpty(a, open("signOut", "DELETE /api/session", "Sign a browser out"), a.signOut)
+	handle(a, whileReadOnly(open(signInOperation, "POST /api/session", "Sign a browser in", 400, 422)), a.signIn)
+	handleEmpty(a, whileReadOnly(open("signOut", "DELETE /api/session", "Sign a browser out")), a.signOut)
 	handle(a, open("getSession", "GET /api/session", "Say who is signed in"), a.session)
 }
 
@@ -57,6 +58,7 @@ func (a *API) showSession(ctx context.Context, session *access.Session) *wire.Se
 	shown.Scopes = caller.Allowed().Names()
 	shown.DeletedFor = link.FormatDuration(a.cfg.DeletedFor)
 	shown.CDNPurge = a.cfg.CDNPurge
+	shown.ReadOnly = a.cfg.Move.ReadOnly()
 	if a.cfg.CDNTTL > 0 {
 		shown.CDNTTL = link.FormatDuration(a.cfg.CDNTTL)
 	}
@@ -104,6 +106,17 @@ func (a *API) signOut(ctx context.Context, _ *access.Principal, _ *none) error {
 		return err
 	}
 	SetSessionCookie(req, "", -time.Second, isSecure(req)) // this browser is signed out even if the store is down
+	if a.sessionOf(req) == nil {
+		return nil
+	}
+	end, err := a.cfg.Move.BeginWrite(ctx)
+	if err != nil && a.cfg.Move.ReadOnly() {
+		return move.Refusal("this browser is signed out, but the server is read-only while it moves, so a copy of its cookie would still work")
+	}
+	if err != nil {
+		return err
+	}
+	defer end()
 	return a.cfg.Sessions.End(ctx, string(req.Request.Header.Cookie(sessionCookie)))
 }
 

@@ -45,9 +45,9 @@ func (a *API) registerTagEdit() {
 		"Edit the links that have a tag: a page, or all as a job", 400, 404, 409, 413, 422)
 	remove := write("deleteTag", "DELETE /api/v1/tags/{tag}/links", "Delete the links that have a tag", 404, 409, 422)
 	move := operator("moveTag", "POST /api/v1/tags/{tag}/move", "Move a page of a tag's links to a workspace", 400, 422)
-	handleRaw(a, withRows(a.withJob(edit, wire.TagEdited{}), always(maxBatchLinks)), a.editTag)
+	handleRaw(a, withRows(a.withJob(withDryRun(edit, dryRunInBody), wire.TagEdited{}), always(maxBatchLinks)), a.editTag)
 	handleRaw(a, a.withJob(remove, nil), a.deleteTag)
-	handle(a, withRows(move, always(maxBatchLinks)), a.moveTag)
+	handle(a, withRows(withDryRun(move, dryRunInBody), always(maxBatchLinks)), a.moveTag)
 }
 
 func (in *TagPage) page(cursor string, limit int, dryRun bool) (page links.TagPage, err error) {

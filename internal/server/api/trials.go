@@ -10,7 +10,8 @@ import (
 
 func (a *API) registerTrials() {
 	read := a.operations("Links", access.Read)
-	handle(a, read("tryLink", "POST /api/v1/trials", "Find where a visitor would go, and count no click", 400, 404, 410, 413, 422), a.try)
+	try := read("tryLink", "POST /api/v1/trials", "Find where a visitor would go, and count no click", 400, 404, 410, 413, 422)
+	handle(a, whileReadOnly(try), a.try)
 }
 
 func (a *API) try(ctx context.Context, caller *access.Principal, in *Input[wire.Trial]) (*wire.TrialResult, error) {

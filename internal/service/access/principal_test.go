@@ -15,6 +15,7 @@ import (
 	"ringlet/internal/service/history"
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
+	"ringlet/internal/service/move"
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
@@ -51,6 +52,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&topology.Service{}: {"Overview": {reader, writer}, "Locate": {admin}, "SetDrained": {admin}},
 		&domains.Set{}:      {"Add": {admin}, "Update": {admin}, "Remove": {admin}},
 		&blocklist.List{}:   {"List": {admin}, "Add": {admin}, "Remove": {admin}},
+		&move.Service{}:     {"Start": {admin}, "Status": {admin}, "Cancel": {admin}, "SetTarget": {admin}, "Load": {admin}},
 		&history.Service{}:  {"Events": {reader, writer}},
 		&backup.Service{}:   {"Download": {reader, writer, admin}},
 		&tags.Service{}:     {"List": {writer}},

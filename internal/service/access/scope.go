@@ -19,6 +19,8 @@ const (
 	Operator
 	// SignedIn is never stored either. Every principal has it, even a person with no workspace.
 	SignedIn
+	// LoadClicks is what the old server of a move has on the new one. No key has it.
+	LoadClicks
 
 	// AnyScope asks only for access to a workspace.
 	AnyScope = Read | Write | Admin

@@ -145,6 +145,15 @@ func (c *Counter) DeliverSpool(ctx context.Context) {
 	}
 }
 
+// SpoolWaits reports whether the spool has clicks for this store.
+func (c *Counter) SpoolWaits() bool {
+	if c.cfg.Spool == nil {
+		return false
+	}
+	own, _, _ := c.cfg.Spool.files() // what cannot be listed is not delivered either
+	return len(own) > 0
+}
+
 // deliver removes a file only when the store has all of it. If the node ends
 // sooner, the next one offers it all again, and the store knows the repeats.
 func (c *Counter) deliver(ctx context.Context, path string) {
@@ -168,6 +177,7 @@ func (c *Counter) deliver(ctx context.Context, path string) {
 	}
 	visits, _ := unstored(batches...)
 	for _, batch := range batches {
+		batch.spooled = true
 		// With since unset, the batch is marked as late.
 		if c.flush(ctx, ctx, sealedBatch{batch: batch}).err != nil {
 			return

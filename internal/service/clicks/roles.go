@@ -103,7 +103,12 @@ type Batch struct {
 	Late bool
 	// Entries has one for each subject, in order of subject.
 	Entries []Entry
+
+	spooled bool
 }
+
+// Spooled reports whether the batch comes from a [Spool], and so may have been offered by an earlier run.
+func (b *Batch) Spooled() bool { return b.spooled }
 
 // Entry is a subject's clicks in a batch.
 type Entry struct {

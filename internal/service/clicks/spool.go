@@ -74,13 +74,13 @@ func (s *Spool) write(path string, content []byte) error {
 		_ = os.Remove(draft.Name()) // err matters more
 		return err
 	}
-	syncFolder(s.Dir)
-	syncFolder(filepath.Dir(s.Dir))
+	SyncFolder(s.Dir)
+	SyncFolder(filepath.Dir(s.Dir))
 	return nil
 }
 
-// syncFolder makes a folder's entries outlast a power cut, on the systems that can sync one.
-func syncFolder(path string) {
+// SyncFolder makes a folder's entries outlast a power cut, on the systems that can sync one.
+func SyncFolder(path string) {
 	if folder, err := os.Open(path); err == nil {
 		_ = folder.Sync()
 		_ = folder.Close()

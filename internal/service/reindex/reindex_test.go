@@ -43,6 +43,7 @@ func newFixture(t *testing.T) *fixture {
 		Links: links.New(links.Config{Links: f.store, Index: f.store, Now: now}), Jobs: running, Registry: f.store, Now: now, Logger: logger,
 		Workspaces: func() []string { return []string{"empty", "w"} },
 		Outdated:   func(context.Context) []string { return f.outdated },
+		BeginWrite: func(context.Context) (func(), error) { return func() {}, nil },
 		Hooks: []Hook{func(_ context.Context, records []link.Record) error {
 			f.seen.Add(int64(len(records)))
 			return *f.hookErr.Load()

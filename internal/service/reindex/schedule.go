@@ -30,7 +30,10 @@ const (
 func (s *Service) Run(ctx context.Context) {
 	checked := false
 	for live := true; live; live = wait.For(ctx, lookEvery) {
-		var err error
+		end, err := s.cfg.BeginWrite(ctx)
+		if err != nil {
+			continue
+		}
 		if !checked {
 			err = s.checkForRollback(ctx)
 			checked = err == nil
@@ -38,6 +41,7 @@ func (s *Service) Run(ctx context.Context) {
 		if err = errors.Join(err, s.followNodes(ctx), s.startDue(ctx)); err != nil && ctx.Err() == nil {
 			s.cfg.Logger.Debug("cannot see to the reindexing now", "err", err)
 		}
+		end()
 	}
 }
 

@@ -38,8 +38,10 @@ type Config struct {
 	Workspaces func() []string
 	// Outdated names the running nodes of an earlier release.
 	Outdated func(context.Context) []string
-	Now      func() time.Time
-	Logger   *slog.Logger
+	// BeginWrite fails while the server is read-only. Otherwise it stays writable until end is called.
+	BeginWrite func(context.Context) (end func(), err error)
+	Now        func() time.Time
+	Logger     *slog.Logger
 }
 
 // A round is one pass over all links. The first follows the upgrade, and another follows whenever an earlier release has run again.

@@ -69,6 +69,7 @@ function enter(session, notice) {
  * @param {boolean} [typedHere] whether it comes from a key that was typed in this window
  */
 function follow(now, typedHere = false) {
+  if (now.signedIn) app?.router.noteReadOnly(now);
   if (whoOf(now) === whoOf(latest) && accessOf(now) === accessOf(latest)) return;
   if (!app) return enter(now);
   latest = now;

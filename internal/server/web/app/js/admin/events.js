@@ -39,6 +39,9 @@ export const ACTIONS = {
   "region.drained": "Region drained",
   "region.resumed": "Region resumed",
   "backup.started": "Backup started",
+  "move.started": "Move started",
+  "move.target-set": "Move’s clicks sent on",
+  "move.cancelled": "Move cancelled",
   "session.signed-in": "Signed in",
   "session.signed-out": "Signed out",
   "workspace.entered": "Workspace entered",
@@ -76,7 +79,7 @@ function whatCell(event) {
 
 /** @param {Api.Event} event */
 function target({ action, target, domain, workspace, job }) {
-  if (action === "workspace.listed" || action === "backup.started" || target === job) return "";
+  if (action === "workspace.listed" || action.startsWith("move.") || action === "backup.started" || target === job) return "";
   if (action.startsWith("link.") && domain) {
     const link = { code: target, domain };
     return h("a", { class: "url", href: inWorkspace(workspace, linkPage(link)) }, shortName(link));

@@ -23,6 +23,7 @@ export class Problem extends Error {
 
   /** Whether the same call may well succeed soon. A monthly quota will not. */
   get transient() {
+    if (this.reason === "read-only") return false;
     return [0, 502, 503, 504].includes(this.status) || (this.status === 429 && this.retryAfter <= 60);
   }
 }
@@ -43,7 +44,7 @@ export function explain(error) {
 
 let refused = () => {};
 
-/** @param {() => void} handler runs when the API refuses the cookie or its access, so that the session may have changed */
+/** @param {() => void} handler runs when the API refuses the cookie, its access or all writes, so that the session may have changed */
 export function onRefused(handler) {
   refused = handler;
 }
@@ -127,8 +128,8 @@ export async function exchange(method, path, options = {}) {
  * @type {(status: number, text: string, advice: string, retryAfter?: number) => Problem}
  */
 export function refusal(status, text, advice, retryAfter) {
-  if (status === 401 || status === 403) refused();
   const { detail = `The server answered with status ${status}. ${advice}`, reason, workspace } = problemIn(text);
+  if (status === 401 || status === 403 || reason === "read-only") refused();
   return new Problem(status, detail, { retryAfter, reason, workspace });
 }
 

@@ -26,6 +26,7 @@ export async function currentSession() {
     deletedFor: session.deletedFor ?? "",
     cdnTtl: session.cdnTtl ?? "",
     cdnPurge: session.cdnPurge ?? false,
+    readOnly: session.readOnly ?? false,
   };
 }
 

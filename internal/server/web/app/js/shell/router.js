@@ -8,6 +8,7 @@ import { button } from "../ui/buttons.js";
 import { confirmed } from "../ui/dialog.js";
 import { failure, notAllowed, notFound, note, skeleton } from "../ui/states.js";
 import { appLinkOf, keepWorkspaceNamed, nameInAddress, workspaceOf } from "./addresses.js";
+import { readOnlyNotice } from "./readonly.js";
 import { routes } from "./routes.js";
 
 /**
@@ -19,6 +20,8 @@ import { routes } from "./routes.js";
 export function startRouter(session, { main, arrived }, until, firstNotice) {
   const { workspace } = session;
   const notices = h("div", { class: "slot" });
+  const readOnly = readOnlyNotice();
+  readOnly.update(session);
   let visit = new AbortController();
 
   /** @param {string} [notice] */
@@ -32,10 +35,10 @@ export function startRouter(session, { main, arrived }, until, firstNotice) {
     for (const dialog of document.querySelectorAll("dialog")) if (dialog.getAttribute("closedby") !== "none") dialog.close();
     arrived();
     fill(notices, notice && note("info", notice));
-    fill(main, notices, skeleton());
+    fill(main, readOnly.element, notices, skeleton());
     const page = await draw(session, signal).catch((error) => failure(error, () => show(), "h1"));
     if (signal.aborted) return;
-    fill(main, notices, page);
+    fill(main, readOnly.element, notices, page);
     const heading = main.querySelector("h1");
     document.title = `${heading?.textContent} · Ringlet`;
     /** @type {HTMLElement | null} */
@@ -82,7 +85,7 @@ export function startRouter(session, { main, arrived }, until, firstNotice) {
   addEventListener("click", (event) => follow(event, workspace), { signal: until });
   addEventListener("beforeunload", warnOfLoss, { signal: until });
   show(firstNotice);
-  return { update, retryFailures };
+  return { update, retryFailures, noteReadOnly: readOnly.update };
 }
 
 /**
