@@ -1,4 +1,4 @@
-// Package servecmd has the commands that run a server or prepare its store: serve, geodns and migrate.
+// Package servecmd has the commands that run a server or prepare its store: serve, geodns, migrate and restore.
 package servecmd
 
 import (

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/transfer/scratch"
 )
 
@@ -46,15 +47,7 @@ func FromReader(ctx context.Context, r io.Reader) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Nothing can interrupt a read of standard input, so a goroutine makes it, and is left behind if ctx ends.
-	rest, w := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
-	go func() {
-		defer stop()
-		_, err := io.Copy(w, r)
-		w.CloseWithError(err)
-	}()
-	return &Source{data: spool, spool: spool, rest: rest}, nil
+	return &Source{data: spool, spool: spool, rest: wait.Interruptible(ctx, r)}, nil
 }
 
 // Streaming reports whether reading to the end may mean waiting for another program.
