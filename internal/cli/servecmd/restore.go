@@ -57,13 +57,13 @@ No server starts on the store until the restore has finished. After an interrupt
 
 // restoreReport is what the command prints.
 type restoreReport struct {
-	Taken   time.Time `json:"taken"`
-	Version string    `json:"version"`
-	Links   int64     `json:"links"`
-	Changes int64     `json:"changes"`
-	Events  int64     `json:"auditEvents"`
-	DryRun  bool      `json:"dryRun"`
-	Resumed bool      `json:"resumed"`
+	TakenAt  time.Time `json:"takenAt"`
+	Version  string    `json:"version"`
+	Links    int64     `json:"links"`
+	Versions int64     `json:"earlierVersions"`
+	Events   int64     `json:"auditEvents"`
+	DryRun   bool      `json:"dryRun"`
+	Resumed  bool      `json:"resumed"`
 }
 
 func (o *restoreOptions) run(ctx context.Context, path string) error {
@@ -95,10 +95,10 @@ func (o *restoreOptions) run(ctx context.Context, path string) error {
 		return err
 	}
 	held := read.Progress()
-	report.Taken = read.Header.Taken
+	report.TakenAt = read.Header.Taken
 	report.Version = read.Header.Version
 	report.Links = held.Links
-	report.Changes = held.Versions
+	report.Versions = held.Versions
 	report.Events = held.Events
 	return o.print(report)
 }
@@ -146,8 +146,9 @@ func (o *restoreOptions) print(r restoreReport) error {
 	if o.asJSON {
 		return console.PrintJSON(o.env.Stdout, r)
 	}
-	taken := console.FormatTime(r.Taken, "2006-01-02 15:04:05 UTC")
-	held := fmt.Sprintf("%s, %s and %s", console.Count(r.Links, "link"), console.Count(r.Changes, "change"), console.Count(r.Events, "audit event"))
+	taken := console.FormatTime(r.TakenAt, time.DateTime) + " UTC"
+	held := fmt.Sprintf("%s, %s and %s",
+		console.Count(r.Links, "link"), console.Count(r.Versions, "earlier version"), console.Count(r.Events, "audit event"))
 	if r.DryRun {
 		_, err := fmt.Fprintf(o.env.Stdout, "The backup is whole. It was taken at %s, and holds %s.\n", taken, held)
 		return err

@@ -158,7 +158,7 @@ func TestTheFieldsOfTheFormatHaveNotChanged(t *testing.T) {
 			Usage(Key Month Source Version Row) TagUses(Workspace Tag ID) Links(Key(Domain Code) Record Clicked)
 			Versions(Key(Domain Code) ID Number Record) ClicksUsed(Key(Domain Code) ID Used)
 			Totals(Subject Count(People Bots) Opened(First Last)) Rows(Subject Row(Day Start) Value) Events(ID Value))
-		Summary(Pages Links Versions Events))`
+		Summary(Pages Links Versions Events) Failure)`
 	if got := fieldsOf(reflect.TypeFor[frame]()); Format != 1 || got != strings.Join(strings.Fields(format1), " ") {
 		t.Errorf("these fields need a new format:\n%s", got)
 	}
