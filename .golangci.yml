@@ -72,6 +72,15 @@ linters:
           files: ["$all", "!**/internal/outbound/kafka/*.go", "!**/test/**"]
           deny:
             - {pkg: github.com/twmb/franz-go, desc: the Kafka client stays inside its adapter}
+        certmagic:
+          files: ["$all", "!**/internal/outbound/acme/*.go"]
+          deny:
+            - {pkg: github.com/caddyserver/certmagic, desc: certmagic stays inside its adapter}
+            - {pkg: github.com/mholt/acmez, desc: certmagic's client stays inside its adapter}
+        test-authority:
+          files: ["$all", "!**/test/**"]
+          deny:
+            - {pkg: github.com/letsencrypt/pebble, desc: the test authority is no part of the product}
         gocql:
           files: ["$all", "!**/internal/store/cassandra/*.go", "!**/test/**"]
           deny:

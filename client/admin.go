@@ -56,6 +56,11 @@ func (c *Client) EditDomain(ctx context.Context, name string, edit wire.DomainEd
 	return fetch[wire.Domain](ctx, c, with(r, options))
 }
 
+// RetryCertificate has a domain's failed order of a certificate tried again now. It does not wait for the outcome.
+func (c *Client) RetryCertificate(ctx context.Context, name string) (*wire.Domain, error) {
+	return fetch[wire.Domain](ctx, c, request{method: http.MethodPost, path: domainsPath + "/" + url.PathEscape(name) + "/certificate/retry"})
+}
+
 // RemoveDomain stops a domain's links, but keeps them. With toDefault, its host serves the default domain's links.
 func (c *Client) RemoveDomain(ctx context.Context, name string, toDefault bool, options ...ChangeOption) error {
 	r := request{method: http.MethodDelete, path: domainsPath + "/" + url.PathEscape(name), query: params{"toDefault": ifTrue(toDefault)}}

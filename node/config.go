@@ -59,6 +59,8 @@ type Config struct {
 	TLSCert, TLSKey string
 	// MoreTLS are further pairs. A client gets the one for the name that it asks for, or else the first of all.
 	MoreTLS []KeyPair
+	// ACME, if it is on, turns on HTTPS with a certificate for each domain that no file covers. It needs an https BaseURL.
+	ACME ACME
 	// HTTPListen is a second public address, which serves short links over plain HTTP and refuses keys. It needs HTTPS on Listen.
 	HTTPListen string
 

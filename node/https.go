@@ -16,7 +16,7 @@ import (
 type KeyPair = listener.KeyPair
 
 // servesTLS reports whether Listen speaks HTTPS.
-func (s *settings) servesTLS() bool { return len(s.keyPairs()) > 0 }
+func (s *settings) servesTLS() bool { return s.ACME.On || len(s.keyPairs()) > 0 }
 
 func (s *settings) keyPairs() []KeyPair {
 	if s.TLSCert == "" && s.TLSKey == "" {
@@ -32,8 +32,10 @@ func (s *settings) checkHTTPS() (err error) {
 	if s.HTTPListen != "" && !s.servesTLS() {
 		return errors.New("--http-listen needs --tls-cert or --acme: without HTTPS, --listen already serves plain HTTP")
 	}
-	s.certificates, err = listener.LoadCertificates(s.keyPairs(), s.Logger)
-	return err
+	if s.certificates, err = listener.LoadCertificates(s.keyPairs(), s.Logger); err != nil {
+		return err
+	}
+	return s.checkACME()
 }
 
 func (s *settings) scheme() string {

@@ -36,6 +36,7 @@ func (n *Node) collect(out chan<- prometheus.Metric) {
 	n.collectStore(out)
 	n.collectMove(out)
 	n.collectBackups(out)
+	n.collectCertificates(out)
 }
 
 func (n *Node) collectServing(out scrape) {

@@ -32,6 +32,7 @@ import (
 	"ringlet/internal/service/backup/schedule"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/bulk"
+	"ringlet/internal/service/certificates"
 	"ringlet/internal/service/changes"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/domains"
@@ -60,7 +61,8 @@ type Node struct {
 	publicPort, internalPort net.Listener
 	// plainPort is nil without HTTPListen.
 	plainPort net.Listener
-	// moreCertificates and challenge are nil unless certificates come by ACME.
+	// These three are nil unless certificates come by ACME.
+	certificates     *certificates.Service
 	moreCertificates listener.Source
 	challenge        fasthttp.RequestHandler
 	// internalSides separates the peers' TLS from the plain HTTP of metrics.
@@ -157,6 +159,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 		return err
 	}
 	if err := n.openRegistries(ctx, base, policy); err != nil {
+		return err
+	}
+	if err := n.openACME(ctx, base); err != nil {
 		return err
 	}
 	if err := n.openJobs(ctx); err != nil {
@@ -262,6 +267,7 @@ func (n *Node) Run(ctx context.Context) error {
 	var servers sync.WaitGroup
 	ended := make(chan error, 1)
 	n.public.Start()
+	stopOrders := n.startOrders()
 	servers.Go(func() { ended <- n.internal.Serve(n.internalSides.Plain) })
 	if n.plainPort != nil {
 		n.cfg.Logger.Info("short links are on plain HTTP too", "url", n.HTTPURL())
@@ -277,6 +283,7 @@ func (n *Node) Run(ctx context.Context) error {
 	n.cfg.Logger.Info("stopping")
 	n.stopping.Store(true)
 	n.cluster.Leave()
+	stopOrders()
 	time.Sleep(n.cfg.DrainDelay)
 	n.backups.Stop()
 

@@ -105,6 +105,10 @@ var routes = map[string]route{
 	"PUT /api/v1/move/target": {needs: operator, body: `{"url": "http://127.0.0.1:1"}`, refusal: "is not moving"},
 	"POST /api/v1/clicks":     {needs: operator, body: `{"move": "1", "source": "0123456789abcdef"}`, refusal: "was not restored"},
 
+	"POST /api/v1/domains/{name}/certificate/retry": {
+		needs: operator, path: "/api/v1/domains/d{N}.test/certificate/retry", refusal: "orders no certificates",
+	},
+
 	"GET /api/session": {needs: nothing}, "DELETE /api/session": {needs: nothing},
 	"POST /api/session": {needs: nothing, body: `{"key": "` + adminKey + `"}`},
 	"GET /-/healthz":    {needs: nothing}, "GET /-/readyz": {needs: nothing}, "GET /-/region-health": {needs: nothing},

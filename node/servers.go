@@ -35,8 +35,8 @@ func (n *Node) buildServers(base *url.URL) error {
 	metrics, observeCall := newMetrics()
 	n.api = api.New(api.Config{
 		Links: n.links, Domains: n.domains, Blocklist: n.blocklist, Guard: n.guard, Sessions: n.sessions, Meter: n.meter,
-		Stats:    &stats.Service{Links: n.links, Clicks: n.newReporter(), Index: n.store, Domains: n.domains},
-		Tags:     n.tags,
+		Stats: &stats.Service{Links: n.links, Clicks: n.newReporter(), Index: n.store, Domains: n.domains},
+		Tags:  n.tags, Certificates: n.certificates,
 		Topology: &topology.Service{Ring: n.cluster, Store: n.store, Domains: n.domains, Audit: n.audit, Region: n.cfg.Region, Now: n.cfg.Now},
 		Jobs:     n.jobs, Bulk: n.bulk, Uploads: n.uploads, Move: n.move, Backups: n.backups,
 		History: &history.Service{Log: n.audit, Guard: n.guard},

@@ -23,6 +23,7 @@ const (
 	DomainAdded      Action = "domain.added"
 	DomainUpdated    Action = "domain.updated"
 	DomainRemoved    Action = "domain.removed"
+	DomainRetried    Action = "domain.retried"
 	BlockAdded       Action = "block.added"
 	BlockRemoved     Action = "block.removed"
 	RegionDrained    Action = "region.drained"
@@ -43,7 +44,7 @@ func Actions() []Action {
 		LinkCreated, LinkUpdated, LinkDeleted, LinkRestored, LinkReverted, LinkMoved, LinkFound,
 		BatchCreated, BatchImported, TagUpdated, TagMoved, TagDeleted, LinksErased, JobUndone, JobStopped, JobFilesRemoved,
 		KeyCreated, KeyUpdated, KeyRevoked, MemberAdded, MemberUpdated, MemberRemoved,
-		DomainAdded, DomainUpdated, DomainRemoved, BlockAdded, BlockRemoved, RegionDrained, RegionResumed,
+		DomainAdded, DomainUpdated, DomainRemoved, DomainRetried, BlockAdded, BlockRemoved, RegionDrained, RegionResumed,
 		BackupStarted, SignedIn, SignedOut, WorkspaceEntered, WorkspacesListed,
 		MoveStarted, MoveTargetSet, MoveCancelled,
 	}

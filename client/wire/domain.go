@@ -16,6 +16,8 @@ type Domain struct {
 	Allowed    bool     `json:"allowed" doc:"Whether the caller's workspace may."`
 	Blocked    []string `json:"blocked" nullable:"false" enum:"rootUrl,notFoundUrl" doc:"Those that lead to a blocked host."`
 	ETag       string   `json:"etag" doc:"Send it as If-Match."`
+
+	Certificate *Certificate `json:"certificate,omitzero" doc:"Absent unless the server has --acme."`
 }
 
 // Domains lists the default domain, and then the others by name.

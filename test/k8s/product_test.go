@@ -40,6 +40,8 @@ func TestChartMatchesTheProduct(t *testing.T) {
 			"ringlet_ring_nodes", "ringlet_peer_failures_total", "ringlet_peer_lookups_total",
 			"ringlet_store_connected", "ringlet_store_home_reads_total", "ringlet_store_replays_total", "ringlet_store_clock_skew_seconds",
 			"ringlet_geodns_region_healthy", "ringlet_geodns_reload_failed",
+			// And test/acme for these.
+			"ringlet_certificates", "ringlet_certificate_expiry_timestamp_seconds",
 		}
 		for _, name := range MissingMetrics(t, chart, string(page.Body)) {
 			if !slices.Contains(clusterOnly, name) {

@@ -99,6 +99,18 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Click events were given up before Kafka took them.
+      - alert: RingletCertificateFailing
+        expr: max by (namespace, job) (ringlet_certificates{job="ringlet", state="failed"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A domain's certificate cannot be had or renewed. The Domains page says why.
+      - alert: RingletCertificateExpiring
+        expr: min by (namespace, job, domain) (ringlet_certificate_expiry_timestamp_seconds{job="ringlet"}) - time() < 7 * 86400
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: The certificate of {{ $labels.domain }} expires within a week.
       - alert: RingletGeoDNSRegionOut
         expr: min by (namespace, job, region) (ringlet_geodns_region_healthy{job="ringlet-geodns"}) == 0
         for: 5m

@@ -27,6 +27,7 @@ func Domain(env console.Env) *cobra.Command {
 		newDomainAdd(env),
 		newList(env, "domain", "List the short domains", (*client.Client).ListDomains, printDomains),
 		newDomainEdit(env),
+		newDomainRetry(env),
 		newDomainRemove(env),
 	)
 }
@@ -89,7 +90,8 @@ func newDomainAdd(env console.Env) *cobra.Command {
 		Use:     "add NAME",
 		Aliases: []string{"create", "new"},
 		Short:   "Add a short domain",
-		Long: `Add a short domain. Point its DNS at this server, and give it a certificate, yourself.
+		Long: `Add a short domain. Point its DNS at this server first. A server with --acme then gets
+its certificate; with any other, provide one yourself.
 
 A domain that was removed comes back with its links and settings.`,
 		Example: `  ringlet domain add go.example.com
@@ -148,6 +150,7 @@ func printDomain(s remote.Session, d *wire.Domain) error {
 	return s.PrintDetails([][2]string{
 		{"Domain", d.Name},
 		{"URL", d.URL},
+		{"Certificate", describeCertificate(d.Certificate)},
 		{"Workspaces", describeWorkspaces(d)},
 		{"Root URL", describeRoot(d)},
 		{"Not-found URL", markBlocked(d, "notFoundUrl", d.NotFoundURL)},
@@ -167,7 +170,14 @@ func appFileURL(d *wire.Domain, file wire.JSON, name string) string {
 
 func printDomains(s remote.Session, list *wire.Domains) error {
 	t := s.NewTable("UNKNOWN CODES", "ROOT URL")
-	t.Row("NAME", "KIND", "WORKSPACES", "ROOT URL", "UNKNOWN CODES")
+	ordersCertificates := slices.ContainsFunc(list.Domains, func(d *wire.Domain) bool { return d.Certificate != nil })
+	row := func(certificate string, cells ...string) {
+		if ordersCertificates {
+			cells = slices.Insert(cells, 2, certificate)
+		}
+		t.Row(cells...)
+	}
+	row("CERTIFICATE", "NAME", "KIND", "WORKSPACES", "ROOT URL", "UNKNOWN CODES")
 	for _, d := range list.Domains {
 		kind := "added"
 		if d.Default {
@@ -177,9 +187,13 @@ func printDomains(s remote.Session, list *wire.Domains) error {
 		if unknown == "" && d.NotFoundMessage != "" {
 			unknown = `"` + console.Clip(d.NotFoundMessage, console.TitleWidth) + `"`
 		}
-		t.Row(d.Name, kind, describeWorkspaces(d), describeRoot(d), unknown)
+		row(describeCertificate(d.Certificate), d.Name, kind, describeWorkspaces(d), describeRoot(d), unknown)
 	}
-	return t.Flush()
+	if err := t.Flush(); err != nil {
+		return err
+	}
+	tellCertificateProblems(s, list.Domains)
+	return nil
 }
 
 // describeWorkspaces says who may make links on a domain.

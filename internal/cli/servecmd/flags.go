@@ -14,6 +14,7 @@ import (
 	"ringlet/internal/cli/console"
 	"ringlet/internal/cli/flags"
 	"ringlet/internal/link"
+	"ringlet/internal/outbound/acme"
 	"ringlet/internal/outbound/cdn"
 	"ringlet/internal/outbound/oidc"
 	"ringlet/node"
@@ -28,6 +29,7 @@ func addNodeFlags(cmd *cobra.Command, cfg *node.Config, keyPairs *keyPairFlags) 
 		"`NUMBER` of public connections, beyond which idle ones are closed and new ones wait")
 	f.StringVar(&cfg.BaseURL, "base-url", "", "`URL` that short URLs start with, if not the public address")
 	keyPairs.addFlags(f)
+	addACMEFlags(f, &cfg.ACME)
 	f.StringVar(&cfg.HTTPListen, "http-listen", "", "beside HTTPS, serve short links over plain HTTP on this `ADDRESS`, such as :80")
 
 	f.StringVar(&cfg.DataDir, "data-dir", cfg.DataDir, "`FOLDER` that holds the links or, with --cassandra, only clicks that wait for it")
@@ -67,6 +69,13 @@ func addBackupFlags(cmd *cobra.Command, cfg *node.Config) {
 	_ = cmd.MarkFlagDirname("backup-dir") // fails only for a missing flag
 	f.Var(flags.Duration(&cfg.BackupEvery), "backup-every", "`DURATION` from one scheduled backup to the next")
 	f.Var(flags.Number(&cfg.BackupKeep, 1, 100_000), "backup-keep", "`NUMBER` of scheduled backups to keep")
+}
+
+func addACMEFlags(f *pflag.FlagSet, cfg *node.ACME) {
+	f.BoolVar(&cfg.On, "acme", false, "serve HTTPS, and get each domain's certificate by ACME; this agrees to the authority's terms")
+	f.StringVar(&cfg.Email, "acme-email", "", "`ADDRESS` at which the authority can reach you")
+	f.StringVar(&cfg.Directory, "acme-directory", acme.DefaultDirectory, "`URL` of the authority")
+	f.StringVar(&cfg.CAFile, "acme-ca", "", "for --acme-directory, trust only the authorities in this PEM `FILE`")
 }
 
 func addPeopleFlags(f *pflag.FlagSet, cfg *node.Config) {

@@ -26,6 +26,7 @@ import (
 	"ringlet/internal/service/backup"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/bulk"
+	"ringlet/internal/service/certificates"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/history"
 	"ringlet/internal/service/jobs"
@@ -62,6 +63,8 @@ type Config struct {
 	Sessions  *access.Sessions
 	Meter     *access.Meter
 	CPU       *admission.CPU
+	// Certificates is nil on a server that orders none.
+	Certificates *certificates.Service
 	// FailedLogins may be nil.
 	FailedLogins *access.Throttle
 	Proxies      *visitor.Proxies

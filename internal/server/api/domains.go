@@ -26,6 +26,10 @@ type domainRemoveInput struct {
 	ToDefault bool `query:"toDefault" doc:"Serve the default domain's links on its host, instead of answering 410."`
 }
 
+type domainInput struct {
+	Name string `path:"name"`
+}
+
 type domainEditInput struct {
 	DomainVersion
 	Input[wire.DomainEdit]
@@ -41,6 +45,8 @@ func (a *API) registerDomains() {
 	handle(a, withLargeBody(edit), a.editDomain)
 	remove := operator("removeDomain", "DELETE /api/v1/domains/{name}", "Stop serving a domain, and keep its links", 404, 412, 422)
 	handleEmpty(a, remove, a.removeDomain)
+	retry := operator("retryCertificate", "POST /api/v1/domains/{name}/certificate/retry", "Try a failed order again now", 404, 409)
+	handle(a, retry, a.retryCertificate)
 	a.describeAppFiles()
 }
 
@@ -66,6 +72,9 @@ func (a *API) listDomains(_ context.Context, caller *access.Principal, _ *none) 
 
 func (a *API) addDomain(ctx context.Context, caller *access.Principal, in *Input[wire.NewDomain]) (*wire.Domain, error) {
 	d, err := a.cfg.Domains.Add(ctx, caller, in.Body.value.Name, in.Body.value.DomainEdit)
+	if err == nil {
+		a.cfg.Certificates.Added(ctx, d)
+	}
 	return a.showDomain(caller, d), err
 }
 
@@ -76,6 +85,11 @@ func (a *API) editDomain(ctx context.Context, caller *access.Principal, in *doma
 
 func (a *API) removeDomain(ctx context.Context, caller *access.Principal, in *domainRemoveInput) error {
 	return a.cfg.Domains.Remove(ctx, caller, in.name(), in.ToDefault)
+}
+
+func (a *API) retryCertificate(ctx context.Context, caller *access.Principal, in *domainInput) (*wire.Domain, error) {
+	d, err := a.cfg.Certificates.Retry(ctx, caller, in.Name)
+	return a.showDomain(caller, d), err
 }
 
 func (a *API) showDomains(caller *access.Principal) (list []*wire.Domain) {
@@ -93,7 +107,7 @@ func (a *API) showDomain(caller *access.Principal, d *domains.Domain) *wire.Doma
 		Name: d.Name, Default: d.ID == link.DefaultDomain, URL: d.URL,
 		RootURL: d.RootURL, NotFoundURL: d.NotFoundURL, NotFoundMessage: d.NotFoundMessage,
 		AppleAppSiteAssociation: wire.JSON(d.AppleAppSiteAssociation), AssetLinks: wire.JSON(d.AssetLinks),
-		Workspaces: d.Workspaces, Allowed: d.Allows(caller.Workspace), ETag: d.ETag(),
+		Workspaces: d.Workspaces, Allowed: d.Allows(caller.Workspace), ETag: d.ETag(), Certificate: a.cfg.Certificates.State(d),
 	}
 	if a.cfg.Blocklist.Blocks(d.RootURL) {
 		shown.Blocked = append(shown.Blocked, "rootUrl")

@@ -13,6 +13,11 @@ import (
 // challengeProtocol is the only protocol that an ACME authority offers when it checks a name over TLS.
 const challengeProtocol = "acme-tls/1"
 
+// IsChallenge reports whether a handshake is such a check.
+func IsChallenge(hello *tls.ClientHelloInfo) bool {
+	return slices.Equal(hello.SupportedProtos, []string{challengeProtocol})
+}
+
 // Source has certificates that are in no file. It returns nil or an error for a name that it has none for.
 type Source func(hello *tls.ClientHelloInfo) (*tls.Certificate, error)
 
@@ -57,7 +62,7 @@ func (c *Certificates) Covering(name string) *x509.Certificate {
 }
 
 func (c *Certificates) choose(hello *tls.ClientHelloInfo, source Source) (*tls.Certificate, error) {
-	if source != nil && slices.Equal(hello.SupportedProtos, []string{challengeProtocol}) {
+	if source != nil && IsChallenge(hello) {
 		return source(hello)
 	}
 	chosen := c.bestFor(hello)

@@ -39,6 +39,7 @@ declare namespace Api {
   type Change = Schemas["Change"];
   type Column = Schemas["Column"];
   type Content = Schemas["Content"];
+  type Certificate = Schemas["Certificate"];
   type Domain = Schemas["Domain"];
   type DomainEdit = Schemas["DomainEdit"];
   type Domains = Schemas["Domains"];

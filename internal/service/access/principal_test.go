@@ -11,6 +11,7 @@ import (
 	"ringlet/internal/service/backup"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/bulk"
+	"ringlet/internal/service/certificates"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/history"
 	"ringlet/internal/service/jobs"
@@ -44,6 +45,9 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		},
 		&bulk.Service{Links: &links.Service{}, Jobs: &jobs.Service{}}: {
 			"Edit": {reader, writer}, "Delete": {reader}, "Erase": {reader, writer}, "Cancel": {reader},
+		},
+		&certificates.Service{}: {
+			"Retry": {reader, writer, admin},
 		},
 		&upload.Service{}: {"Start": {reader}, "Lock": {reader}, "Unlock": {reader}},
 		&stats.Service{Links: &links.Service{}}: {

@@ -198,6 +198,15 @@ func (s *Set) Named(name string) (*Domain, error) {
 	return d, nil
 }
 
+// InUse returns the domain with exactly this name, unless it is removed.
+func (s *Set) InUse(name string) (*Domain, error) {
+	d, found := s.at(shorturl.ParseHost(name))
+	if !found || d.Removed {
+		return nil, notFound(name)
+	}
+	return d, nil
+}
+
 // KeyOf returns the key in a short URL, if text is one of a domain here.
 func (s *Set) KeyOf(text string) (link.Key, bool) {
 	short, ok := shorturl.Parse(text)

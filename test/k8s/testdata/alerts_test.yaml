@@ -25,6 +25,8 @@ tests:
       - {series: 'ringlet_disk_free_bytes{job="ringlet"}', values: 200x19 100x10}
       - {series: 'ringlet_store_clock_skew_seconds{job="ringlet"}', values: 0.2x30}
       - {series: 'ringlet_click_rows_damaged_total{job="ringlet"}', values: 4x30}
+      - {series: 'ringlet_certificates{job="ringlet", state="failed"}', values: 0x20 1x9}
+      - {series: 'ringlet_certificate_expiry_timestamp_seconds{job="ringlet", domain="go.test"}', values: 2592000x30}
       - {series: 'ringlet_geodns_region_healthy{job="ringlet-geodns", region="eu"}', values: 1x22 0x7}
       - {series: 'ringlet_geodns_reload_failed{job="ringlet-geodns", file="config"}', values: 0x30}
     promql_expr_test:
@@ -56,6 +58,8 @@ tests:
       - {series: 'ringlet_disk_free_bytes{job="ringlet"}', values: 100x30}
       - {series: 'ringlet_store_clock_skew_seconds{job="ringlet"}', values: 0x22 10 0x6}
       - {series: 'ringlet_click_rows_damaged_total{job="ringlet"}', values: 0x20 1x9}
+      - {series: 'ringlet_certificates{job="ringlet", state="failed"}', values: 1x30}
+      - {series: 'ringlet_certificate_expiry_timestamp_seconds{job="ringlet", domain="go.test"}', values: 500000x30}
       - {series: 'ringlet_geodns_region_healthy{job="ringlet-geodns", region="eu"}', values: 0x30}
       - {series: 'ringlet_geodns_reload_failed{job="ringlet-geodns", file="config"}', values: 1x30}
     promql_expr_test:
@@ -74,6 +78,8 @@ tests:
           - {labels: '{alertname="RingletClickFlushesFailing"}', value: 1}
           - {labels: '{alertname="RingletClicksDropped"}', value: 1}
           - {labels: '{alertname="RingletKafkaEventsDropped"}', value: 1}
+          - {labels: '{alertname="RingletCertificateFailing"}', value: 1}
+          - {labels: '{alertname="RingletCertificateExpiring"}', value: 1}
           - {labels: '{alertname="RingletGeoDNSRegionOut"}', value: 1}
           - {labels: '{alertname="RingletGeoDNSFileBroken"}', value: 1}
           - {labels: '{alertname="RingletDiskFull"}', value: 1}

@@ -47,7 +47,7 @@ export function addDomainDialog(workspaces) {
   // What is not set is left out, so that a domain that was removed gets its setting back.
   const submit = async () => addDomain({ name: name.value.trim(), ...changes(UNSET, settings.value()) });
   return formDialog({ title: "Add a domain", action: "Add domain", submit },
-    field("Domain", name, "Point its DNS at this server, and give your proxy a certificate for it."),
+    field("Domain", name, "Point its DNS at this server first. Unless the server gets certificates itself, provide one for it."),
     settings.element,
     hint("A domain that was here before gets back its links, and the settings that you leave as they are."));
 }

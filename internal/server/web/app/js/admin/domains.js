@@ -1,12 +1,13 @@
-// Short domains: who may use each, what it does with its bare address and with unknown codes, and its app links.
+// Short domains: who may use each, what it does with its bare address and with unknown codes, its app links and its certificate.
 
-import { listDomains, listWorkspaces } from "../api/admin.js";
+import { listDomains, listWorkspaces, retryCertificate } from "../api/admin.js";
 import { h } from "../lib/dom.js";
 import { blockedUrl, outsideLink } from "../links/parts.js";
 import { actions, button } from "../ui/buttons.js";
 import { badge, facts, hint, pageHeader, sectionHeader } from "../ui/layout.js";
 import { loaded, note } from "../ui/states.js";
 import { toastFailure } from "../ui/toast.js";
+import { certificateFact } from "./certificate.js";
 import { servedAppFiles } from "./domainapps.js";
 import { addDomainDialog, editDomainDialog, removeDomainDialog } from "./domainforms.js";
 
@@ -41,6 +42,7 @@ export function domainsPage({ session, signal }) {
     const { name, notFoundMessage, workspaces, allowed } = domain;
     const notFoundPage = notFoundMessage ? `Show “${notFoundMessage}”` : "Show the standard “Link not found” page";
     const users = workspaces.length ? `Only ${workspaces.join(", ")}` : allowed && "All workspaces";
+    const retry = () => list.reloadAfter(retryCertificate(domain), "Trying again").catch(toastFailure);
     return h("section", { class: "card stack" },
       sectionHeader([name, " ", domain.default && badge("Default", "good")], session.operator && controls(domain)),
       facts([
@@ -48,6 +50,7 @@ export function domainsPage({ session, signal }) {
         ["Bare address", bareAddress(domain)],
         ["Unknown codes", outcome(domain, "notFoundUrl", "Lead to ", notFoundPage)],
         ["App links", servedAppFiles(domain)],
+        certificateFact(domain, session.operator && retry),
       ]));
   }
 

@@ -34,6 +34,7 @@ export const ACTIONS = {
   "domain.added": "Domain added",
   "domain.updated": "Domain edited",
   "domain.removed": "Domain removed",
+  "domain.retried": "Certificate tried again",
   "block.added": "Host blocked",
   "block.removed": "Host unblocked",
   "region.drained": "Region drained",

@@ -63,6 +63,9 @@ export const addDomain = (json) => call("POST", "/api/v1/domains", { json });
 /** @type {(domain: Api.Domain, json: Api.DomainEdit) => Promise<Api.Domain>} */
 export const editDomain = ({ name, etag }, json) => call("PATCH", `/api/v1/domains/${encodeURIComponent(name)}`, { json, ifMatch: etag });
 
+/** @type {(domain: Api.Domain) => Promise<Api.Domain>} */
+export const retryCertificate = ({ name }) => call("POST", `/api/v1/domains/${encodeURIComponent(name)}/certificate/retry`);
+
 /** @type {(domain: Api.Domain) => Promise<void>} */
 export const removeDomain = ({ name, etag }) => call("DELETE", `/api/v1/domains/${encodeURIComponent(name)}`, { ifMatch: etag });
 
