@@ -48,7 +48,7 @@ func (n *Node) openACME(ctx context.Context, base *url.URL) error {
 	}
 	n.certificates, err = certificates.Open(ctx, certificates.Config{
 		Registry: n.store, Locks: locks, Authority: authority, Domains: n.domains, FromFile: n.cfg.certificates.Covering,
-		Audit: n.audit, Now: n.cfg.Now, Logger: n.cfg.Logger,
+		ReadOnly: n.move.ReadOnly, Audit: n.audit, Now: n.cfg.Now, Logger: n.cfg.Logger,
 	})
 	if err != nil {
 		return err

@@ -161,13 +161,13 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.openRegistries(ctx, base, policy); err != nil {
 		return err
 	}
-	if err := n.openACME(ctx, base); err != nil {
-		return err
-	}
 	if err := n.openJobs(ctx); err != nil {
 		return err
 	}
 	if err := n.openMove(ctx); err != nil {
+		return err
+	}
+	if err := n.openACME(ctx, base); err != nil {
 		return err
 	}
 	n.startPurger()

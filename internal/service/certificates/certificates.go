@@ -38,6 +38,8 @@ type Config struct {
 	Domains   *domains.Set
 	// FromFile returns the operator's own certificate for a name, or nil. Such a name needs no order.
 	FromFile func(name string) *x509.Certificate
+	// ReadOnly stops orders during a move, which leaves them to the new server.
+	ReadOnly func() bool
 	Audit    *audit.Log
 	Now      func() time.Time
 	Logger   *slog.Logger

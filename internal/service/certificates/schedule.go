@@ -60,6 +60,9 @@ func (s *Service) Run(ctx context.Context) {
 
 // dueNames puts the names that have not failed first, so that a new domain does not wait behind broken ones.
 func (s *Service) dueNames() []string {
+	if s.cfg.ReadOnly() {
+		return nil
+	}
 	var fresh, failed []string
 	for _, name := range s.wanted() {
 		switch {
@@ -100,7 +103,7 @@ func (s *Service) attempt(ctx context.Context, name string) {
 func (s *Service) hastenDefault(ctx context.Context) {
 	name := hostOf(s.cfg.Domains.ByID(link.DefaultDomain))
 	last := s.lastFailure(name)
-	if last == nil || s.cfg.FromFile(name) != nil {
+	if last == nil || s.cfg.FromFile(name) != nil || s.cfg.ReadOnly() {
 		return
 	}
 	f := *last
