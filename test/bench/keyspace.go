@@ -61,11 +61,14 @@ func (k *keyspace) migrateAndStart(l *lab) (*rig.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	migrate := node.Command(slices.Concat([]string{"migrate", "--regions", regionName + "=1"}, k.accessFlags())...)
-	if out, err := migrate.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("migrate: %w\n%s", err, out)
+	if err := k.migrate(node); err != nil {
+		return nil, err
 	}
 	return node, l.start(node)
+}
+
+func (k *keyspace) migrate(node *rig.Node) error {
+	return node.Run(slices.Concat([]string{"migrate", "--regions", regionName + "=1"}, k.accessFlags())...)
 }
 
 func (k *keyspace) fill(ctx context.Context, l *lab) error {
@@ -82,6 +85,16 @@ func (k *keyspace) fill(ctx context.Context, l *lab) error {
 		log.Printf("  Cassandra stalled; the node's log:\n%s", node.Logs())
 	}
 	return err
+}
+
+// drop keeps a keyspace's compactions out of the next run.
+func (k *keyspace) drop(ctx context.Context) error {
+	session, err := k.cluster.Nodes[0].Session()
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	return session.Query("DROP KEYSPACE " + k.name).WithContext(ctx).Exec()
 }
 
 func (k *keyspace) host() string { return k.cluster.Nodes[0].Host }

@@ -2,7 +2,8 @@
 //
 // Timings on shared machines drift, so targets are ratios to a baseline's runs
 // that are interleaved with Ringlet's. The exit code is 1 if a target is
-// missed or a run goes wrong. The scenarios cluster and campaign-statements, and those named for Cassandra, need Java.
+// missed or a run goes wrong. The scenarios cluster, campaign-statements and restore, and those named
+// for Cassandra, need Java.
 //
 //	go run ./test/bench
 //	go run ./test/bench -scenarios cassandra,cluster
@@ -70,6 +71,7 @@ func scenarios() []scenario {
 		{"cassandra", writesOnCassandra},
 		{"neighbour-cassandra", neighbourOnCassandra},
 		{"import-cassandra", importOnCassandra},
+		{"restore", backupAndRestore},
 		{"stats-cassandra", statsOnCassandra},
 		{"audit-cassandra", auditOnCassandra},
 		{"disk-cassandra", diskOnCassandra},

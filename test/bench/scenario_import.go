@@ -9,6 +9,7 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"slices"
 	"time"
 
@@ -196,9 +197,13 @@ func (l *lab) importRows(ctx context.Context, node *rig.Node, rows int, coded bo
 }
 
 // command runs a client command, whose JSON must have the wanted count in a field.
-func (l *lab) command(ctx context.Context, node *rig.Node, field string, want int, args ...string) (run job, err error) {
+func (l *lab) command(ctx context.Context, node *rig.Node, field string, want int, args ...string) (job, error) {
+	return runJob(ctx, node.ClientCommand(append(args, "--json")...), field, want)
+}
+
+func runJob(ctx context.Context, command *exec.Cmd, field string, want int) (run job, err error) {
 	began := time.Now()
-	p, err := rig.Launch(node.ClientCommand(append(args, "--json")...))
+	p, err := rig.Launch(command)
 	if err != nil {
 		return run, err
 	}
@@ -219,7 +224,7 @@ func (l *lab) command(ctx context.Context, node *rig.Node, field string, want in
 	run.clientCPU = p.CPUTime().Seconds()
 	var summary map[string]any
 	if code, _ := p.Wait(); code != 0 || json.Unmarshal([]byte(p.Stdout()), &summary) != nil || summary[field] != float64(want) {
-		return run, fmt.Errorf("ringlet %s: exit code %d, want %d %s\n%.500s%.2000s", args[0], code, want, field, p.Stdout(), p.Stderr())
+		return run, fmt.Errorf("%s: exit code %d, want %d %s\n%.500s%.2000s", command, code, want, field, p.Stdout(), p.Stderr())
 	}
 	return run, nil
 }

@@ -55,7 +55,9 @@ func sharedKeyspace(t *testing.T, regions []string) *deployment {
 	migrated.once.Do(func() {
 		upgrading := describe("us", "eu", "ap")
 		upgrading.keyspace = upgradeKeyspace
-		all := []*deployment{describe("us", "eu", "ap"), describe("us", "eu"), upgrading}
+		empty := describe("us", "eu", "ap")
+		empty.keyspace = restoreKeyspace
+		all := []*deployment{describe("us", "eu", "ap"), describe("us", "eu"), upgrading, empty}
 		migrated.err = rig.Each(len(all), len(all), func(i int) error {
 			_, err := all[i].tryMigrate(all[i].regionsFlag())
 			return err

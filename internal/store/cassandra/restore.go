@@ -35,7 +35,10 @@ type Restore struct {
 	// lock is nil until Begin has taken it.
 	lock     *restoreLock
 	progress restoreProgress
-	large    largeTerms
+	// tried is how many pages may have been written, wholly or in part.
+	tried int
+	heads headCounts
+	large largeTerms
 }
 
 // OpenRestore connects to a keyspace that has been migrated. It changes nothing. The retentions are those of what it will load.
@@ -45,7 +48,7 @@ func OpenRestore(ctx context.Context, cfg Config) (*Restore, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Restore{store: s}, nil
+	return &Restore{store: s, heads: make(headCounts, headSlots)}, nil
 }
 
 // Close lets another restore begin at once, and disconnects. An unfinished restore keeps its mark.
@@ -81,6 +84,7 @@ func (r *Restore) Begin(ctx context.Context, h backup.Header) (loaded int, err e
 	case "":
 		err = r.claimKeyspace(ctx, c.restoring)
 	case h.ID:
+		r.tried = r.progress.Pages + 1
 		return r.progress.Pages, nil
 	}
 	if err != nil {
@@ -142,6 +146,10 @@ func (r *Restore) prepare(ctx context.Context, c *catalog, h backup.Header) erro
 func (r *Restore) Load(ctx context.Context, number int, page *backup.Page) error {
 	w := r.newPageWrite(number)
 	w.addPage(page)
+	if err := w.placePostings(ctx, number < r.tried); err != nil {
+		return fmt.Errorf("read what an earlier attempt has written: %w", err)
+	}
+	r.tried = max(r.tried, number+1)
 	if err := r.lock.confirm(ctx); err != nil {
 		return err
 	}

@@ -1,12 +1,19 @@
 package cassandra
 
-import "slices"
+import (
+	"context"
+	"slices"
+
+	"ringlet/internal/concurrency/fanout"
+)
 
 // A request costs Cassandra more than a small row does. So a restore, alone among the writers, puts several partitions in one batch.
-// It stays below the sizes at which Cassandra, by default, logs a warning about such a batch.
+// Such a batch stays below the sizes at which Cassandra, by default, logs a warning.
 const (
-	maxBatchPartitions = 10
-	maxBatchBytes      = 4 << 10
+	sharedPartitions = 10
+	sharedBytes      = 4 << 10
+	// ownBytes bounds a batch of one partition.
+	ownBytes = 64 << 10
 	// rowBytes is about what Cassandra counts for a row beside its values.
 	rowBytes = 48
 	// restoreWidth batches are in flight.
@@ -15,9 +22,10 @@ const (
 
 // batcher packs statements into batches.
 type batcher struct {
-	batches [][]statement
-	// shared is the batch of small partitions that is being filled.
-	shared           []statement
+	// large has the batches of each large partition. They are written in turn, since Cassandra repeats the work of those that collide.
+	large [][][]statement
+	// shared has the batches of small partitions. partitions and size are those of the last.
+	shared           [][]statement
 	partitions, size int
 }
 
@@ -27,24 +35,31 @@ func (b *batcher) add(rows []statement) {
 	for _, row := range rows {
 		size += row.size()
 	}
-	if size > maxBatchBytes/2 {
-		b.batches = slices.AppendSeq(b.batches, slices.Chunk(rows, batchRows))
+	if size > sharedBytes/2 {
+		b.large = append(b.large, slices.Collect(slices.Chunk(rows, max(len(rows)*ownBytes/size, 1))))
 		return
 	}
-	if b.partitions == maxBatchPartitions || b.size+size > maxBatchBytes {
-		b.finish()
+	if b.shared == nil || b.partitions == sharedPartitions || b.size+size > sharedBytes {
+		b.shared = append(b.shared, make([]statement, 0, sharedPartitions))
+		b.partitions, b.size = 0, 0
 	}
-	b.shared = append(b.shared, rows...)
+	last := &b.shared[len(b.shared)-1]
+	*last = append(*last, rows...)
 	b.partitions++
 	b.size += size
 }
 
-// finish closes the shared batch, and returns all batches.
-func (b *batcher) finish() [][]statement {
-	if len(b.shared) > 0 {
-		*b = batcher{batches: append(b.batches, b.shared)}
-	}
-	return b.batches
+// write stores the batches in every region.
+func (b *batcher) write(ctx context.Context, s *Store) error {
+	series := slices.AppendSeq(b.large, slices.Chunk(b.shared, 1))
+	return fanout.Each(len(series), restoreWidth, func(i int) error {
+		for _, batch := range series[i] {
+			if err := s.execEverywhere(ctx, batch...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (st statement) size() int {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"ringlet/internal/concurrency/fanout"
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/audit"
@@ -14,15 +13,11 @@ import (
 	"ringlet/internal/service/tags"
 )
 
-// What a page writes, and where, follows from that page alone, so loading it again changes nothing.
-//
 // Rows that ordinary writes stamp with a clock get timestamps of 1970: above those of generated links, and below any
 // clock's. So whatever is written later wins, however the clocks are set.
 const (
 	// itemsPerPage is more than a page has.
 	itemsPerPage = 1 << 24
-	// A term with up to rareTerm postings in a page gets them in its head, and any other in its shards.
-	rareTerm = 2
 	// restoredMark is a head's mark that every delta follows.
 	restoredMark = 1
 )
@@ -34,6 +29,8 @@ type pageWrite struct {
 	// timestamp is that of the last item.
 	timestamp int64
 
+	// posted has the links of each term, until [pageWrite.placePostings] adds them to postings.
+	posted             map[link.Term][]*link.Record
 	postings, imported *indexWrite
 	// others has the rows of the other tables, by anything that names their partition.
 	others map[any][]statement
@@ -45,6 +42,7 @@ func (r *Restore) newPageWrite(number int) *pageWrite {
 	return &pageWrite{
 		restore: r, store: r.store, timestamp: aboveInserts + int64(number)*itemsPerPage,
 		postings: r.store.newIndexWrite(), imported: r.store.newIndexWrite(), others: map[any][]statement{},
+		posted: map[link.Term][]*link.Record{},
 	}
 }
 
@@ -105,16 +103,24 @@ func (w *pageWrite) addTagUses(uses []backup.TagUse) {
 }
 
 func (w *pageWrite) addLinks(items []backup.Link) {
-	records := make([]link.Record, len(items))
-	posted := map[link.Term][]*link.Record{}
-	var purges []purge
+	type decoded struct {
+		link.Record
+		item *backup.Link
+	}
+	links := make([]*decoded, 0, len(items))
 	for i, item := range items {
-		r := &records[i]
-		var err error
-		if *r, err = link.Decode(item.Key, item.Record); err != nil {
+		record, err := link.Decode(item.Key, item.Record)
+		if err != nil {
 			w.singles = append(w.singles, cql(writeGenerated, int64(aboveInserts), 0, item.Record, int32(item.Key.Domain), item.Key.Code))
 			continue
 		}
+		links = append(links, &decoded{record, &items[i]})
+	}
+	// Cassandra adds rows to a partition fastest in its own order.
+	slices.SortFunc(links, func(a, b *decoded) int { return b.ID.Compare(a.ID) })
+	var purges []purge
+	for _, l := range links {
+		r, item := &l.Record, l.item
 		w.singles = append(w.singles, w.linkStatement(r, item.Record))
 		terms := r.Terms()
 		counted := r.TagTerms()
@@ -124,22 +130,13 @@ func (w *pageWrite) addLinks(items []backup.Link) {
 			counted = append(counted, clicked...)
 		}
 		for _, term := range terms {
-			posted[term] = append(posted[term], r)
+			w.posted[term] = append(w.posted[term], r)
 		}
 		for _, term := range r.ImportedTerms() {
 			w.imported.putImported(term, r.ID, r.ImportedClicks, r)
 		}
 		w.restore.large.note(counted)
 		purges = appendPurge(purges, r)
-	}
-	for term, records := range posted {
-		for _, r := range records {
-			p := partition{term, headPart}
-			if len(records) > rareTerm {
-				p.part = shardPart(r.ID)
-			}
-			w.postings.renew(p, r)
-		}
 	}
 	w.postings.schedule(purges)
 }
@@ -200,8 +197,7 @@ func (w *pageWrite) flush(ctx context.Context) error {
 	for _, rows := range w.others {
 		b.add(rows)
 	}
-	batches := b.finish()
-	if err := fanout.Each(len(batches), restoreWidth, func(i int) error { return w.store.execEverywhere(ctx, batches[i]...) }); err != nil {
+	if err := b.write(ctx, w.store); err != nil {
 		return err
 	}
 	w.postings.rememberPointers()

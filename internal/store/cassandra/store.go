@@ -145,12 +145,15 @@ func (s *Store) ConfirmOpen(ctx context.Context) error {
 	if err := c.readMeta(ctx, s.session().admin(), s.access.Keyspace, gocql.LocalQuorum); err != nil {
 		return fmt.Errorf("read the state of the keyspace: %w", err)
 	}
+	if err := c.checkNotRestoring(s.access.Keyspace); err != nil {
+		return err
+	}
 	// A region that has just been added may not have these rows yet.
 	rekeyed := c.shuffleKey != nil && !bytes.Equal(c.shuffleKey, s.shuffleKey)
 	if rekeyed || c.number(s.local.Name) > s.local.number {
 		return fmt.Errorf("a backup was restored into the keyspace %s while this node started: start it again", s.access.Keyspace)
 	}
-	return c.checkNotRestoring(s.access.Keyspace)
+	return nil
 }
 
 // startBackground starts the background work, which ends when the store is closed.

@@ -36,6 +36,11 @@ type tokenCursor struct {
 	paging []byte
 }
 
+func newTokenCursor() *tokenCursor {
+	// No key has the lowest token, and as the end of a range it would mean the highest.
+	return &tokenCursor{start: firstToken + 1, last: firstToken + 1, end: math.MaxInt64}
+}
+
 // narrow cuts what is left of the range.
 func (c *tokenCursor) narrow() {
 	c.width = uint64(c.end-c.last) / piecesPerCut
@@ -55,8 +60,7 @@ func (c *tokenCursor) nextRange() bool {
 
 // run calls visit with each page, and with the token up to which the table has been read.
 func (t tableScan[T]) run(ctx context.Context, s *Store, visit func(rows []T, readUpTo int64) error) error {
-	// No key has the lowest token, and as the end of a range it would mean the highest.
-	c := &tokenCursor{start: firstToken + 1, last: firstToken + 1, end: math.MaxInt64}
+	c := newTokenCursor()
 	for {
 		admission.Yield(ctx)
 		var rows []T

@@ -96,6 +96,7 @@ func TestListsOutlastAMassDelete(t *testing.T) {
 	t.Run("a read that is slow is cut, but not for good", func(t *testing.T) { testSlowPieces(t, s) })
 	t.Run("over many years", func(t *testing.T) { testDeletedOverManyYears(t, s, hour) })
 	t.Run("over many hours", func(t *testing.T) { testDeletedOverManyHours(t, s, other, hour) })
+	t.Run("a backup passes tombstones too", func(t *testing.T) { testDumpPassesTombstones(t, s) })
 }
 
 func testDeletedInOneHour(t *testing.T, s, other *Store, hour time.Time) {
