@@ -32,6 +32,8 @@ type tokenCursor struct {
 	start, last, end int64
 	// width is about that of the range.
 	width uint64
+	// cutEnd is the end of the last range that was cut.
+	cutEnd int64
 	// paging is Cassandra's place within the range. It names the last row, and so holds for a narrower range too.
 	paging []byte
 }
@@ -41,20 +43,25 @@ func newTokenCursor() *tokenCursor {
 	return &tokenCursor{start: firstToken + 1, last: firstToken + 1, end: math.MaxInt64}
 }
 
-// narrow cuts what is left of the range.
+// narrow cuts what is left of the range into pieces.
 func (c *tokenCursor) narrow() {
+	c.cutEnd = c.end
 	c.width = uint64(c.end-c.last) / piecesPerCut
 	c.end = c.last + int64(c.width)
 }
 
-// nextRange moves on to a range twice as wide, and reports whether there is one.
+// nextRange moves on, and reports whether there is more. Beyond the range that was cut last, each is twice as wide as the one before.
 func (c *tokenCursor) nextRange() bool {
 	if c.end == math.MaxInt64 {
 		return false
 	}
-	start := c.end + 1
-	width := min(2*c.width+1, uint64(math.MaxInt64-start))
-	*c = tokenCursor{start: start, last: start, end: start + int64(width), width: width}
+	c.start = c.end + 1
+	c.last = c.start
+	if c.start > c.cutEnd {
+		c.width = 2*c.width + 1
+	}
+	c.width = min(c.width, uint64(math.MaxInt64-c.start))
+	c.end = c.start + int64(c.width)
 	return true
 }
 
