@@ -67,6 +67,11 @@ func (c *Client) RemoveDomain(ctx context.Context, name string, toDefault bool, 
 	return c.send(ctx, with(r, options))
 }
 
+// DomainProbe returns what "ringlet domain check" needs to open a domain without a key.
+func (c *Client) DomainProbe(ctx context.Context, name string) (*wire.Probe, error) {
+	return fetch[wire.Probe](ctx, c, request{method: http.MethodGet, path: domainsPath + "/" + url.PathEscape(name) + "/probe"})
+}
+
 // ListBlocks lists every blocked host.
 func (c *Client) ListBlocks(ctx context.Context) (*wire.Blocks, error) {
 	return fetch[wire.Blocks](ctx, c, request{method: http.MethodGet, path: blocklistPath})

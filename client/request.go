@@ -115,6 +115,8 @@ func plausible(answer any) bool {
 		return a.Name != ""
 	case *wire.Domains:
 		return isList(a.Domains) && len(a.Domains) > 0
+	case *wire.Probe:
+		return a.URL != "" && a.Secret != nil
 	case *wire.Blocks:
 		return isList(a.Hosts)
 	case *wire.History:

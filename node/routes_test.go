@@ -90,6 +90,7 @@ var routes = map[string]route{
 	"POST /api/v1/domains":                 {needs: operator, body: `{"name": "new{N}.test"}`},
 	"PATCH /api/v1/domains/{name}":         {needs: operator, path: "/api/v1/domains/short.test", body: `{"notFoundMessage": "{N}"}`},
 	"DELETE /api/v1/domains/{name}":        {needs: operator, path: "/api/v1/domains/d{N}.test"},
+	"GET /api/v1/domains/{name}/probe":     {needs: operator, path: "/api/v1/domains/d{N}.test/probe"},
 	"GET /api/v1/blocklist":                {needs: operator},
 	"POST /api/v1/blocklist":               {needs: operator, body: `{"hosts": ["bad{N}.test"]}`},
 	"DELETE /api/v1/blocklist/{host}":      {needs: operator},

@@ -15,9 +15,11 @@ import (
 	"ringlet/internal/server"
 	"ringlet/internal/server/api"
 	"ringlet/internal/server/listener"
+	"ringlet/internal/server/probe"
 	"ringlet/internal/server/web"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/history"
+	"ringlet/internal/service/probes"
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/topology"
 )
@@ -33,10 +35,11 @@ func (n *Node) buildServers(base *url.URL) error {
 		return err
 	}
 	metrics, observeCall := newMetrics()
+	domainProbes := &probes.Service{Domains: n.domains, Secret: n.store.Region().ShuffleKey, Now: n.cfg.Now}
 	n.api = api.New(api.Config{
 		Links: n.links, Domains: n.domains, Blocklist: n.blocklist, Guard: n.guard, Sessions: n.sessions, Meter: n.meter,
 		Stats: &stats.Service{Links: n.links, Clicks: n.newReporter(), Index: n.store, Domains: n.domains},
-		Tags:  n.tags, Certificates: n.certificates,
+		Tags:  n.tags, Certificates: n.certificates, Probes: domainProbes,
 		Topology: &topology.Service{Ring: n.cluster, Store: n.store, Domains: n.domains, Audit: n.audit, Region: n.cfg.Region, Now: n.cfg.Now},
 		Jobs:     n.jobs, Bulk: n.bulk, Uploads: n.uploads, Move: n.move, Backups: n.backups,
 		History: &history.Service{Log: n.audit, Guard: n.guard},
@@ -47,12 +50,15 @@ func (n *Node) buildServers(base *url.URL) error {
 		HTTPS: https, Now: n.cfg.Now, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})
 	mux := &server.Mux{Login: signIn, Web: app, API: n.api, Visits: n.visits, Challenge: n.challenge, HTTPS: https}
+	mux.Probes = &probe.Handler{Probes: domainProbes, Proxies: n.cfg.proxies, CPU: n.cpu, Region: n.cfg.Region}
 	n.public = listener.New(n.publicPort, listener.Config{
 		Handler: mux.Serve, Refuse: api.Refuse, CPU: n.cpu, Visits: func() uint64 { return n.visits.Stats().Redirects },
 		MaxConnections: n.cfg.MaxConnections, TLS: n.tlsConfig(), PlainPort: n.plainPort, Logger: n.cfg.Logger,
 	})
 	metrics.MustRegister(prometheus.CollectorFunc(n.collect)) // this collects once, so every part must be there
-	n.internal = &http.Server{Handler: internalRoutes(metrics, n.ready), ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 5 * time.Minute}
+	routes := internalRoutes(metrics, n.ready)
+	routes.HandleFunc("GET /-/served", n.answerServed)
+	n.internal = &http.Server{Handler: routes, ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 5 * time.Minute}
 	return nil
 }
 
@@ -70,6 +76,13 @@ func internalRoutes(metrics prometheus.Gatherer, ready func(context.Context) err
 	mux.HandleFunc("GET /debug/pprof/profile", loopbackOnly(pprof.Profile))
 	mux.HandleFunc("GET /debug/pprof/trace", loopbackOnly(pprof.Trace))
 	return mux
+}
+
+// answerServed tells a proxy that gets certificates on demand, as Caddy does, whether ?domain= is one of ours.
+func (n *Node) answerServed(w http.ResponseWriter, r *http.Request) {
+	if !n.domains.Serves(r.URL.Query().Get("domain")) {
+		http.Error(w, "that is not one of this server's domains", http.StatusNotFound)
+	}
 }
 
 // loopbackOnly keeps a route from other machines and pods, which must be able to reach

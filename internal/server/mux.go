@@ -1,4 +1,4 @@
-// Package server sends each public request to company sign-in, the web app, the API or the redirects.
+// Package server sends each public request to company sign-in, the probes, the web app, the API or the redirects.
 package server
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"ringlet/internal/server/api"
 	"ringlet/internal/server/login"
+	"ringlet/internal/server/probe"
 	"ringlet/internal/server/redirect"
 	"ringlet/internal/server/web"
 )
@@ -16,6 +17,7 @@ import (
 // Mux has the handlers of the public listener.
 type Mux struct {
 	Login  *login.Handler
+	Probes *probe.Handler
 	Web    *web.Handler
 	API    *api.API
 	Visits *redirect.Handler
@@ -38,6 +40,8 @@ func (m *Mux) Serve(ctx *fasthttp.RequestCtx) {
 		redirect.SendToHTTPS(ctx, m.HTTPS)
 	case login.Owns(path):
 		m.Login.Serve(ctx)
+	case probe.Owns(ctx.URI().PathOriginal()):
+		m.Probes.Serve(ctx)
 	case web.Owns(path):
 		m.Web.Serve(ctx)
 	case api.Owns(ctx.Path()):

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"ringlet/client"
 	"ringlet/client/wire"
@@ -26,6 +27,7 @@ func Domain(env console.Env) *cobra.Command {
 	},
 		newDomainAdd(env),
 		newList(env, "domain", "List the short domains", (*client.Client).ListDomains, printDomains),
+		newDomainCheck(env),
 		newDomainEdit(env),
 		newDomainRetry(env),
 		newDomainRemove(env),
@@ -35,10 +37,7 @@ func Domain(env console.Env) *cobra.Command {
 // domainArgument makes cmd take a domain's name, or its URL. The result is filled in before cmd runs.
 func domainArgument(cmd *cobra.Command) *string {
 	name := new(string)
-	f := cmd.Flags()
-	f.Var(flags.Parsed(name, "", parseDomain), "name", "the domain's `NAME`, in place of the argument")
-	// RINGLET_NAME is a key's.
-	flags.TypedOnly(f, "name")
+	nameFlag(cmd.Flags(), name)
 	cmd.Args = cobra.MatchAll(flags.ArgumentOrFlag("name", "the domain's name"), func(*cobra.Command, []string) error {
 		if *name == "" {
 			return flags.Usagef("missing the domain's name, such as go.example.com")
@@ -46,6 +45,12 @@ func domainArgument(cmd *cobra.Command) *string {
 		return nil
 	})
 	return name
+}
+
+func nameFlag(f *pflag.FlagSet, name *string) {
+	f.Var(flags.Parsed(name, "", parseDomain), "name", "the domain's `NAME`, in place of the argument")
+	// RINGLET_NAME is a key's.
+	flags.TypedOnly(f, "name")
 }
 
 // parseDomain drops the scheme and last slash of a pasted URL, and leaves the rest for the server to judge.
@@ -106,7 +111,8 @@ A domain that was removed comes back with its links and settings.`,
 			return err
 		}
 		if !s.JSON {
-			s.Tell(`Added %[1]s. Point its DNS at this server, and make links with "ringlet link create URL --domain %[1]s".`, domain.Name)
+			s.Tell(`Added %[1]s. Point its DNS at this server, and test it with "ringlet domain check %[1]s".`, domain.Name)
+			s.Tell(`Make links with "ringlet link create URL --domain %s".`, domain.Name)
 		}
 		return printDomain(s, domain)
 	})

@@ -52,6 +52,14 @@ func (e Env) Width(w io.Writer) int {
 	return defaultColumns
 }
 
+// Wrap breaks text between words, so that it fits a terminal after an indent. For a pipe, it stays one line.
+func (e Env) Wrap(w io.Writer, text string, indent int) []string {
+	if !e.IsTerminal(w) {
+		return []string{text}
+	}
+	return wrap(strings.Fields(text), " ", e.Width(w)-indent)
+}
+
 // LocalZone returns the IANA name of this machine's time zone, which Go knows
 // only as "Local". It is UTC where neither TZ nor the folder etc names one.
 func LocalZone(getenv func(string) string, etc string) string {

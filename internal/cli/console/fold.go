@@ -47,7 +47,7 @@ func (f *Folding) fold(rows [][]string, widths []int) (lines [][]string, kept []
 	for _, row := range rows {
 		cells, notes := split(f.labels, row)
 		lines = append(lines, cells)
-		for _, line := range wrap(notes, f.Width-len(foldIndent)) {
+		for _, line := range wrap(notes, strings.Repeat(" ", gap), f.Width-len(foldIndent)) {
 			lines = append(lines, []string{foldIndent + line})
 		}
 	}
@@ -72,11 +72,11 @@ func split(labels, row []string) (cells, notes []string) {
 }
 
 // wrap joins parts into lines of a width. It never splits a part.
-func wrap(parts []string, width int) (lines []string) {
+func wrap(parts []string, space string, width int) (lines []string) {
 	for _, part := range parts {
 		last := len(lines) - 1
-		if last >= 0 && uniseg.StringWidth(lines[last]+part)+gap <= width {
-			lines[last] += strings.Repeat(" ", gap) + part
+		if last >= 0 && uniseg.StringWidth(lines[last]+space+part) <= width {
+			lines[last] += space + part
 		} else {
 			lines = append(lines, part)
 		}

@@ -1,4 +1,4 @@
-// Package opscmd has the commands that a deployment runs: smoke and kube-secret.
+// Package opscmd has the commands that a deployment runs: smoke, healthcheck and kube-secret.
 package opscmd
 
 import (
@@ -78,7 +78,7 @@ func awaitReady(ctx context.Context, s remote.Session, wait time.Duration) error
 		// A connection to a Service that has no pod yet may hang rather than fail.
 		attempt, stop := context.WithTimeout(ctx, 5*time.Second)
 		defer stop()
-		status, _, err := get(attempt, s, "/-/readyz")
+		status, _, err := getFromServer(attempt, s, "/-/readyz")
 		switch {
 		case status == http.StatusOK:
 			return nil
@@ -96,7 +96,7 @@ func awaitReady(ctx context.Context, s remote.Session, wait time.Duration) error
 }
 
 func checkRedirect(ctx context.Context, s remote.Session, code, want string) error {
-	status, location, err := get(ctx, s, "/"+url.PathEscape(code))
+	status, location, err := getFromServer(ctx, s, "/"+url.PathEscape(code))
 	switch {
 	case err != nil:
 		return fmt.Errorf("request the link: %w", err)
@@ -108,14 +108,19 @@ func checkRedirect(ctx context.Context, s remote.Session, code, want string) err
 	return nil
 }
 
-func get(ctx context.Context, s remote.Session, path string) (status int, location string, err error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.Server.String()+path, nil)
+func getFromServer(ctx context.Context, s remote.Session, path string) (status int, location string, err error) {
+	return get(ctx, &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}, s.Server.String()+path, s.Timeout)
+}
+
+// get follows no redirect.
+func get(ctx context.Context, transport *http.Transport, url string, timeout time.Duration) (status int, location string, err error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return 0, "", err
 	}
 	visitor := http.Client{
-		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
-		Timeout:       s.Timeout,
+		Transport:     transport,
+		Timeout:       timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	resp, err := visitor.Do(req)

@@ -27,14 +27,11 @@ func (f Files) Config(on bool) (*tls.Config, error) {
 	}
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if f.CA != "" {
-		authorities, err := readPEM(f.CA)
+		authorities, err := ReadAuthorities(f.CA)
 		if err != nil {
 			return nil, fmt.Errorf("%s-ca: %w", f.Flag, err)
 		}
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("%s-ca: %s holds no PEM certificate", f.Flag, f.CA)
-		}
+		config.RootCAs = authorities
 	}
 	if f.Cert != "" {
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return f.pair() }
@@ -43,6 +40,19 @@ func (f Files) Config(on bool) (*tls.Config, error) {
 		}
 	}
 	return config, nil
+}
+
+// ReadAuthorities returns the certificates in a PEM file.
+func ReadAuthorities(path string) (*x509.CertPool, error) {
+	text, err := readPEM(path)
+	if err != nil {
+		return nil, err
+	}
+	authorities := x509.NewCertPool()
+	if !authorities.AppendCertsFromPEM(text) {
+		return nil, fmt.Errorf("%s holds no PEM certificate", path)
+	}
+	return authorities, nil
 }
 
 func (f Files) pair() (*tls.Certificate, error) {

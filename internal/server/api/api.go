@@ -32,6 +32,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/move"
+	"ringlet/internal/service/probes"
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
@@ -58,6 +59,7 @@ type Config struct {
 	Move      *move.Service
 	Backups   *backup.Service
 	Domains   *domains.Set
+	Probes    *probes.Service
 	Blocklist *blocklist.List
 	Guard     *access.Guard
 	Sessions  *access.Sessions
@@ -133,6 +135,7 @@ func New(cfg Config) *API {
 	a.registerKeys()
 	a.registerSession()
 	a.registerDomains()
+	a.registerProbes()
 	a.registerBlocklist()
 	a.registerRing()
 	a.registerMove()

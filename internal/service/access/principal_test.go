@@ -17,6 +17,7 @@ import (
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/move"
+	"ringlet/internal/service/probes"
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
@@ -55,6 +56,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		},
 		&topology.Service{}: {"Overview": {reader, writer}, "Locate": {admin}, "SetDrained": {admin}},
 		&domains.Set{}:      {"Add": {admin}, "Update": {admin}, "Remove": {admin}},
+		&probes.Service{}:   {"Issue": {admin}},
 		&blocklist.List{}:   {"List": {admin}, "Add": {admin}, "Remove": {admin}},
 		&move.Service{}:     {"Start": {admin}, "Status": {admin}, "Cancel": {admin}, "SetTarget": {admin}, "Load": {admin}},
 		&history.Service{}:  {"Events": {reader, writer}},

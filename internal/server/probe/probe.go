@@ -1,0 +1,111 @@
+// Package probe answers the requests of "ringlet domain check". They bypass the API, since they have no key and may be large.
+package probe
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"ringlet/internal/concurrency/admission"
+	"ringlet/internal/link/destination"
+	"ringlet/internal/outbound/cdn"
+	"ringlet/internal/server/api"
+	"ringlet/internal/server/listener"
+	"ringlet/internal/service/probes"
+	"ringlet/internal/transfer/upload"
+	"ringlet/internal/visitor"
+)
+
+const (
+	// firstTurn is about what a probe costs the processor.
+	firstTurn = 20 * time.Microsecond
+	// bodyTimeout is far longer than a check sends for.
+	bodyTimeout = time.Minute
+	bodyPiece   = 64 << 10
+)
+
+// Handler handles the paths that [Owns] reports.
+type Handler struct {
+	Probes  *probes.Service
+	Proxies *visitor.Proxies
+	CPU     *admission.CPU
+	Region  string
+}
+
+// Owns reports whether a path, as it was sent, is a probe's.
+func Owns(path []byte) bool { return bytes.HasPrefix(path, []byte(probes.Path)) }
+
+// Serve says what it sees of a request. Without a token in force, it reads no body and tells nothing.
+func (h *Handler) Serve(req *fasthttp.RequestCtx) {
+	if h.CPU.Admit(admission.Anonymous, firstTurn) != nil {
+		api.Refuse(req, http.StatusServiceUnavailable, "this node is overloaded; try again shortly")
+		return
+	}
+	secret, ok := h.Probes.Verify(strings.TrimPrefix(string(req.URI().PathOriginal()), probes.Path))
+	if !ok {
+		api.Refuse(req, http.StatusNotFound, "there is no such probe")
+		return
+	}
+	if err := h.discardBody(req); err != nil {
+		status, detail := listener.Explain(err)
+		api.Refuse(req, status, detail)
+		return
+	}
+	body, err := h.observe(req).Encrypt(secret)
+	if err != nil {
+		api.Refuse(req, http.StatusInternalServerError, err.Error())
+		return
+	}
+	if req.QueryArgs().Has(probes.LongLocation) {
+		req.Response.Header.Set("Location", "/"+strings.Repeat("a", destination.MaxBytes-1))
+	}
+	req.Response.Header.Set("Cache-Control", cdn.NoStore)
+	req.Success("application/octet-stream", body)
+}
+
+// discardBody takes as much as an upload may have, in turns with other work.
+func (h *Handler) discardBody(req *fasthttp.RequestCtx) error {
+	body, err := listener.StreamBody(req, upload.MaxBytes)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(h.CPU.WithTask(context.Background(), admission.Anonymous, firstTurn), bodyTimeout)
+	defer cancel()
+	for ctx.Err() == nil {
+		_, err := io.CopyN(io.Discard, body, bodyPiece)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		admission.Yield(ctx)
+	}
+	return ctx.Err()
+}
+
+func (h *Handler) observe(req *fasthttp.RequestCtx) *probes.Answer {
+	head := &req.Request.Header
+	answer := &probes.Answer{
+		Region:        h.Region,
+		Host:          string(req.Host()),
+		Domain:        h.Probes.Domains.ForHost(req.Host()).Name,
+		TLS:           req.IsTLS(),
+		KeptHopOption: bytes.Contains(head.Peek("Connection"), []byte(probes.HopOption)),
+	}
+	if tcp, ok := req.RemoteAddr().(*net.TCPAddr); ok {
+		answer.Peer = tcp.AddrPort()
+	}
+	answer.Visitor, answer.PeerTrusted = h.Proxies.Client(req.RemoteAddr(), head)
+	for _, list := range head.PeekAll("X-Forwarded-For") {
+		answer.ForwardedFor = append(answer.ForwardedFor, strings.Fields(strings.ReplaceAll(string(list), ",", " "))...)
+	}
+	return answer
+}
