@@ -45,7 +45,11 @@ type reply struct {
 
 // send makes a request for the probe on a new connection. The body may be nil.
 func (t *target) send(ctx context.Context, query string, body *filler) (r reply) {
-	ctx, cancel := context.WithTimeout(ctx, t.Timeout+t.SendFor)
+	timeout := t.Timeout
+	if body != nil {
+		timeout += continueTimeout + body.sendFor
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	conn, err := t.connect(ctx, &r)
 	if err != nil {

@@ -36,12 +36,12 @@ func (m *Mux) Serve(ctx *fasthttp.RequestCtx) {
 	switch {
 	case m.Challenge != nil && bytes.HasPrefix(path, []byte(ChallengePath)):
 		m.Challenge(ctx)
+	case probe.Owns(path):
+		m.Probes.Serve(ctx)
 	case m.HTTPS != nil && !ctx.IsTLS() && (login.Owns(path) || web.Owns(path)):
 		redirect.SendToHTTPS(ctx, m.HTTPS)
 	case login.Owns(path):
 		m.Login.Serve(ctx)
-	case probe.Owns(ctx.URI().PathOriginal()):
-		m.Probes.Serve(ctx)
 	case web.Owns(path):
 		m.Web.Serve(ctx)
 	case api.Owns(ctx.Path()):

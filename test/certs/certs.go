@@ -69,7 +69,9 @@ func issue(template *x509.Certificate, signer *identity) (*identity, error) {
 	if err != nil {
 		return nil, err
 	}
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(24*time.Hour)
+	if template.NotAfter.IsZero() {
+		template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(24*time.Hour)
+	}
 	if signer == nil {
 		signer = &identity{cert: template, key: key}
 	}

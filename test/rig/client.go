@@ -64,8 +64,8 @@ func (c *Client) Via(dial Dialer, timeout time.Duration) *Client {
 	return &Client{URL: c.URL, header: c.header, http: &client}
 }
 
-// withTLS returns a client with connections of its own, which reaches an https URL with the given settings.
-func (c *Client) withTLS(config *tls.Config) *Client {
+// WithTLS returns a client with connections of its own, which reaches an https URL with the given settings.
+func (c *Client) WithTLS(config *tls.Config) *Client {
 	other := c.Via(nil, c.http.Timeout)
 	other.http.Transport.(*http.Transport).TLSClientConfig = config
 	return other

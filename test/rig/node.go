@@ -141,7 +141,7 @@ func (n *Node) connect() error {
 	if err != nil {
 		return err
 	}
-	n.Client = NewClient(at.URL, n.AdminKey).withTLS(n.TLS).Via(n.Dial, Patience)
+	n.Client = NewClient(at.URL, n.AdminKey).WithTLS(n.TLS).Via(n.Dial, Patience)
 	n.Internal = NewClient(at.Internal, "").Via(n.Dial, Patience)
 	return n.Call(http.MethodGet, "/-/readyz", nil, nil, http.StatusOK)
 }

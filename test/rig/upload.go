@@ -28,3 +28,22 @@ func (c *Client) Upload(query string, file io.Reader) (job Job, err error) {
 	}
 	return job, nil
 }
+
+// Open starts a download, and returns its body as it arrives.
+func (c *Client) Open(path string) (io.ReadCloser, error) {
+	req, err := http.NewRequest(http.MethodGet, c.URL+path, nil)
+	if err != nil {
+		return nil, err
+	}
+	req.Header = c.header.Clone()
+	res, err := c.http.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	if res.StatusCode != http.StatusOK {
+		defer res.Body.Close()
+		answer, _ := io.ReadAll(res.Body) // the status is the error
+		return nil, newStatusError("GET "+path, res.StatusCode, answer)
+	}
+	return res.Body, nil
+}

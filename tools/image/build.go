@@ -80,6 +80,7 @@ func fileSystem(program []byte) ([]byte, error) {
 	w := tar.NewWriter(&files)
 	for _, header := range []*tar.Header{
 		{Typeflag: tar.TypeDir, Name: "data/", Mode: 0o755, Uid: user, Gid: user},
+		{Typeflag: tar.TypeDir, Name: "backups/", Mode: 0o755, Uid: user, Gid: user},
 		// The first admin key is saved here, so that a copy of the data volume does not hold it.
 		{Typeflag: tar.TypeDir, Name: "config/", Mode: 0o755, Uid: user, Gid: user},
 		{Typeflag: tar.TypeDir, Name: "tmp/", Mode: 0o755, Uid: user, Gid: user},
