@@ -6,15 +6,18 @@ import (
 	"testing"
 	"time"
 
-	"ringlet/client/wire"
 	"ringlet/internal/service/probes"
 )
 
 func TestAProbeAnswersOnlyItsHolder(t *testing.T) {
 	t.Parallel()
 	s := start(t)
-	issue := func() (probe wire.Probe, path string) {
-		probe = decode[wire.Probe](s.call(http.MethodGet, "/api/v1/domains/short.test/probe", nil).is(200))
+	type issued struct {
+		URL    string
+		Secret []byte
+	}
+	issue := func() (probe issued, path string) {
+		probe = decode[issued](s.call(http.MethodGet, "/api/v1/domains/short.test/probe", nil).is(200))
 		return probe, probe.URL[strings.Index(probe.URL, probes.Path)+1:]
 	}
 	probe, path := issue()
