@@ -50,7 +50,7 @@ func (n *Node) buildServers(base *url.URL) error {
 		HTTPS: https, Now: n.cfg.Now, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})
 	mux := &server.Mux{Login: signIn, Web: app, API: n.api, Visits: n.visits, Challenge: n.challenge, HTTPS: https}
-	mux.Probes = &probe.Handler{Probes: domainProbes, Proxies: n.cfg.proxies, CPU: n.cpu, Region: n.cfg.Region}
+	mux.Probes = &probe.Handler{Probes: domainProbes, Proxies: n.cfg.proxies, CPU: n.cpu, Region: n.cfg.Region, ReadOnly: n.move.ReadOnly}
 	n.public = listener.New(n.publicPort, listener.Config{
 		Handler: mux.Serve, Refuse: api.Refuse, CPU: n.cpu, Visits: func() uint64 { return n.visits.Stats().Redirects },
 		MaxConnections: n.cfg.MaxConnections, TLS: n.tlsConfig(), PlainPort: n.plainPort, Logger: n.cfg.Logger,

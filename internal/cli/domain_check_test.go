@@ -69,6 +69,8 @@ func TestDomainCheckPasses(t *testing.T) {
 			t.Errorf("too wide for the terminal: %q", line)
 		}
 	}
+	u.ok("move", "start")
+	contains(t, u.checkDomain(ExitOK, "go.localhost"), "warning server []: The old server of a move answers")
 }
 
 func TestDomainCheckRefuses(t *testing.T) {

@@ -36,7 +36,7 @@ var topics = []Topic{DNS, Server, Certificate, Host, Visitor, Limits}
 // State is how bad a finding is.
 type State string
 
-// A Warning is for what cannot be judged from this machine, and does not fail the check.
+// The states. A Warning is for what may be in order, or cannot be judged from this machine. It does not fail the check.
 const (
 	OK      State = "ok"
 	Warning State = "warning"

@@ -39,12 +39,20 @@ func (t *target) check(ctx context.Context) result {
 		outcome, finding := t.explainMiss(r)
 		return result{address: t.address, outcome: outcome, findings: []Finding{finding}}
 	}
-	findings := []Finding{passed(Server, "This Ringlet answers, in the region %s.", r.answer.Region)}
+	findings := []Finding{judgeServer(r.answer)}
 	if t.site.Scheme == "https" {
 		findings = append(findings, t.judgeCertificate(r.chain)...)
 	}
 	findings = append(findings, t.judgeHost(r.answer), t.judgeVisitor(r), t.checkLocation(ctx), t.checkBodies(ctx))
 	return result{address: t.address, outcome: reached, findings: findings}
+}
+
+func judgeServer(answer *probes.Answer) Finding {
+	if answer.ReadOnly {
+		return warning(Server, "The old server of a move answers, so links that were made on the new one do not open.").
+			withFix("Once the new server is ready, lead the domain to it.")
+	}
+	return passed(Server, "This Ringlet answers, in the region %s.", answer.Region)
 }
 
 // explainMiss says what answered in place of this Ringlet.

@@ -31,13 +31,11 @@ func TestMain(m *testing.M) { rig.Main(m, &binaries) }
 // need returns a program's path.
 func need(t *testing.T, program string) string {
 	t.Helper()
-	for _, name := range []string{program, "/usr/sbin/" + program} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
+	path, err := exec.LookPath(program)
+	if err != nil {
+		rig.Unavailable(t, "THIS SAMPLE IS NOT TESTED: "+program+" is not on the PATH")
 	}
-	rig.Unavailable(t, "THIS SAMPLE IS NOT TESTED: "+program+" is not on the PATH")
-	return ""
+	return path
 }
 
 // sample returns a file in deploy/, with each of some texts replaced by the one after it. All must be there.
@@ -89,16 +87,7 @@ func launch(t *testing.T, cmd *exec.Cmd, address string) *rig.Process {
 			t.Logf("%s:\n%s", cmd, process.Stderr())
 		}
 	})
-	rig.Eventually(t, func() error {
-		if process.Exited() {
-			t.Fatal("the server ended")
-		}
-		conn, err := net.Dial("tcp", address)
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	})
+	process.AwaitListening(t, address)
 	return process
 }
 

@@ -2,7 +2,6 @@ package deploy
 
 import (
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -12,20 +11,9 @@ import (
 	"ringlet/test/rig"
 )
 
-// nginxMain stands for a distribution's nginx.conf, which includes the sample.
-const nginxMain = `
-daemon off; master_process off; pid nginx.pid; error_log stderr;
-events {}
-http {
-	access_log off;
-	client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
-	include site.conf;
-}`
-
 // runNginx serves what site returns for two addresses and a PEM file, which has a key and its chain.
 func runNginx(t *testing.T, site func(f front, pemFile string) string) front {
 	t.Helper()
-	nginx := need(t, "nginx")
 	dir := t.TempDir()
 	authority, err := certs.NewAuthority("Test Root", nil)
 	rig.Check(t, err)
@@ -33,9 +21,7 @@ func runNginx(t *testing.T, site func(f front, pemFile string) string) front {
 	rig.Check(t, err)
 	https, http := freePorts(t)
 	f := front{https: loopback(https), http: loopback(http), caFile: write(t, dir, "ca.pem", string(authority.PEM()))}
-	write(t, dir, "nginx.conf", nginxMain)
-	write(t, dir, "site.conf", site(f, write(t, dir, "server.pem", string(pem))))
-	launch(t, exec.Command(nginx, "-p", dir, "-c", "nginx.conf", "-e", "stderr"), f.https)
+	rig.NginxSite(t, f.https, site(f, write(t, dir, "server.pem", string(pem))))
 	return f
 }
 

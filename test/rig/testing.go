@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"os"
 	"strconv"
 	"sync"
@@ -78,6 +79,21 @@ func (n *Node) AwaitConnected(t testing.TB, region string, want bool) {
 			return fmt.Errorf("connected to %s: %t", region, !want)
 		}
 		return err
+	})
+}
+
+// AwaitListening waits until a server takes connections at an address, and ends the test if the server ends first.
+func (p *Process) AwaitListening(t testing.TB, address string) {
+	t.Helper()
+	Eventually(t, func() error {
+		if p.Exited() {
+			t.Fatal(p.Stderr())
+		}
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
 	})
 }
 

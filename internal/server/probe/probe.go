@@ -37,6 +37,8 @@ type Handler struct {
 	Proxies *visitor.Proxies
 	CPU     *admission.CPU
 	Region  string
+	// ReadOnly reports whether the server is being moved.
+	ReadOnly func() bool
 }
 
 // Owns reports whether a path, as it was sent, is a probe's.
@@ -95,6 +97,7 @@ func (h *Handler) observe(req *fasthttp.RequestCtx) *probes.Answer {
 	head := &req.Request.Header
 	answer := &probes.Answer{
 		Region:        h.Region,
+		ReadOnly:      h.ReadOnly(),
 		Host:          string(req.Host()),
 		Domain:        h.Probes.Domains.ForHost(req.Host()).Name,
 		TLS:           req.IsTLS(),

@@ -13,6 +13,8 @@ const HopOption = "ringlet-probe"
 // Answer is what a node saw of a probe's request.
 type Answer struct {
 	Region string `json:"region"`
+	// ReadOnly marks the old server of a move, which has the same secrets as the new one.
+	ReadOnly bool `json:"readOnly"`
 	// Host is the header, and Domain is the one whose links a visitor would get.
 	Host   string `json:"host"`
 	Domain string `json:"domain"`
