@@ -43,6 +43,8 @@ type Authority struct {
 	*names
 	// Roots verify the certificates that it issues.
 	Roots *x509.CertPool
+	// RootFile has the same as PEM.
+	RootFile string
 
 	server     *httptest.Server
 	caFile     string
@@ -85,6 +87,8 @@ func Start(t testing.TB, life time.Duration) *Authority {
 		a.server.Close()
 	})
 
+	a.RootFile = filepath.Join(t.TempDir(), "root.pem")
+	rig.Check(t, os.WriteFile(a.RootFile, issuer.GetRootCert(0).PEM(), 0o600))
 	a.caFile = filepath.Join(t.TempDir(), "pebble.pem")
 	rig.Check(t, os.WriteFile(a.caFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.server.Certificate().Raw}), 0o600))
 	return a
