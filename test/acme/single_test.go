@@ -226,3 +226,29 @@ func TestBadFlagsAreRefusedAtTheStart(t *testing.T) {
 		contains(t, n.Stderr(), want)
 	}
 }
+
+func TestAMoveTakesTheCertificatesAlong(t *testing.T) {
+	t.Parallel()
+	authority := pebble.Start(t, 90*day)
+	old := describe(t, rig.Skewed, authority)
+	old.serve()
+	first := old.leaf(short)
+	rig.Check(t, old.Call(http.MethodPut, "/api/v1/move", nil, nil, http.StatusOK))
+	rig.Check(t, old.Stop())
+	old.Skew = 61 * day
+	old.serve()
+	backup, err := old.Do(http.MethodGet, "/api/v1/backup", nil)
+	rig.Check(t, err)
+	file := filepath.Join(t.TempDir(), "backup")
+	rig.Check(t, os.WriteFile(file, backup.Body, 0o600))
+
+	next := describe(t, rig.Ringlet, authority)
+	rig.Check(t, next.Run("restore", file, "--data-dir", next.DataDir))
+	next.serve()
+	next.add("go.test")
+	next.leaf("go.test")
+	equal(t, "the new server has the certificate", next.leaf(short).Equal(first), true)
+	equal(t, "the old server has it, though it is due", old.leaf(short).Equal(first), true)
+	equal(t, "the orders", authority.Orders(), "go.test short.test")
+	equal(t, "the accounts", authority.Accounts(), 1)
+}
