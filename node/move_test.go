@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"ringlet/client"
-	"ringlet/client/wire"
+	jsontypes "ringlet/client/wire"
 	"ringlet/internal/service/backup"
 	"ringlet/internal/store/embedded"
 	"ringlet/internal/store/storetest"
@@ -120,7 +120,7 @@ func TestAMoveRefusesEveryWriteAndNoRead(t *testing.T) {
 	api, err := client.New(s.node.URL(), adminKey, client.WithRetries(func(err error) { t.Error("the client retries", err) }))
 	storetest.Must(t, err)
 	defer api.Close()
-	_, err = api.CreateLink(t.Context(), wire.NewLink{LongURL: page})
+	_, err = api.CreateLink(t.Context(), jsontypes.NewLink{LongURL: page})
 	mentions(t, fmt.Sprint(err), "read-only")
 	equal(t, "transient", client.Transient(err), false)
 }

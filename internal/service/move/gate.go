@@ -2,6 +2,7 @@ package move
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"ringlet/client/wire"
@@ -65,6 +66,9 @@ func (g guardedLimits) TakeClicks(ctx context.Context, r limits.Request) (limits
 	if refusal == nil {
 		defer end()
 		return g.Store.TakeClicks(ctx, r)
+	}
+	if !errors.Is(refusal, errReadOnly) {
+		return limits.Grant{}, refusal
 	}
 	if used, err := g.LocalClicksUsed(ctx, r.ID); err == nil && used >= r.Max {
 		return limits.Grant{Used: used}, nil
