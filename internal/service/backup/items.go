@@ -49,7 +49,8 @@ func (e Entry) addTo(p *Page) int {
 type JobRow struct {
 	List, Name string
 	Value      []byte
-	Until      time.Time
+	// Until is zero for a row that ends later than Cassandra can count.
+	Until time.Time
 }
 
 func (r JobRow) addTo(p *Page) int {

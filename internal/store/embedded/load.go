@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -66,6 +67,9 @@ func (b batch) putState(page *backup.Page) {
 		b.putEntry(e.Table, registry.Entry{Name: e.Name, Value: e.Value, Version: e.Version, Until: e.Until})
 	}
 	for _, row := range page.JobRows {
+		if row.Until.IsZero() {
+			row.Until = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)
+		}
 		b.setUntil(jobKey(row.List, row.Name), row.Value, row.Until)
 	}
 	for _, c := range page.Claims {
