@@ -180,10 +180,12 @@ func TestClicksGoOnlyToAServerRestoredAfterTheSwitch(t *testing.T) {
 	next.hasClicks(1)
 	mentions(t, next.call(http.MethodGet, "/api/v1/tags/sms/clicks.csv", nil).is(200).body, "short.test/a")
 
-	// A stop sends the last clicks.
+	// Later clicks follow by themselves, and a stop sends the last.
+	s.click("a")
+	next.stats("links/a", "", 2)
 	s.click("a")
 	s.stop()
-	next.hasClicks(2)
+	next.hasClicks(3)
 }
 
 func TestAMoveWaitsForAnUploadAndIsCalledOffByItsJob(t *testing.T) {
