@@ -133,7 +133,8 @@ func TestAFailureShowsItsReasonAndCanBeTriedAgain(t *testing.T) {
 	n.serve()
 	list, err := n.ClientCommand("domain", "list").CombinedOutput()
 	rig.Check(t, err)
-	contains(t, string(list), "CERTIFICATE", "issued, expires 2", "failed, next try 2", "go.test: The authority's check", "domain retry go.test")
+	contains(t, string(list), "CERTIFICATE", "issued, expires 2", "failed, next try 2")
+	contains(t, string(list), "go.test: The authority's check", "domain retry go.test")
 
 	_, err = n.Output("domain", "retry", "go.test")
 	contains(t, fmt.Sprint(err), "did not reach this server")

@@ -77,7 +77,7 @@ func Start(t testing.TB, life time.Duration) *Authority {
 	silent := log.New(io.Discard, "", 0)
 	issuer := ca.New(silent, a.store, "", "ecdsa", 0, 1, map[string]ca.Profile{"default": {ValidityPeriod: uint64(life.Seconds())}})
 	a.Roots.AddCert(issuer.GetRootCert(0).Cert)
-	checker := va.New(silent, a.plain.port(), a.tls.port(), true, a.names.address, a.store)
+	checker := va.New(silent, a.plain.port(), a.tls.port(), true, a.address, a.store)
 	front := wfe.New(silent, a.store, checker, issuer, []string{"pebble.test"}, true, false, 0, 0)
 	a.server = httptest.NewUnstartedServer(a.watch(front.Handler()))
 	a.server.Config.ErrorLog = silent
