@@ -32,7 +32,7 @@ func CheckCassandra(t *testing.T, hosts []string, region string) {
 }
 
 func dumpLoader(hosts []string) loader {
-	return func(t *testing.T, fixture fs.FS, n *rig.Node) {
+	return func(t *testing.T, fixture fs.FS, _ time.Time, n *rig.Node) {
 		dump, err := fs.ReadFile(fixture, dumpFile)
 		rig.Check(t, err)
 		session := connect(t, hosts)

@@ -38,8 +38,8 @@ const (
 // lastUnindexed is the last fixture of a version whose links need the job that reindexes.
 const lastUnindexed = "2027-01"
 
-// loader gives a node a copy of a fixture's data to serve from.
-type loader func(t *testing.T, fixture fs.FS, n *rig.Node)
+// loader gives a node a copy of a fixture's data to serve from. The fixture's answers are those of a time.
+type loader func(t *testing.T, fixture fs.FS, at time.Time, n *rig.Node)
 
 // check runs every fixture of one store.
 func check(t *testing.T, store string, load loader) {
@@ -61,7 +61,7 @@ func check(t *testing.T, store string, load loader) {
 
 			n := newNode(t, &binaries, rig.Skewed)
 			n.AdminKey = "" // the stored one must hold
-			load(t, fixture, n)
+			load(t, fixture, recorded.At, n)
 
 			// Nothing in a fixture ages: the node's clock is put back, and TTLs start anew.
 			n.Skew = time.Until(recorded.At)

@@ -1,17 +1,49 @@
 package compat
 
 import (
+	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"testing"
+	"time"
 
+	"ringlet/internal/service/backup"
+	"ringlet/internal/store/embedded"
+	"ringlet/node"
 	"ringlet/test/rig"
 )
 
-func TestDataFoldersOfEarlierVersions(t *testing.T) { check(t, embeddedDir, copyDataFolder) }
+func TestDataFoldersOfEarlierVersions(t *testing.T) {
+	t.Parallel()
+	check(t, embeddedDir, copyDataFolder)
+}
 
-func copyDataFolder(t *testing.T, fixture fs.FS, n *rig.Node) {
+func TestBackupsOfEarlierVersionsFolders(t *testing.T) {
+	t.Parallel()
+	check(t, embeddedDir, restoreDataFolder)
+}
+
+func copyDataFolder(t *testing.T, fixture fs.FS, _ time.Time, n *rig.Node) {
 	data, err := fs.Sub(fixture, dataDir)
 	rig.Check(t, err)
 	rig.Check(t, os.CopyFS(n.DataDir, data))
+}
+
+// restoreDataFolder backs the folder up before any server has brought it up to date, and puts a restored one in its place.
+func restoreDataFolder(t *testing.T, fixture fs.FS, at time.Time, n *rig.Node) {
+	copyDataFolder(t, fixture, at, n)
+	cfg := embedded.Config{Dir: n.DataDir, Region: node.DefaultConfig().Region, Now: func() time.Time { return at }}
+	source, err := embedded.Open(cfg)
+	rig.Check(t, err)
+	var file bytes.Buffer
+	_, err = backup.Write(t.Context(), &file, source, "test", at)
+	rig.Check(t, errors.Join(err, source.Close(), os.RemoveAll(n.DataDir)))
+
+	reader, err := backup.NewReader(&file)
+	rig.Check(t, err)
+	target, err := embedded.OpenRestore(cfg)
+	rig.Check(t, err)
+	_, err = backup.Restore(t.Context(), reader, target, func(backup.Progress) {})
+	rig.Check(t, errors.Join(err, target.Close()))
 }

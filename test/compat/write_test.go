@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"ringlet/test/cassandra"
 	"ringlet/test/rig"
@@ -35,7 +36,7 @@ func TestWriteFixture(t *testing.T) {
 	})
 	record := func(t *testing.T, dir string, s *story, load loader) {
 		n := newNode(t, &binaries, rig.Ringlet)
-		load(t, os.DirFS(dir), n)
+		load(t, os.DirFS(dir), time.Now(), n)
 		rig.Check(t, n.Start())
 		saveAnswers(t, filepath.Join(dir, answersFile), s.ask(n))
 	}

@@ -20,7 +20,7 @@ func parseRowKey(key []byte) (clicks.Row, clicks.Subject) {
 
 func (d *dump) row(key, stored []byte) error {
 	row, subject := parseRowKey(key)
-	if d.purged[subject] {
+	if d.purged[subject] || bytes.Compare(key, d.firstKept[key[0]]) < 0 {
 		return nil
 	}
 	value := clicks.MergeRow(row, stored, d.store.cfg.Region)
