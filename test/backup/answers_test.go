@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -20,6 +21,7 @@ var differing = map[string]string{
 	"/api/v1/ring":               "it lists the running nodes",
 	"/api/v1/ring/locate/{code}": "it names the running nodes",
 	"/api/v1/backup":             "each has its own ID and time",
+	"/api/v1/move":               "it lists the running nodes",
 	"/-/region-health":           "it describes the region",
 }
 
@@ -64,8 +66,7 @@ func (s *story) paths(route string) (paths []string) {
 		s.t.Errorf("say what %s can name, or why its answer may change with a move", route)
 	}
 	for _, value := range values {
-		// An upload's result holds the recipients' data, and so is in no backup.
-		if value != s.upload || !strings.HasSuffix(route, "/result") {
+		if isFile := !strings.HasSuffix(route, name); !isFile || !slices.Contains(s.withFiles, value) {
 			paths = append(paths, strings.Replace(route, name, url.PathEscape(value), 1))
 		}
 	}
@@ -85,6 +86,21 @@ func getRoutes(t *testing.T, n *rig.Node) (routes []string) {
 	return routes
 }
 
+// withoutFiles leaves out what jobs show of their files. Those may hold personal data, and so are in no backup.
+func withoutFiles(path string, body []byte) string {
+	var answer map[string]any
+	if !strings.HasPrefix(path, "/api/v1/jobs") || json.Unmarshal(body, &answer) != nil {
+		return string(body)
+	}
+	listed, _ := answer["jobs"].([]any)
+	for _, job := range append(listed, answer) {
+		for _, field := range []string{"upload", "problems", "hasFiles", "hasResult"} {
+			delete(job.(map[string]any), field)
+		}
+	}
+	return fmt.Sprint(answer)
+}
+
 // sameAnswer returns the status that two servers give, or an error unless their whole answers are equal.
 func sameAnswer(old, moved *rig.Client, path string) (status int, err error) {
 	var texts [2]string
@@ -94,7 +110,7 @@ func sameAnswer(old, moved *rig.Client, path string) (status int, err error) {
 			return 0, err
 		}
 		status = res.Status
-		texts[i] = fmt.Sprintln(status, res.Header["Content-Type"], res.Header["Etag"], res.Header["Location"], string(res.Body))
+		texts[i] = fmt.Sprintln(status, res.Header["Content-Type"], res.Header["Etag"], res.Header["Location"], withoutFiles(path, res.Body))
 	}
 	if texts[0] != texts[1] {
 		return status, fmt.Errorf("GET %s:\n%s", path, storetest.Difference(texts[0], texts[1]))
@@ -106,11 +122,11 @@ func sameAnswer(old, moved *rig.Client, path string) (status int, err error) {
 func (s *story) compareRoute(old, moved *rig.Node, route string) error {
 	var errs []error
 	succeeded := false
-	for _, workspace := range []string{"default", team} {
-		const header = "X-Ringlet-Workspace"
+	for _, key := range []string{rig.AdminKey, s.teamAdmin.Key} {
+		ask := func(n *rig.Node) *rig.Client { return n.With("Authorization", "Bearer "+key) }
 		for _, path := range s.paths(route) {
 			for _, query := range append(queries(route), "") {
-				status, err := sameAnswer(old.With(header, workspace), moved.With(header, workspace), path+"?"+query)
+				status, err := sameAnswer(ask(old), ask(moved), path+"?"+query)
 				succeeded = succeeded || status == http.StatusOK
 				errs = append(errs, err)
 			}
@@ -136,7 +152,7 @@ func (s *story) compare(old, moved *rig.Node) {
 	}
 	for _, host := range []string{mainHost, secondHost} {
 		for _, path := range paths {
-			if _, err := sameAnswer(visitor(old, host, "Googlebot/2.1"), visitor(moved, host, "Googlebot/2.1"), path); err != nil {
+			if _, err := sameAnswer(visitor(old, host, bot), visitor(moved, host, bot), path); err != nil {
 				s.t.Errorf("%s: %v", host, err)
 			}
 		}

@@ -33,7 +33,6 @@ func onCassandra(t *testing.T) *rig.Node {
 	n := onDisk(t)
 	n.DataDir = ""
 	n.Env = []string{"RINGLET_CASSANDRA=" + strings.Join(hosts, ","), "RINGLET_KEYSPACE=" + cassandra.NewKeyspace(), "RINGLET_REGION=" + region}
-	n.Flags = append(n.Flags, "--gossip-listen", "127.0.0.1:0")
 	rig.Check(t, n.Run("migrate", "--regions", region+"=1"))
 	return n
 }

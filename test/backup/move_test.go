@@ -26,12 +26,13 @@ func TestAMoveIntoCassandraAndBackChangesNoAnswer(t *testing.T) {
 
 		s.n = next
 		s.mint(issued)
+		s.missFiles()
 		s.useCredentials()
 		s.repeatWrites()
 		s.takeBack(move)
 		s.followClicks(move)
 	}
-	rig.Check(t, visitor(s.n, mainHost, phone).Answers("limited", http.StatusGone))
+	s.open(visitor(s.n, mainHost, phone), "limited", http.StatusGone)
 }
 
 // mint makes links of both styles, and checks that their codes are new.
@@ -47,6 +48,18 @@ func (s *story) mint(issued map[string]bool) {
 			s.t.Errorf("the code %s was issued twice", l.Code)
 		}
 		issued[l.Code] = true
+	}
+}
+
+// missFiles checks that jobs neither have nor offer the files that no backup has.
+func (s *story) missFiles() {
+	for _, id := range s.withFiles {
+		var job struct{ HasFiles, HasResult bool }
+		s.call(http.MethodGet, "jobs/"+id, nil, &job)
+		if job.HasFiles || job.HasResult {
+			s.t.Errorf("a restored job offers its files: %+v", job)
+		}
+		rig.Check(s.t, s.n.Call(http.MethodGet, "/api/v1/jobs/"+id+"/result", nil, nil, http.StatusGone))
 	}
 }
 
@@ -81,9 +94,7 @@ func (s *story) repeatWrites() {
 	if again := s.sendBatch(); !slices.Equal(codesOf(again), codesOf(s.retried)) {
 		s.t.Errorf("the batch gave %v, and now gives %v", codesOf(s.retried), codesOf(again))
 	}
-	rig.Check(s.t, s.n.Call(http.MethodGet, "/api/v1/jobs/"+s.upload+"/result", nil, nil, http.StatusGone))
-	s.sendFile()
-	s.jobs = s.jobs[:len(s.jobs)-1]
+	s.withFiles = append(s.withFiles, s.sendFile())
 	if now := s.list("tag=" + campaign); !slices.Equal(codesOf(now), codesOf(s.sent)) {
 		s.t.Errorf("after the file was run again, the campaign has %d links", len(now))
 	}
@@ -110,7 +121,7 @@ func (s *story) takeBack(move int) {
 func (s *story) followClicks(move int) {
 	person := visitor(s.n, mainHost, phone)
 	late := s.sent[recipients-2-move].Code
-	rig.Check(s.t, person.Answers(late, http.StatusFound))
+	s.open(person, late, http.StatusFound)
 	s.opened[late] = true
 	want := slices.DeleteFunc(codesOf(s.sent), func(code string) bool { return s.opened[code] })
 	rig.Eventually(s.t, func() error {
@@ -119,5 +130,5 @@ func (s *story) followClicks(move int) {
 		}
 		return nil
 	})
-	rig.Check(s.t, person.Answers("limited", http.StatusFound))
+	s.open(person, "limited", http.StatusFound)
 }

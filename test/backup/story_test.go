@@ -22,6 +22,7 @@ const (
 	moves = 2
 
 	desktop = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36"
+	bot     = "Googlebot/2.1"
 	phone   = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0 Safari/604.1"
 )
 
@@ -30,14 +31,13 @@ type story struct {
 	t *testing.T
 	n *rig.Node
 
-	sender, revoked apiKey
+	sender, teamAdmin, revoked apiKey
 	// signedIn and signedOut are cookies.
 	signedIn, signedOut string
 	// codes has those of all links that are asked for, and tags and jobs likewise.
 	codes, tags, jobs []string
-	// upload is the job of the recipient file, and mends has a job to undo after each move.
-	upload string
-	mends  []string
+	// withFiles has the jobs that have a recipient file or problems, and mends a job to undo after each move.
+	withFiles, mends []string
 	// sent has the campaign's links, and opened the codes of those that a person has clicked.
 	sent   []rig.Link
 	opened map[string]bool
@@ -92,6 +92,7 @@ func (s *story) addSettings() {
 		"name": "sender", "workspace": team, "scopes": []string{"read", "write"}, "ratePerMinute": 600, "monthlyQuota": 1000,
 	}, &s.sender)
 	s.call(http.MethodPost, "keys", rig.Fields{"name": "leaked", "scopes": []string{"admin"}}, &s.revoked)
+	s.call(http.MethodPost, "keys", rig.Fields{"name": "lead", "workspace": team, "scopes": []string{"admin"}}, &s.teamAdmin)
 	s.call(http.MethodDelete, "keys/"+s.revoked.ID, nil, nil)
 	for _, who := range []string{"ann@corp.test", "group:editors", "former@corp.test"} {
 		s.call(http.MethodPut, "workspaces/"+team+"/members/"+who, rig.Fields{"role": "editor"}, nil)
@@ -168,7 +169,7 @@ func (s *story) list(query string) []rig.Link {
 }
 
 func (s *story) addCampaign() {
-	s.upload = s.sendFile()
+	s.withFiles = append(s.withFiles, s.sendFile())
 	s.sent = s.list("tag=" + campaign)
 	if len(s.sent) != recipients {
 		s.t.Fatalf("the file made %d links", len(s.sent))
@@ -194,11 +195,16 @@ func (s *story) click(round int) {
 		s.opened[s.sent[i].Code] = true
 	}
 	for _, code := range codes {
-		_, _, err := person.Visit(code)
+		_, err := person.Do(http.MethodGet, "/"+code, nil)
 		rig.Check(s.t, err)
 	}
-	rig.Check(s.t, visitor(s.n, mainHost, "Googlebot/2.1").Answers(s.sent[recipients-1].Code, http.StatusFound))
-	rig.Check(s.t, visitor(s.n, secondHost, phone).Answers("Poster", http.StatusMovedPermanently))
+	s.open(visitor(s.n, mainHost, bot), s.sent[recipients-1].Code, http.StatusFound)
+	s.open(visitor(s.n, secondHost, phone), "Poster", http.StatusMovedPermanently)
+}
+
+func (s *story) open(as *rig.Client, code string, status int) {
+	s.t.Helper()
+	rig.Check(s.t, as.Call(http.MethodGet, "/"+code, nil, nil, status))
 }
 
 func (s *story) signIn() {
@@ -227,6 +233,12 @@ func (s *story) runJobs() {
 		s.mends = append(s.mends, s.await(s.n.Mend(tag, rig.Fields{"longUrl": "https://example.com/right"})))
 	}
 	s.await(s.n.StartJob(http.MethodPost, "/api/v1/erasures", rig.Fields{"ref": "forget-me"}))
+
+	// An undo leaves a link that was edited since, and lists it as a problem.
+	s.create(rig.Fields{"alias": "left", "tags": []string{"left"}})
+	mend := s.await(s.n.Mend("left", rig.Fields{"longUrl": rig.NewURL()}))
+	s.call(http.MethodPatch, "links/left", rig.Fields{"longUrl": rig.NewURL()}, nil)
+	s.withFiles = append(s.withFiles, s.await(s.n.StartJob(http.MethodPost, "/api/v1/jobs/"+mend+"/undo", nil)))
 }
 
 // sendBatch sends the same request each time, as a sender does that has had no answer.

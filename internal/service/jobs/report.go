@@ -33,15 +33,21 @@ func (s *Service) lastReport(ctx context.Context, j *job) (last report, err erro
 }
 
 // showWithReport is [Service.show], with an upload's report for those who may read its file.
+// A job that was restored from a backup has lost its files, and offers none.
 func (s *Service) showWithReport(ctx context.Context, caller *access.Principal, j *job) (*wire.Job, error) {
 	shown := s.show(caller, j)
-	if !shown.HasFiles {
-		return shown, nil
+	var err error
+	if shown.HasFiles {
+		var last report
+		last, err = s.lastReport(ctx, j)
+		shown.Upload = last.Upload
+	} else if shown.HasResult {
+		err = s.checkProblems(ctx, j)
 	}
-	last, err := s.lastReport(ctx, j)
 	if errors.Is(err, link.ErrGone) {
+		shown.HasFiles = false
+		shown.HasResult = false
 		return shown, nil
 	}
-	shown.Upload = last.Upload
 	return shown, err
 }

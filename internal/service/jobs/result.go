@@ -36,7 +36,7 @@ func (s *Service) Result(ctx context.Context, caller *access.Principal, id strin
 	result := s.newResult(caller, j)
 	switch {
 	case j.InputOf == "":
-		return result, nil
+		return result, s.checkProblems(ctx, j)
 	case j.Sizes[Workbook] > 0 && !csv:
 		result.Name = Workbook
 	default:
@@ -54,7 +54,15 @@ func (s *Service) Problems(ctx context.Context, caller *access.Principal, id str
 	if err != nil {
 		return nil, err
 	}
-	return s.newResult(caller, j), nil
+	return s.newResult(caller, j), s.checkProblems(ctx, j)
+}
+
+// checkProblems fails if a job has had problems, and their file is missing.
+func (s *Service) checkProblems(ctx context.Context, j *job) error {
+	if j.Sizes[problems] == 0 {
+		return nil
+	}
+	return s.reader(ctx, j, problems).fill()
 }
 
 func (s *Service) newResult(caller *access.Principal, j *job) *Result {
