@@ -126,6 +126,10 @@ func (s *story) compareRoute(old, moved *rig.Node, route string) error {
 		ask := func(n *rig.Node) *rig.Client { return n.With("Authorization", "Bearer "+key) }
 		for _, path := range s.paths(route) {
 			for _, query := range append(queries(route), "") {
+				if strings.HasPrefix(route, "/api/v1/audit") {
+					// An operator's reading of the log is itself an event.
+					query += "&to=" + s.backedUp.UTC().Format(time.RFC3339Nano)
+				}
 				status, err := sameAnswer(ask(old), ask(moved), path+"?"+query)
 				succeeded = succeeded || status == http.StatusOK
 				errs = append(errs, err)

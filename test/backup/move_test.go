@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"testing"
+	"time"
 
 	"ringlet/test/rig"
 )
@@ -19,7 +20,9 @@ func TestAMoveIntoCassandraAndBackChangesNoAnswer(t *testing.T) {
 	for move, next := range stops {
 		t.Logf("move %d", move+1)
 		old := s.n
-		restore(t, backUp(t, old), next)
+		file := backUp(t, old)
+		s.backedUp = time.Now()
+		restore(t, file, next)
 		s.compare(old, next)
 		s.mint(issued) // these are in no backup
 		rig.Check(t, old.Stop())

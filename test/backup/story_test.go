@@ -43,6 +43,8 @@ type story struct {
 	opened map[string]bool
 	// retried is the first answer to a batch with an Idempotency-Key.
 	retried []rig.Link
+	// backedUp is when the last backup ended.
+	backedUp time.Time
 }
 
 type apiKey struct{ ID, Key string }

@@ -148,9 +148,8 @@ func checkEmpty(db *pebble.DB) error {
 // clear marks the store and empties it, in one write. The backup is named only once no file of an earlier one is left.
 func (r *Restore) clear(ctx context.Context) error {
 	s := r.store
-	first, end := []byte{0}, []byte{0xff}
 	err := r.commit(func(b batch) error {
-		if err := b.b.DeleteRange(first, end, nil); err != nil {
+		if err := r.deleteAll(b); err != nil {
 			return err
 		}
 		b.set(metaKey(metaFormat), []byte(formatRestoring))
@@ -166,13 +165,27 @@ func (r *Restore) clear(ctx context.Context) error {
 		return err
 	}
 	// This gives the space back. As in reclaim, a compaction that has begun runs to its end.
-	if err := s.db.Compact(context.WithoutCancel(ctx), first, end, false); err != nil {
+	if err := s.db.Compact(context.WithoutCancel(ctx), []byte{0}, []byte{0xff}, false); err != nil {
 		return err
 	}
 	return r.commit(func(b batch) error {
 		r.putProgress(b, 0)
 		return nil
 	})
+}
+
+// deleteAll deletes only the key spaces that have rows. One range over all would be written as a table for each byte.
+func (r *Restore) deleteAll(b batch) error {
+	it, err := r.store.db.NewIter(nil)
+	if err != nil {
+		return err
+	}
+	for found := it.First(); found && err == nil; {
+		first, end := []byte{it.Key()[0]}, []byte{it.Key()[0] + 1}
+		err = b.b.DeleteRange(first, end, nil)
+		found = it.SeekGE(end)
+	}
+	return errors.Join(err, it.Close())
 }
 
 func (r *Restore) putProgress(b batch, loaded int) {

@@ -111,7 +111,6 @@ func TestAPowerCutLeavesNothingOrEverything(t *testing.T) {
 	storetest.Must(t, restore(t, onSmallDisk(errorfs.Wrap(disk, cutBeforeSync)), want.file))
 	want.check(t, onSmallDisk(disk.CrashClone(vfs.CrashCloneCfg{})))
 
-	t.Log(len(cuts))
 	unfinished := 0
 	for _, cut := range cuts {
 		cfg := onSmallDisk(cut)
