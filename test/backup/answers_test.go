@@ -18,11 +18,12 @@ import (
 
 // differing has the GET routes whose answers rightly change with a move, and why. All others are compared.
 var differing = map[string]string{
-	"/api/v1/ring":               "it lists the running nodes",
-	"/api/v1/ring/locate/{code}": "it names the running nodes",
-	"/api/v1/backup":             "each has its own ID and time",
-	"/api/v1/move":               "it lists the running nodes",
-	"/-/region-health":           "it describes the region",
+	"/api/v1/ring":                 "it lists the running nodes",
+	"/api/v1/ring/locate/{code}":   "it names the running nodes",
+	"/api/v1/backup":               "each has its own ID and time",
+	"/api/v1/move":                 "it lists the running nodes",
+	"/api/v1/domains/{name}/probe": "each is random",
+	"/-/region-health":             "it describes the region",
 }
 
 // visitRoutes count a click, so they are asked last.
@@ -118,11 +119,11 @@ func sameAnswer(old, moved *rig.Client, path string) (status int, err error) {
 	return status, nil
 }
 
-// compareRoute asks two servers all that a route can be asked, in both workspaces.
-func (s *story) compareRoute(old, moved *rig.Node, route string) error {
+// compareRoute asks two servers all that a route can be asked, with each of some keys.
+func (s *story) compareRoute(old, moved *rig.Node, route string, keys []string) error {
 	var errs []error
 	succeeded := false
-	for _, key := range []string{rig.AdminKey, s.teamAdmin.Key} {
+	for _, key := range keys {
 		ask := func(n *rig.Node) *rig.Client { return n.With("Authorization", "Bearer "+key) }
 		for _, path := range s.paths(route) {
 			for _, query := range append(queries(route), "") {
@@ -144,10 +145,18 @@ func (s *story) compareRoute(old, moved *rig.Node, route string) error {
 
 // compare holds a server to the answers of the one that it was moved from.
 func (s *story) compare(old, moved *rig.Node) {
-	for _, route := range getRoutes(s.t, old) {
+	check := func(route string, keys ...string) {
 		// A quarter of an hour may end between two answers.
-		if err := rig.Poll(time.Second, func() error { return s.compareRoute(old, moved, route) }); err != nil {
+		if err := rig.Poll(time.Second, func() error { return s.compareRoute(old, moved, route, keys) }); err != nil {
 			s.t.Errorf("%.3000v", err)
+		}
+	}
+	// The keys come first, since they show when they were last used.
+	const keysRoute = "/api/v1/keys"
+	check(keysRoute, rig.AdminKey)
+	for _, route := range getRoutes(s.t, old) {
+		if route != keysRoute {
+			check(route, rig.AdminKey, s.teamAdmin.Key)
 		}
 	}
 	paths := []string{"/", "/nothing", "/.well-known/apple-app-site-association"}
