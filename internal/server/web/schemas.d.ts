@@ -15,6 +15,14 @@ export interface components {
     Blocks: {
       hosts: components["schemas"]["Block"][];
     };
+    Certificate: {
+      expiresAt?: string;
+      failedAt?: string;
+      nextTryAt?: string;
+      reason?: string;
+      renewsAt?: string;
+      state: "pending" | "issued" | "failed" | "unsupported" | "file";
+    };
     Change: {
       action: "link.created" | "link.updated" | "link.deleted" | "link.restored" | "link.reverted" | "link.moved" | "link.erased";
       actor?: components["schemas"]["Actor"];
@@ -59,6 +67,7 @@ export interface components {
         [key: string]: unknown;
       }[];
       blocked: ("rootUrl" | "notFoundUrl")[];
+      certificate?: components["schemas"]["Certificate"];
       default: boolean;
       etag: string;
       name: string;
@@ -339,6 +348,7 @@ export interface components {
       level: number;
       members: string[] | null;
       name: string;
+      readOnly?: boolean;
       region: string;
       regionUrl: string;
       share: number;
@@ -388,6 +398,7 @@ export interface components {
       keyId?: string;
       name?: string;
       operator?: boolean | null;
+      readOnly?: boolean;
       scopes?: string[] | null;
       signInUrl?: string;
       signedIn: boolean;
