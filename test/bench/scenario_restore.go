@@ -86,7 +86,8 @@ func (l *lab) stepFigure(name string, small []job, large job) figure {
 		whole(float64(l.memoryLinks)/large.seconds), whole(float64(l.memoryLinks)),
 		median(each(small, func(j job) float64 { return j.clientMiB })), large.clientMiB)
 	if large.serverMiB > 0 {
-		detail += fmt.Sprintf(", the server's %.0f MiB and %.0f MiB", median(each(small, func(j job) float64 { return j.serverMiB })), large.serverMiB)
+		smallMiB := median(each(small, func(j job) float64 { return j.serverMiB }))
+		detail += fmt.Sprintf(", the server's %.0f MiB and %.0f MiB", smallMiB, large.serverMiB)
 	}
 	return figure{
 		name:   fmt.Sprintf("%s, %s links", name, whole(links)),

@@ -120,7 +120,7 @@ func (s *Store) eachEntry(ctx context.Context, visit func(table string, e *regis
 		entryRow
 	}
 	scan := tableScan[row]{
-		table: "registries", key: "registry", columns: "registry, " + entryColumns, pageRows: entryBatchRows,
+		table: "registries", key: "registry", columns: "registry, " + entryColumns, pageRows: dumpPage,
 		fields: func(r *row) []any { return append([]any{&r.table}, r.fields()...) },
 	}
 	return scan.each(ctx, s, func(r *row) error {

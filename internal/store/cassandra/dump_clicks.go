@@ -231,7 +231,8 @@ func (d *dump) daysOf(ctx context.Context, subject clicks.Subject, from clicks.Q
 	regions := d.store.regions()
 	days := make([][]clicks.Quarter, len(regions))
 	err := d.inOwnRegions(ctx, regions, subject, func(i int, p clickPartition) (err error) {
-		st := cql("SELECT at FROM clicks WHERE subject = ? AND region = ? AND level = ? AND at >= ?", p.subject, p.region, levelOf(true), int64(from))
+		st := cql("SELECT at FROM clicks WHERE subject = ? AND region = ? AND level = ? AND at >= ?",
+			p.subject, p.region, levelOf(true), int64(from))
 		days[i], err = all(ctx, p.session, st, func(day *clicks.Quarter) []any { return []any{day} })
 		return err
 	})

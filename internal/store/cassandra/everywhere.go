@@ -44,17 +44,26 @@ func (s *Store) retryEverywhere(ctx context.Context, work func(*session) error) 
 			return err
 		}
 		err := work(s.session().unhurried())
-		if isRefusal(err) {
+		if isRefusal(err) || isRejected(err) {
 			return retry.Permanent(err)
 		}
 		return err
 	})
+	if ctx.Err() != nil || isRefusal(err) || isRejected(err) {
+		return err
+	}
 	_, fromCassandra := errors.AsType[gocql.RequestError](err)
-	if ctx.Err() == nil && !isRefusal(err) && (fromCassandra || errors.Is(err, context.DeadlineExceeded)) {
+	if fromCassandra || errors.Is(err, context.DeadlineExceeded) {
 		return link.Errorf(link.ErrUnavailable, "a quorum of Cassandra's replicas must answer in every region (%s); try again later: %v",
 			sortedNames(s.Stats().Connected), err)
 	}
 	return err
+}
+
+// isRejected reports whether Cassandra will not run a statement, as for a table that was dropped or a role without the right.
+func isRejected(err error) bool {
+	answer, ok := errors.AsType[gocql.RequestError](err)
+	return ok && (answer.Code() == gocql.ErrCodeInvalid || answer.Code() == gocql.ErrCodeUnauthorized)
 }
 
 // unhurried returns the same session for large statements. It waits long, and does not ask a second replica meanwhile.

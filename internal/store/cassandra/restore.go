@@ -19,6 +19,8 @@ const (
 	restoreMark = ", but a restore has not finished: run `ringlet restore` again"
 	// metaRestoreProgress has a [restoreProgress] once a marked keyspace has been found empty and made ready.
 	metaRestoreProgress = "restore-progress"
+	// noBackup is no backup's ID.
+	noBackup = "-"
 )
 
 // restoreProgress is what an interrupted restore goes on from.
@@ -123,11 +125,12 @@ func (r *Restore) prepare(ctx context.Context, c *catalog, h backup.Header) erro
 	begun := r.progress.Backup != ""
 	if begun {
 		// The other backup must not go on from pages that are gone.
-		r.progress = restoreProgress{Backup: "none"}
+		r.progress = restoreProgress{Backup: noBackup}
 		if err := r.saveProgress(ctx); err != nil {
 			return err
 		}
 	}
+	r.tried = 0
 	if err := r.clear(ctx, begun); err != nil {
 		return err
 	}
@@ -168,7 +171,7 @@ func (r *Restore) Finish(ctx context.Context, h backup.Header) error {
 	if err := r.putMeta(ctx, metaShuffleKey, h.Identity.ShuffleKey); err != nil {
 		return err
 	}
-	if err := r.putMeta(ctx, metaAdminKey, slices.Concat(h.Identity.AdminKey)); err != nil {
+	if err := r.putMeta(ctx, metaAdminKey, h.Identity.AdminKey); err != nil {
 		return err
 	}
 	if err := r.skipCodes(ctx, h); err != nil {

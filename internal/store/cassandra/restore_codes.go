@@ -65,7 +65,8 @@ func (r *Restore) holdWorkers(ctx context.Context) error {
 		}
 		var swaps []statement
 		for _, name := range idgen.WorkerLeases() {
-			swaps = append(swaps, leases.swapStatement(name, rows[name], idgen.Lease{Holder: restoreHolder, Ceiling: max(rows[name].Ceiling, until)}))
+			held := idgen.Lease{Holder: restoreHolder, Ceiling: max(rows[name].Ceiling, until)}
+			swaps = append(swaps, leases.swapStatement(name, rows[name], held))
 		}
 		if err := leases.swapAll(ctx, swaps); err != nil {
 			return err

@@ -14,13 +14,17 @@ import (
 	"ringlet/internal/service/registry"
 )
 
+// checkIdleAndEmpty looks for data first, so that nobody is told to stop the nodes of a keyspace that would be refused anyway.
 func (r *Restore) checkIdleAndEmpty(ctx context.Context) error {
+	if err := r.checkEmpty(ctx); err != nil {
+		return err
+	}
 	for _, region := range r.store.regions() {
 		if err := r.checkIdle(ctx, region); err != nil {
 			return err
 		}
 	}
-	return r.checkEmpty(ctx)
+	return nil
 }
 
 func (r *Restore) checkEmpty(ctx context.Context) error {
@@ -53,7 +57,7 @@ func (r *Restore) clear(ctx context.Context, begun bool) error {
 	if err != nil {
 		return err
 	}
-	// A store's first sweep writes its cursor, and a node's first start its admin key.
+	// Any node that has run has left rows here, such as its admin key.
 	leftOver := slices.DeleteFunc(names, isKeptMeta)
 	used := begun || len(leftOver) > 0
 	tables := slices.DeleteFunc(allTables(), func(t table) bool { return t.name == "meta" || t.name == "leases" })
