@@ -11,8 +11,8 @@ import (
 
 const (
 	getCertificate = "Get a certificate for this name, and give it to the proxy or --tls-cert. " +
-		"With --acme, the Domains page says why there is none."
-	renewCertificate = "Renew it, and reload the proxy. With --acme, the Domains page says why renewing fails."
+		`With --acme, "ringlet domain list" says why there is none.`
+	renewCertificate = `Renew it, and reload the proxy. With --acme, "ringlet domain list" says why renewing fails.`
 
 	// A certificate is about to expire in its last renewalTime, or in the last quarter of its life if that is shorter.
 	// ACME clients renew before either.

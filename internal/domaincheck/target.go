@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strings"
 	"time"
 
 	"ringlet/client/wire"
@@ -114,7 +115,8 @@ func (t *target) exchange(ctx context.Context, conn net.Conn, query string, body
 // cause returns an error's own words, without the calls and ports that led to it.
 func cause(err error) string {
 	if failure, ok := errors.AsType[*net.DNSError](err); ok {
-		return failure.Err
+		parts := strings.Split(failure.Err, ": ")
+		return parts[len(parts)-1]
 	}
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 		return "it timed out"

@@ -37,6 +37,7 @@ func TestProxySamples(t *testing.T) {
 			t.Run("sign-in", func(t *testing.T) { testSignIn(t, f) })
 			t.Run("long destination and large batch", func(t *testing.T) { rig.Check(t, admin.PassesTheLimits(8000)) })
 			t.Run("upload and download", func(t *testing.T) { testFiles(t, admin) })
+			t.Run("backup", func(t *testing.T) { testBackup(t, admin, node) })
 			t.Run("check", func(t *testing.T) { expect(t, f.check(t, node)) })
 		})
 	}
@@ -63,8 +64,11 @@ func testVisitor(t *testing.T, f front, admin *rig.Client) {
 		{"when": rig.Fields{"network": []string{"127.0.0.2"}}, "longUrl": near},
 	}})
 	rig.Check(t, admin.Redirects(made.Code, other))
-	claims := admin.With("CF-IPCountry", "FR").With("CloudFront-Viewer-Country", "FR")
-	rig.Check(t, claims.Redirects(made.Code, other))
+	res, err := admin.With("CF-IPCountry", "FR").With("CloudFront-Viewer-Country", "FR").Do(http.MethodGet, "/"+made.Code, nil)
+	rig.Check(t, err)
+	if location := res.Header.Get("Location"); location != other {
+		t.Errorf("a visitor who names their own country is sent to %q", location)
+	}
 	rig.Check(t, f.client(t, admin.URL, "", "127.0.0.2").Redirects(made.Code, near))
 }
 
@@ -98,6 +102,12 @@ func testFiles(t *testing.T, admin *rig.Client) {
 	if job.Done != rows || len(res.Body) < size {
 		t.Errorf("the job is %+v, and its result has %d bytes of %d", job, len(res.Body), size)
 	}
+}
+
+func testBackup(t *testing.T, admin *rig.Client, node *rig.Node) {
+	res, err := admin.Do(http.MethodGet, "/api/v1/backup", nil)
+	rig.Check(t, err)
+	rig.Check(t, node.Run("restore", "--dry-run", write(t, t.TempDir(), "ringlet.backup", string(res.Body))))
 }
 
 // A backup may be gigabytes long, so a proxy must hand on each piece without waiting for the rest.
