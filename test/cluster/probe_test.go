@@ -8,9 +8,9 @@ import (
 )
 
 func TestAnyNodeAnswersADomainsCheck(t *testing.T) {
-	nodes := newRegion(t).ring("ab")
+	nodes := newRegion(t).ring("ab", "--base-url", "http://short.test")
 	other := strings.TrimPrefix(nodes[1].URL, "http://")
-	out, err := nodes[0].Output("domain", "check", nodes[0].URL, "--resolve", other)
+	out, err := nodes[0].Output("domain", "check", "--resolve", other)
 	if !strings.Contains(out, "This Ringlet answers") {
 		t.Errorf("the check says:\n%s", out)
 	}
