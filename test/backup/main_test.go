@@ -32,7 +32,8 @@ func onCassandra(t *testing.T) *rig.Node {
 	hosts, region := store.ForTests(t)
 	n := onDisk(t)
 	n.DataDir = ""
-	n.Env = []string{"RINGLET_CASSANDRA=" + strings.Join(hosts, ","), "RINGLET_KEYSPACE=" + cassandra.NewKeyspace(), "RINGLET_REGION=" + region}
+	keyspace := cassandra.NewKeyspace()
+	n.Env = []string{"RINGLET_CASSANDRA=" + strings.Join(hosts, ","), "RINGLET_KEYSPACE=" + keyspace, "RINGLET_REGION=" + region}
 	rig.Check(t, n.Run("migrate", "--regions", region+"=1"))
 	return n
 }

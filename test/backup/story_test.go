@@ -79,14 +79,12 @@ func (s *story) call(method, route string, body, answer any) {
 	rig.Check(s.t, s.n.Call(method, "/api/v1/"+route, body, answer, http.StatusOK, http.StatusCreated, http.StatusNoContent))
 }
 
-func (s *story) create(fields rig.Fields) string {
+func (s *story) create(fields rig.Fields) {
 	s.t.Helper()
 	if fields["longUrl"] == nil {
 		fields["longUrl"] = rig.NewURL()
 	}
-	code := s.n.MustCreate(s.t, fields).Code
-	s.codes = append(s.codes, code)
-	return code
+	s.codes = append(s.codes, s.n.MustCreate(s.t, fields).Code)
 }
 
 func (s *story) addSettings() {
@@ -132,7 +130,8 @@ func (s *story) addLinks() {
 	}
 	for move := range moves {
 		s.create(rig.Fields{"alias": fmt.Sprint("deleted", move), "tags": []string{"kept"}})
-		s.create(rig.Fields{"alias": fmt.Sprint("mended", move), "longUrl": "https://example.com/wrong", "tags": []string{fmt.Sprint("mend", move)}})
+		tags := []string{fmt.Sprint("mend", move)}
+		s.create(rig.Fields{"alias": fmt.Sprint("mended", move), "longUrl": "https://example.com/wrong", "tags": tags})
 	}
 	s.call(http.MethodPost, "imports", rig.Fields{"links": []rig.Fields{{
 		"code": "café", "longUrl": rig.NewURL(), "createdAt": "2015-06-07T08:09:10Z", "importedClicks": 123456, "tags": []string{"kept"},

@@ -10,7 +10,6 @@ import (
 
 	"ringlet/internal/service/backup"
 	"ringlet/internal/store/embedded"
-	"ringlet/node"
 	"ringlet/test/rig"
 )
 
@@ -33,7 +32,7 @@ func copyDataFolder(t *testing.T, fixture fs.FS, _ time.Time, n *rig.Node) {
 // restoreDataFolder backs the folder up before any server has brought it up to date, and puts a restored one in its place.
 func restoreDataFolder(t *testing.T, fixture fs.FS, at time.Time, n *rig.Node) {
 	copyDataFolder(t, fixture, at, n)
-	cfg := embedded.Config{Dir: n.DataDir, Region: node.DefaultConfig().Region, Now: func() time.Time { return at }}
+	cfg := embedded.Config{Dir: n.DataDir, Region: "local", Now: func() time.Time { return at }}
 	source, err := embedded.Open(cfg)
 	rig.Check(t, err)
 	var file bytes.Buffer
