@@ -16,7 +16,7 @@ func TestTheAppSaysThatTheServerIsReadOnly(t *testing.T) {
 	p.fill("Title", "Sale")
 	rig.Check(t, s.Call(http.MethodPut, "/api/v1/move", nil, nil, http.StatusOK))
 	p.expect(http.StatusServiceUnavailable)
-	p.click("Save")
+	p.click("Save changes")
 	p.sees("so nothing was changed")
 	p.open("/-/links")
 	p.sees("You can look at everything, but not change it.")

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
@@ -92,5 +93,27 @@ func TestAFileThatAnotherNodeMayAddToIsNotRemoved(t *testing.T) {
 	writer.folder.remove(file)
 	if _, err := os.Stat(file.Path); err == nil {
 		t.Error("a file that was closed is still there")
+	}
+}
+
+func TestAFullDiskCostsOnlyFilesThatTheNewServerHas(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	folder := f.node("us").folder
+	for range 3 {
+		storetest.Must(t, folder.keep(t.Context(), testMove, f.batch(1)), folder.keep(t.Context(), testMove, f.batch(1)))
+		folder.opened = folder.opened.Add(-fileAge)
+	}
+	files, err := Files(folder.dir)
+	if err != nil || len(files) != 3 {
+		t.Fatalf("three hours made the files %v: %v", files, err)
+	}
+	folder.closeFile()
+	folder.noteSent(files[:2])
+	if err := folder.withRoom(1, func() error { return syscall.ENOSPC }); !errors.Is(err, syscall.ENOSPC) {
+		t.Error(err)
+	}
+	if left := f.onlyFile(folder.dir); left != files[2] {
+		t.Errorf("%v is left", left)
 	}
 }
