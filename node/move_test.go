@@ -89,7 +89,8 @@ func TestAMoveRefusesEveryWriteAndNoRead(t *testing.T) {
 		"POST /api/v1/trials", "POST /api/session", "DELETE /api/session", "POST /{code}", "PUT /api/v1/move", "DELETE /api/v1/move",
 		"PUT /api/v1/move/target", "PUT /api/v1/ring/drained/{region}", "DELETE /api/v1/ring/drained/{region}",
 	}
-	fill := strings.NewReplacer("{N}", "1", "{code}", "a", "{tag}", "sms", "{id}", "1", "{name}", "default", "{who}", "a@b.test", "{host}", "h")
+	fill := strings.NewReplacer("{N}", "1", "{code}", "a", "{tag}", "sms", "{id}", "1",
+		"{name}", "default", "{who}", "a@b.test", "{host}", "h")
 	for operation, r := range routes {
 		if method, path, _ := strings.Cut(operation, " "); method != http.MethodGet && !slices.Contains(works, operation) {
 			t.Run(operation, func(t *testing.T) { s.on(t).call(method, fill.Replace(cmp.Or(r.path, path)), fill.Replace(r.body)).isReadOnly() })

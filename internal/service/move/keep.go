@@ -28,7 +28,8 @@ func (s *Service) AddClicks(ctx context.Context, batch *clicks.Batch) error {
 	}
 }
 
-// keeps reports whether a batch goes to the folder. Until the mark, one that the store may have a part of must go there, which knows the part.
+// keeps reports whether a batch goes to the folder. Until the mark, a batch that the store
+// may have a part of goes to the store again, since only the store knows which part.
 func (s *Service) keeps(current *row, batch *clicks.Batch) bool {
 	if current == nil {
 		return false

@@ -165,7 +165,7 @@ func silentRegions(regions []Census) (reasons []string) {
 func outdatedNodes(regions []Census) (reasons []string) {
 	for _, region := range regions {
 		for _, name := range region.Outdated {
-			reasons = append(reasons, fmt.Sprintf("%s in %s runs an older Ringlet, which would take writes, so upgrade or stop it", name, region.Region))
+			reasons = append(reasons, name+" in "+region.Region+" runs an older Ringlet, which would take writes, so upgrade or stop it")
 		}
 	}
 	return reasons

@@ -11,7 +11,8 @@ export function readOnlyNotice() {
     if (readOnly === element.hasChildNodes()) return;
     fill(element, readOnly && note("warn", h("p", {},
       h("strong", {}, "This server is read-only while it moves to another."),
-      " You can look at everything, but not change it. Links still work, except those with a click limit. New clicks will show on the new server.")));
+      " You can look at everything, but not change it. Links still work, except those with a click limit.",
+      " New clicks will show on the new server.")));
   }
   return { element, update };
 }
