@@ -23,7 +23,7 @@ type MoveStatus struct {
 
 	WaitingFor []string   `json:"waitingFor" nullable:"false" doc:"What keeps the latest step from being complete, in words."`
 	Nodes      []MoveNode `json:"nodes" nullable:"false" doc:"The running nodes of all regions."`
-	Stopped    []MoveNode `json:"stopped" nullable:"false" doc:"Nodes that have stopped, and may have clicks in their folders that are unsent."`
+	Stopped    []MoveNode `json:"stopped" nullable:"false" doc:"Nodes that have stopped, and may have unsent clicks in their folders."`
 }
 
 // MoveNode is a node's part in a move.

@@ -80,7 +80,7 @@ type Problem struct {
 	Title  string `json:"title" doc:"The name of the status."`
 	Status int    `json:"status"`
 	Detail string `json:"detail" doc:"What is wrong and what to change."`
-	Reason string `json:"reason,omitzero" enum:"alias-expired,other-workspace,no-access,upgrade-pending,read-only" doc:"The cause, for programs."`
+	Reason string `json:"reason,omitzero" enum:"alias-expired,other-workspace,no-access,upgrade-pending,read-only" doc:"For programs."`
 
 	Workspace string `json:"workspace,omitzero" doc:"With the reason other-workspace: where the link is."`
 }
