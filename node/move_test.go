@@ -93,7 +93,9 @@ func TestAMoveRefusesEveryWriteAndNoRead(t *testing.T) {
 		"{name}", "default", "{who}", "a@b.test", "{host}", "h")
 	for operation, r := range routes {
 		if method, path, _ := strings.Cut(operation, " "); method != http.MethodGet && !slices.Contains(works, operation) {
-			t.Run(operation, func(t *testing.T) { s.on(t).call(method, fill.Replace(cmp.Or(r.path, path)), fill.Replace(r.body)).isReadOnly() })
+			t.Run(operation, func(t *testing.T) {
+				s.on(t).call(method, fill.Replace(cmp.Or(r.path, path)), fill.Replace(r.body)).isReadOnly()
+			})
 		}
 	}
 

@@ -12,7 +12,7 @@ import (
 	"ringlet/test/rig"
 )
 
-// testGrowing follows docs/operating/cassandra.md: add the domains, then pipe an export into an import.
+// testGrowing copies links to a server that has others: it adds the domains, then pipes an export into an import.
 func testGrowing(t *testing.T, us, eu *rig.Node) {
 	small := binaries.Serve(t, "--base-url", baseURL)
 	run(t, small, "domain", "add", "brand.test")
