@@ -65,6 +65,17 @@ persistence:
   storageClass: ""
   existingClaim: ""
 
+# Scheduled backups, on a volume of their own. The claim outlives `helm uninstall`.
+backups:
+  enabled: false
+  every: 1d
+  keep: 7
+  # Room for keep + 1 backups, and 512Mi more.
+  size: 10Gi
+  # On Cassandra all pods share the volume, so name a class that offers ReadWriteMany, or such a claim of your own.
+  storageClass: ""
+  existingClaim: ""
+
 # The memory limit sets GOMEMLIMIT, the size of the cache and the most connections. The least is 256Mi.
 resources:
   requests:

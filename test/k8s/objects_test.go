@@ -24,6 +24,7 @@ type object struct {
 		Annotations map[string]string
 	}
 	Spec struct {
+		Access []string                                   `yaml:"accessModes"`
 		Claims []struct{ Metadata struct{ Name string } } `yaml:"volumeClaimTemplates"`
 	}
 }
@@ -141,5 +142,29 @@ func TestAClusterKeepsClicksOnAClaimOrNowhere(t *testing.T) {
 	}
 	if args := serverPod(t, "--set", cluster).Containers[0].Args; !slices.Contains(args, "--data-dir=") {
 		t.Errorf("without a claim, the arguments are %v", args)
+	}
+}
+
+func TestBackupsGetAClaimThatEveryPodCanMount(t *testing.T) {
+	for values, want := range map[string]string{
+		"persistence.enabled=false":           "ReadWriteOnce",
+		cluster + ",backups.storageClass=nfs": "ReadWriteMany",
+		// An earlier chart's values have no defaults for these.
+		"persistence.enabled=false,backups.size=null,backups.every=null,backups.keep=null": "ReadWriteOnce",
+	} {
+		out := render(t, "--set", "backups.enabled=true,"+values)
+		claims := objectsOf(t, "PersistentVolumeClaim", out)
+		if len(claims) != 1 {
+			t.Fatalf("%s makes the claims %v", values, claims)
+		}
+		kept := claims[0].Metadata.Annotations["helm.sh/resource-policy"] == "keep"
+		mounted := strings.Contains(out, "claimName: "+claims[0].Metadata.Name)
+		if !kept || !mounted || !slices.Equal(claims[0].Spec.Access, []string{want}) {
+			t.Errorf("%s makes the claim %v; mounted: %t", values, claims[0], mounted)
+		}
+	}
+	out := render(t, "--set", cluster+",backups.enabled=true,backups.existingClaim=mine")
+	if len(objectsOf(t, "PersistentVolumeClaim", out)) > 0 || !strings.Contains(out, "claimName: mine") {
+		t.Errorf("a claim of one's own is not used:\n%s", out)
 	}
 }

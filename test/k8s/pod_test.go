@@ -63,6 +63,8 @@ func TestValuesReachThePod(t *testing.T) {
 		"OIDC_SCOPES":           "email,roles",
 		"OIDC_GROUPS_CLAIM":     "roles",
 		"OIDC_CA":               "/etc/ringlet/oidc/ca.crt",
+		"BACKUP_EVERY":          "6h",
+		"BACKUP_KEEP":           "28",
 		"AUDIT_RETENTION":       "730d",
 	} {
 		if got[name] != want {
@@ -93,7 +95,7 @@ func TestEveryFileIsOnAVolume(t *testing.T) {
 // With --reuse-values, Helm does not fill in the defaults that a newer chart has gained.
 func TestValuesOfAnEarlierChartStillRender(t *testing.T) {
 	const file = "templates/statefulset.yaml"
-	if render(t, "-s", file, "--set", "clicks=null,trustedProxies=null,oidc=null,audit=null") != render(t, "-s", file) {
+	if render(t, "-s", file, "--set", "clicks=null,trustedProxies=null,oidc=null,audit=null,backups=null") != render(t, "-s", file) {
 		t.Error("the pods differ from the default ones")
 	}
 	serverPod(t, "--set", kafka+",clicks.kafka.tls=null,clicks.geoip=null")

@@ -41,6 +41,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Less than 15% of the data disk is free.
+      # Before the first backup its time is 0, so this fires too if there has never been one.
+      - alert: RingletBackupTooOld
+        expr: |
+          time() - max by (namespace, job) (ringlet_backup_last_success_timestamp_seconds{job="ringlet"})
+            > 1.5 * max by (namespace, job) (ringlet_backup_interval_seconds{job="ringlet"} > 0)
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: The last scheduled backup is overdue, or there has never been one.
       - alert: RingletRingSplit
         expr: |
           min by (namespace, job) (ringlet_ring_nodes{job="ringlet"})

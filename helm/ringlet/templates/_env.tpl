@@ -77,6 +77,7 @@
   "CDN_PURGE_BODY" .Values.cdn.purge.body) }}
 {{- include "ringlet.clicksEnv" . }}
 {{- include "ringlet.signInEnv" . }}
+{{- include "ringlet.backupsEnv" . }}
 {{- include "ringlet.logEnv" . }}
 {{- include "ringlet.secretVariable" (list "ADMIN_KEY" (include "ringlet.secretName" .) "admin-key") }}
 {{- with .Values.cdn.purge.existingSecret }}

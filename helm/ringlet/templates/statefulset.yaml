@@ -14,6 +14,10 @@
 {{- if $keepsClicks }}
   {{- $mounts = append $mounts (dict "name" "clicks" "mountPath" "/data") }}
 {{- end }}
+{{- if (.Values.backups).enabled }}
+  {{- $mounts = append $mounts (dict "name" "backups" "mountPath" "/backups") }}
+  {{- $volumes = append $volumes (dict "name" "backups" "persistentVolumeClaim" (dict "claimName" (include "ringlet.backupsClaim" .))) }}
+{{- end }}
 {{- with ((.Values.clicks).geoip).volume }}
   {{- $mounts = append $mounts (dict "name" "clicks-geoip" "mountPath" "/etc/ringlet/geoip" "readOnly" true) }}
   {{- $volumes = append $volumes (merge (dict "name" "clicks-geoip") .) }}

@@ -69,6 +69,12 @@ func addBackupFlags(cmd *cobra.Command, cfg *node.Config) {
 	_ = cmd.MarkFlagDirname("backup-dir") // fails only for a missing flag
 	f.Var(flags.Duration(&cfg.BackupEvery), "backup-every", "`DURATION` from one scheduled backup to the next")
 	f.Var(flags.Number(&cfg.BackupKeep, 1, 100_000), "backup-keep", "`NUMBER` of scheduled backups to keep")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if given := flags.FirstChanged(f, "backup-every", "backup-keep"); given != "" && cfg.BackupDir == "" {
+			return flags.Usagef("%s needs --backup-dir, the folder for the backups", given)
+		}
+		return nil
+	}
 }
 
 func addACMEFlags(f *pflag.FlagSet, cfg *node.ACME) {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
@@ -53,4 +54,33 @@ func TestAStreamThatIsCutShortNeverLooksWhole(t *testing.T) {
 			res.Body.Close()
 		}
 	})
+}
+
+func TestAStalledClientHoldsNoStreamForEver(t *testing.T) {
+	for name, pause := range map[string]time.Duration{"its pause is too long": time.Millisecond, "the server stops": time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			begun, ended := make(chan struct{}), make(chan struct{})
+			s := serve(t, port(t), Config{Handler: func(req *fasthttp.RequestCtx) {
+				defer close(ended)
+				AllowPauses(req, pause)
+				_ = Stream(t.Context(), req, func(_ context.Context, w io.Writer) (err error) {
+					close(begun)
+					for err == nil {
+						_, err = w.Write(make([]byte, streamPiece))
+					}
+					return err
+				})
+			}})
+			dial(t, s, nil).send("GET / HTTP/1.1\r\nHost: short.test\r\n\r\n")
+			<-begun
+			if pause == time.Hour {
+				time.AfterFunc(100*time.Millisecond, s.endStreams) // by then the socket is most likely full
+			}
+			select {
+			case <-ended:
+			case <-time.After(writeTimeout / 2):
+				t.Error("the stream goes on")
+			}
+		})
+	}
 }

@@ -86,3 +86,28 @@ tests:
           - {labels: '{alertname="RingletDiskFilling"}', value: 1}
           - {labels: '{alertname="RingletStoreClocksDiffer"}', value: 1}
           - {labels: '{alertname="RingletClickRowsDamaged"}', value: 1}
+  - name: backups, in a clock that starts at 0
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ringlet"}', values: 1x180}
+      # One pod takes no backups, and has not heard of the other's.
+      - {series: 'ringlet_backup_last_success_timestamp_seconds{job="ringlet", namespace="regular", pod="a"}', values: 60x59 3660x59 7260x60}
+      - {series: 'ringlet_backup_last_success_timestamp_seconds{job="ringlet", namespace="regular", pod="b"}', values: 60x180}
+      - {series: 'ringlet_backup_interval_seconds{job="ringlet", namespace="regular", pod="a"}', values: 3600x180}
+      - {series: 'ringlet_backup_interval_seconds{job="ringlet", namespace="regular", pod="b"}', values: 0x180}
+      - {series: 'ringlet_backup_last_success_timestamp_seconds{job="ringlet", namespace="stopped"}', values: 60x180}
+      - {series: 'ringlet_backup_interval_seconds{job="ringlet", namespace="stopped"}', values: 3600x180}
+      - {series: 'ringlet_backup_last_success_timestamp_seconds{job="ringlet", namespace="never"}', values: 0x180}
+      - {series: 'ringlet_backup_interval_seconds{job="ringlet", namespace="never"}', values: 60x180}
+      - {series: 'ringlet_backup_last_success_timestamp_seconds{job="ringlet", namespace="off"}', values: 0x180}
+      - {series: 'ringlet_backup_interval_seconds{job="ringlet", namespace="off"}', values: 0x180}
+    promql_expr_test:
+      - expr: count by (alertname, namespace) (ALERTS{alertstate="firing"})
+        eval_time: 70m
+        exp_samples:
+          - {labels: '{alertname="RingletBackupTooOld", namespace="never"}', value: 1}
+      - expr: count by (alertname, namespace) (ALERTS{alertstate="firing"})
+        eval_time: 175m
+        exp_samples:
+          - {labels: '{alertname="RingletBackupTooOld", namespace="never"}', value: 1}
+          - {labels: '{alertname="RingletBackupTooOld", namespace="stopped"}', value: 1}

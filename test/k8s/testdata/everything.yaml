@@ -9,6 +9,7 @@ cassandra:
   existingSecret: cassandra
   tls: {enabled: true, existingSecret: cassandra-tls, clientCertificate: true, serverName: cassandra.test}
 migration: {regions: [us=3, eu], existingSecret: cassandra-admin}
+backups: {enabled: true, every: 6h, keep: 28, size: 50Gi, storageClass: nfs}
 cacheSize: 64Mi
 links: {codeStyle: compact, defaultTtl: 30d, goneFor: 7d, schemes: [https, mailto]}
 oidc:
