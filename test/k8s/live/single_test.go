@@ -1,7 +1,9 @@
 package live
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -30,7 +32,7 @@ func TestDefaultInstallKeepsItsLinks(t *testing.T) {
 	n.checkNotPruned("persistentvolumeclaim/ringlet")
 
 	before := n.secretData()
-	rig.Check(t, n.install("ringlet", "baseUrl=https://short.test"))
+	rig.Check(t, n.install("ringlet", "baseUrl=https://short.test", "backups.enabled=true"))
 	if n.secretData() != before {
 		t.Error("an upgrade changed the generated secrets")
 	}
@@ -39,6 +41,24 @@ func TestDefaultInstallKeepsItsLinks(t *testing.T) {
 	if out := n.kubectl("exec", "ringlet-0", "--", "ringlet", "link", "get", link.Code); !strings.Contains(out, "https://short.test/") {
 		t.Errorf("the command line in the pod said:\n%s", out)
 	}
+	n.checkScheduledBackup("ringlet-0")
+}
+
+// checkScheduledBackup verifies the first file that a pod's log names.
+func (n *namespace) checkScheduledBackup(pod string) {
+	n.t.Helper()
+	var file string
+	n.eventually(func() error {
+		file = regexp.MustCompile(`/backups/ringlet/\S+\.backup`).FindString(n.kubectl("logs", pod))
+		if file == "" {
+			return errors.New("the log names no backup")
+		}
+		return nil
+	})
+	if out := n.kubectl("exec", pod, "--", "ringlet", "restore", file, "--dry-run"); !strings.Contains(out, "is whole") {
+		n.t.Errorf("verifying %s said:\n%s", file, out)
+	}
+	n.checkNotPruned("persistentvolumeclaim/ringlet-backups")
 }
 
 func TestGeoDNSAnswers(t *testing.T) {
