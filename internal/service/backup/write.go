@@ -9,6 +9,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -129,13 +130,29 @@ func (w *writer) write(ctx context.Context, f frame) error {
 	if plain.Len() > maxFrameBytes/2 {
 		return fmt.Errorf("the store has a row of about %d MiB, which is more than a backup can hold", plain.Len()>>20)
 	}
-	admission.Yield(ctx)
-	packed := w.packer.EncodeAll(plain.Bytes(), make([]byte, lengthBytes))
-	admission.Yield(ctx)
+	packed, err := w.pack(ctx, plain.Bytes())
+	if err != nil {
+		return err
+	}
 	body := packed[lengthBytes:]
 	binary.BigEndian.PutUint32(packed, uint32(len(body)))
 	binary.BigEndian.PutUint32(packed[4:], ^uint32(len(body)))
 	w.sum = w.sum.next(body)
-	_, err := w.out.Write(append(packed, w.sum[:]...))
+	_, err = w.out.Write(append(packed, w.sum[:]...))
 	return err
+}
+
+// pack compresses a body in turns, since a whole page would keep visitors waiting. It leaves room for the frame's length in front.
+func (w *writer) pack(ctx context.Context, plain []byte) ([]byte, error) {
+	const turnBytes = 64 << 10
+	packed := bytes.NewBuffer(make([]byte, lengthBytes))
+	w.packer.ResetContentSize(packed, int64(len(plain)))
+	for piece := range slices.Chunk(plain, turnBytes) {
+		admission.Yield(ctx)
+		if _, err := w.packer.Write(piece); err != nil {
+			return nil, err
+		}
+	}
+	err := w.packer.Close()
+	return packed.Bytes(), err
 }
