@@ -1,6 +1,7 @@
 package backupcmd
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -119,6 +120,9 @@ func (o *output) commit(taken time.Time) (string, error) {
 }
 
 func (o *output) cannotWrite(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err // without the draft's name
+	}
 	return fmt.Errorf("cannot write %s: %w", describe(o.path), err)
 }
 

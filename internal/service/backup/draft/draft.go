@@ -3,8 +3,6 @@ package draft
 
 import (
 	"crypto/rand"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,14 +20,16 @@ type File struct {
 }
 
 // New makes a draft in a folder. The label is for [Is].
-func New(dir, label string) (f *File, err error) {
+func New(dir, label string) (*File, error) { return create(dir, label, openUnnamed) }
+
+func create(dir, label string, unnamed func(dir string) (*os.File, error)) (f *File, err error) {
 	f = &File{dir: dir, hidden: filepath.Join(dir, "."+label+rand.Text()+suffix)}
-	if f.File, err = openUnnamed(dir); err == nil {
+	if f.File, err = unnamed(dir); err == nil {
 		return f, nil
 	}
 	f.named = true
 	f.File, err = os.OpenFile(f.hidden, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	return f, withoutPath(err)
+	return f, err
 }
 
 // Is reports whether a name is that of a draft with a label.
@@ -37,16 +37,10 @@ func Is(name, label string) bool {
 	return strings.HasPrefix(name, "."+label) && strings.HasSuffix(name, suffix)
 }
 
-// Write implements [io.Writer].
-func (f *File) Write(b []byte) (int, error) {
-	n, err := f.File.Write(b)
-	return n, withoutPath(err)
-}
-
 // Commit gives the draft a name in its folder, in place of any file that has it.
 func (f *File) Commit(name string) error {
 	if err := f.Sync(); err != nil {
-		return withoutPath(err)
+		return err
 	}
 	if !f.named {
 		if err := link(f.File, f.hidden); err != nil {
@@ -54,11 +48,11 @@ func (f *File) Commit(name string) error {
 		}
 		f.named = true
 	}
-	if err := f.File.Close(); err != nil {
-		return withoutPath(err)
+	if err := f.Close(); err != nil {
+		return err
 	}
 	if err := os.Rename(f.hidden, filepath.Join(f.dir, name)); err != nil {
-		return errors.Unwrap(err)
+		return err
 	}
 	if dir, err := os.Open(f.dir); err == nil {
 		_ = dir.Sync() // some systems cannot sync a folder
@@ -72,12 +66,4 @@ func (f *File) Discard() {
 	// Both fail after a commit.
 	_ = f.Close()
 	_ = os.Remove(f.hidden)
-}
-
-// withoutPath leaves the draft's name, which means nothing to a user, out of an error.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
