@@ -57,6 +57,8 @@ func TestBackupWritesToEachKindOfOutput(t *testing.T) {
 		t.Errorf("in a folder, %d bytes are reported as %+v", len(file), report)
 	}
 
+	contains(t, u.fails(ExitFailure, "restore", dir, "--dry-run"), report.File, "is a folder")
+
 	piped := u.run(ExitOK, "backup", "--out", "-", "--json")
 	check(piped.stdout)
 	contains(t, piped.stderr, `"links":1`)

@@ -46,14 +46,14 @@ It has the server's secrets, so only you can read it.`,
 
 // report is the command's JSON.
 type report struct {
-	File  string    `json:"file"`
-	Bytes int64     `json:"bytes"`
-	Taken time.Time `json:"taken"`
+	File    string    `json:"file"`
+	Bytes   int64     `json:"bytes"`
+	TakenAt time.Time `json:"takenAt"`
 	// Version is the server's.
-	Version string `json:"version"`
-	Links   int64  `json:"links"`
-	Changes int64  `json:"changes"`
-	Events  int64  `json:"auditEvents"`
+	Version  string `json:"version"`
+	Links    int64  `json:"links"`
+	Versions int64  `json:"earlierVersions"`
+	Events   int64  `json:"auditEvents"`
 }
 
 func run(ctx context.Context, s remote.Session, path string) error {
@@ -77,7 +77,7 @@ func run(ctx context.Context, s remote.Session, path string) error {
 	read := r.Progress()
 	if !s.JSON {
 		s.Tell("Wrote %s (%s): %s, %s and %s, as of %s UTC.", describe(written), console.FormatSize(read.Bytes),
-			console.Count(read.Links, "link"), console.Count(read.Versions, "change"), console.Count(read.Events, "audit event"),
+			console.Count(read.Links, "link"), console.Count(read.Versions, "earlier version"), console.Count(read.Events, "audit event"),
 			console.FormatTime(r.Header.Taken, time.DateTime))
 		return nil
 	}
@@ -86,8 +86,8 @@ func run(ctx context.Context, s remote.Session, path string) error {
 		results = s.Stderr
 	}
 	return console.PrintJSON(results, report{
-		File: written, Bytes: read.Bytes, Taken: r.Header.Taken, Version: r.Header.Version,
-		Links: read.Links, Changes: read.Versions, Events: read.Events,
+		File: written, Bytes: read.Bytes, TakenAt: r.Header.Taken, Version: r.Header.Version,
+		Links: read.Links, Versions: read.Versions, Events: read.Events,
 	})
 }
 

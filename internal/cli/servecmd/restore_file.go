@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"ringlet/internal/cli/console"
 	"ringlet/internal/cli/flags"
@@ -38,6 +41,7 @@ func openBackup(ctx context.Context, env console.Env, path string) (*backupFile,
 	}
 	info, err := b.file.Stat()
 	if err == nil && info.IsDir() {
+		listBackups(env, b.file)
 		err = fmt.Errorf("%s is a folder; name a backup in it", b.name)
 	}
 	if err != nil {
@@ -49,6 +53,17 @@ func openBackup(ctx context.Context, env console.Env, path string) (*backupFile,
 		b.stream = wait.Interruptible(ctx, b.file)
 	}
 	return b, nil
+}
+
+// listBackups shows the backups in a folder, since the container image has no ls.
+func listBackups(env console.Env, folder *os.File) {
+	files, _ := folder.Readdir(-1) // the refusal matters more
+	slices.SortFunc(files, func(a, b os.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
+	for _, file := range files {
+		if filepath.Ext(file.Name()) == filepath.Ext(backup.NameLayout) {
+			env.Tell("%s  %s", filepath.Join(folder.Name(), file.Name()), console.FormatSize(file.Size()))
+		}
+	}
 }
 
 func (b *backupFile) isStream() bool { return b.stream != nil }
