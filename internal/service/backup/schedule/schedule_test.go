@@ -109,7 +109,8 @@ func TestOnlyTheStoresOwnFilesAreRemoved(t *testing.T) {
 	lost.look(lost.start(true))
 	schedule := s.start(true)
 	label := schedule.folder.label
-	others := []string{"notes.txt", backup.FileName("", s.now()), backup.FileName(label, s.now()) + ".gpg", "old-" + backup.FileName(label, s.now())}
+	own := backup.FileName(label, s.now())
+	others := []string{"notes.txt", backup.FileName("", s.now()), own + ".gpg", "old-" + own}
 	for _, name := range append(others, "."+label+"KILLED.tmp") {
 		rig.Check(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
 	}
