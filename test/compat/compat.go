@@ -1,8 +1,8 @@
 // Package compat holds today's Ringlet to the data that earlier versions wrote.
 //
-// Each folder of testdata has a data folder and a Cassandra dump of one version,
+// Each folder of testdata has a data folder, a Cassandra dump or a backup of one version,
 // and the answers which that version gave from them. The tests here open the data
-// folders. Those of internal/store/cassandra call [CheckCassandra], so that the
+// folders and backups. Those of internal/store/cassandra call [CheckCassandra], so that the
 // dumps need no server of their own.
 package compat
 
@@ -24,7 +24,9 @@ var testdata embed.FS
 const (
 	embeddedDir  = "embedded"
 	cassandraDir = "cassandra"
+	backupDir    = "backup"
 	dataDir      = "data"
+	backupFile   = "ringlet.backup"
 	dumpFile     = "dump.cql"
 	answersFile  = "answers.json"
 )

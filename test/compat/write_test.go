@@ -55,6 +55,18 @@ func TestWriteFixture(t *testing.T) {
 		record(t, dir, s, copyDataFolder)
 	})
 
+	t.Run(backupDir, func(t *testing.T) {
+		n := newNode(t, &binaries, rig.Ringlet)
+		dir := filepath.Join(root, backupDir)
+		s := tell(t, n, func() error { return nil })
+		rig.Check(t, os.Mkdir(dir, 0o755))
+		rig.Check(t, n.Start())
+		file, err := n.Output("backup", "--out", "-")
+		rig.Check(t, errors.Join(err, n.Stop()))
+		rig.Check(t, os.WriteFile(filepath.Join(dir, backupFile), []byte(file), 0o644))
+		record(t, dir, s, restoreBackup)
+	})
+
 	t.Run(cassandraDir, func(t *testing.T) {
 		hosts := cassandra.StartForTest(t, cassandra.Options{Regions: []string{dumpRegion}}).Hosts(dumpRegion)
 		n := newNode(t, &binaries, rig.Ringlet)
