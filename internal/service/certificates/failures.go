@@ -53,6 +53,9 @@ type failure struct {
 	Cause  Cause     `json:"cause"`
 	Reason string    `json:"reason"`
 	At     time.Time `json:"at"`
+	// Replacing is the serial number of the certificate that the name had then, if any. Any other ends the failure.
+	// Times could not tell that: after a clock is set back, each new certificate would look older and be ordered again.
+	Replacing string `json:"replacing,omitempty"`
 	// Count is the number of failures in a row with this cause.
 	Count   int       `json:"count"`
 	NextTry time.Time `json:"nextTry"`
@@ -63,7 +66,7 @@ type failure struct {
 // lastFailure returns nil unless a name's last order failed.
 func (s *Service) lastFailure(name string) *failure {
 	f := s.failures.All()[s.rowName(name)]
-	if c := s.current(name); f != nil && c != nil && c.row.ObtainedAt.After(f.At) {
+	if c := s.current(name); f != nil && c != nil && c.serial() != f.Replacing {
 		return nil
 	}
 	return f
@@ -77,6 +80,7 @@ func (s *Service) nextFailure(name string, failed *OrderError) *failure {
 	}
 	pause := f.Cause.pause(f.Count)
 	if c := s.current(name); c != nil {
+		f.Replacing = c.serial()
 		// Several attempts fit in before the certificate expires.
 		left := c.Leaf.NotAfter.Sub(f.At)
 		pause = min(pause, max(left/4, Refused.pause(2)))

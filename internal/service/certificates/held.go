@@ -32,6 +32,8 @@ func (c *certificate) renewAt() time.Time {
 	return c.Leaf.NotAfter.Add(-life / 3)
 }
 
+func (c *certificate) serial() string { return c.Leaf.SerialNumber.Text(16) }
+
 type heldCertificates struct {
 	byRow map[string]*certificate
 	// byName also has those of an earlier authority, which serve until this one has issued its own.

@@ -1,6 +1,7 @@
 package certificates
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"sync"
@@ -23,6 +24,8 @@ const (
 type Locks struct {
 	Rows jobs.Rows
 	Now  func() time.Time
+	// renewEvery is a third of the lease, unless a test sets it.
+	renewEvery time.Duration
 }
 
 // TryLock takes a lock, or fails with [link.ErrConflict] if another has it.
@@ -46,7 +49,7 @@ func (l *Locks) TryLock(ctx context.Context, name string) (held context.Context,
 	held, lose := context.WithCancelCause(ctx)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
-		for wait.For(held, lockLease/3) {
+		for wait.For(held, cmp.Or(l.renewEvery, lockLease/3)) {
 			if err := swap(held, token, token); err != nil {
 				lose(err)
 			}

@@ -107,6 +107,9 @@ func (s *Service) hastenDefault(ctx context.Context) {
 		return
 	}
 	f := *last
+	if now := s.cfg.Now(); f.At.After(now) { // the clock was wrong, which may be why the order failed
+		f.At = now
+	}
 	if soon := f.At.Add(restartPause); soon.Before(f.NextTry) {
 		f.NextTry = soon
 		if err := s.putFailure(ctx, name, &f); err != nil {
