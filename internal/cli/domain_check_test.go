@@ -252,6 +252,41 @@ func TestDomainCheckJudgesCertificates(t *testing.T) {
 	contains(t, u.checkDomain(ExitFailure, "--resolve", listenOn(t, relay(t, &origin))), "answers without TLS")
 }
 
+func TestDomainCheckTriesPlainHTTPAndNamesWWW(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	var origin atomic.Pointer[server]
+	origin.Store(new(u.serve("--base-url", "https://short.test")))
+	u.ok("domain", "add", "go.test")
+	// Its certificate is for other names, and it refuses large bodies unread.
+	front := httptest.NewTLSServer(http.MaxBytesHandler(relay(t, &origin), 0))
+	t.Cleanup(front.Close)
+	u = u.with("RINGLET_RESOLVE=" + front.Listener.Addr().String())
+	redirect := func(to func(*http.Request) string) string {
+		return listenOn(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, to(r), http.StatusMovedPermanently) })
+	}
+	losesHost := listenOn(t, func(w http.ResponseWriter, r *http.Request) {
+		r.Host = "127.0.0.1"
+		relay(t, &origin)(w, r)
+	})
+	for address, want := range map[string]string{
+		addressOf(*origin.Load()):  `ok +http +Links work with http:// too`,
+		losesHost:                  `PROBLEM +http +On port \d+: The Host header is lost`,
+		listenOn(t, http.NotFound): `warning +http +Links that are printed without https:// fail: port \d+ gives 404`,
+
+		redirect(func(r *http.Request) string { return "https://go.test" + r.URL.Path }):    `ok +http +.* sent on to https://`,
+		redirect(func(r *http.Request) string { return "https://short.test" + r.URL.Path }): `warning +http +.* to https://short.test\.`,
+		redirect(func(*http.Request) string { return "https://go.test/" }):                  `warning +http +.* to https://go.test/\.`,
+	} {
+		out := u.run(ExitFailure, "domain", "check", "go.test", "--resolve", front.Listener.Addr().String(), "--resolve", "go.test:80:"+address).stdout
+		if !regexp.MustCompile(want).MatchString(out) {
+			t.Errorf("%q is not in:\n%s", want, out)
+		}
+	}
+	contains(t, u.checkDomain(ExitFailure, "go.test"), `"ringlet domain list" says why`)
+	contains(t, u.checkDomain(ExitFailure, "www.go.test"), "not for www.go.test", "--acme orders none for www.")
+}
+
 func TestHealthcheck(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

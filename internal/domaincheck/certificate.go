@@ -7,11 +7,11 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"ringlet/internal/link/shorturl"
 )
 
 const (
-	getCertificate = "Get a certificate for this name, and give it to the proxy or --tls-cert. " +
-		`With --acme, "ringlet domain list" says why there is none.`
 	renewCertificate = `Renew it, and reload the proxy. With --acme, "ringlet domain list" says why renewing fails.`
 
 	// A certificate is about to expire in its last renewalTime, or in the last quarter of its life if that is shorter.
@@ -26,7 +26,7 @@ func (t *target) judgeCertificate(chain []*x509.Certificate) (findings []Finding
 	leaf := chain[0]
 	if leaf.VerifyHostname(t.site.Hostname()) != nil {
 		findings = append(findings, problem(Certificate, "The certificate is for %s, not for %s.", namesOf(leaf), t.site.Hostname()).
-			withFix(getCertificate))
+			withFix("%s", t.howToGetCertificate()))
 	}
 
 	now := t.Now()
@@ -45,12 +45,20 @@ func (t *target) judgeCertificate(chain []*x509.Certificate) (findings []Finding
 	}
 
 	if err := t.verifyChain(chain, validAt); err != nil {
-		findings = append(findings, explainUntrusted(chain, err))
+		findings = append(findings, t.explainUntrusted(chain, err))
 	}
 	if findings == nil {
 		return []Finding{passed(Certificate, "The certificate is from %s, and valid until %s.", issuerOf(leaf), end)}
 	}
 	return findings
+}
+
+func (t *target) howToGetCertificate() string {
+	const get = "Get a certificate for this name, and give it to the proxy or --tls-cert. "
+	if !strings.EqualFold(t.site.Hostname(), shorturl.ParseHost(t.probe.Domain).Name) {
+		return get + "--acme orders none for www. before a domain."
+	}
+	return get + `With --acme, "ringlet domain list" says why there is none.`
 }
 
 func (t *target) verifyChain(chain []*x509.Certificate, at time.Time) error {
@@ -62,7 +70,7 @@ func (t *target) verifyChain(chain []*x509.Certificate, at time.Time) error {
 	return err
 }
 
-func explainUntrusted(chain []*x509.Certificate, err error) Finding {
+func (t *target) explainUntrusted(chain []*x509.Certificate, err error) Finding {
 	const ownAuthority = "If the authority is your own, give its certificate with --ca."
 	const fullChain = "Serve the whole chain that the authority gave you, such as certbot's fullchain.pem and not cert.pem. "
 	leaf := chain[0]
@@ -72,7 +80,7 @@ func explainUntrusted(chain []*x509.Certificate, err error) Finding {
 		return problem(Certificate, "The certificate is not trusted: %s.", strings.TrimPrefix(err.Error(), "x509: ")).
 			withFix(fullChain + ownAuthority)
 	case bytes.Equal(leaf.RawIssuer, leaf.RawSubject):
-		return problem(Certificate, "The certificate is self-signed, so it is not trusted.").withFix(getCertificate)
+		return problem(Certificate, "The certificate is self-signed, so it is not trusted.").withFix("%s", t.howToGetCertificate())
 	case len(chain) == 1 || leaf.CheckSignatureFrom(chain[1]) != nil:
 		return problem(Certificate, "The certificate is not trusted, and its chain is incomplete: that of its issuer, %s, is not sent with it.",
 			issuerOf(leaf)).withFix(fullChain + ownAuthority)

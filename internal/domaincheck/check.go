@@ -29,9 +29,10 @@ const (
 	Host        Topic = "host"
 	Visitor     Topic = "visitor"
 	Limits      Topic = "limits"
+	HTTP        Topic = "http"
 )
 
-var topics = []Topic{DNS, Server, Certificate, Host, Visitor, Limits}
+var topics = []Topic{DNS, Server, Certificate, Host, Visitor, Limits, HTTP}
 
 // State is how bad a finding is.
 type State string
@@ -89,9 +90,11 @@ type Checker struct {
 	Roots *x509.CertPool
 	// Timeout bounds each lookup and request.
 	Timeout time.Duration
-	// SendFor is how long each large body is sent. With zero it is only announced, which most proxies refuse just the same.
+	// SendFor is how long each large body is sent at most.
 	SendFor time.Duration
-	Now     func() time.Time
+	// SpareUpload has the largest upload only announced, which most proxies refuse just the same. The largest batch is still sent.
+	SpareUpload bool
+	Now         func() time.Time
 }
 
 // Check tries a probe at each of its domain's addresses. It fails only for a probe that is malformed, or if ctx ends.

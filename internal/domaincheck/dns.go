@@ -23,6 +23,8 @@ type Override struct {
 	addresses []netip.AddrPort
 }
 
+func (o Override) isFor(host string) bool { return o.host == "" || strings.EqualFold(o.host, host) }
+
 // ParseOverride reads HOST:PORT:ADDRESS,… where HOST may be *, or only the addresses. Each may have a port of its own.
 func ParseOverride(text string) (Override, error) {
 	if addresses, ok := parseAddresses(text); ok {
@@ -102,7 +104,7 @@ func portOf(site *url.URL) uint16 {
 func (c Checker) lookUp(ctx context.Context, site *url.URL) ([]netip.AddrPort, Finding) {
 	host, port := strings.ToLower(site.Hostname()), portOf(site)
 	for _, o := range c.Overrides {
-		if (o.host == "" || o.host == host) && (o.port == 0 || o.port == port) {
+		if o.isFor(host) && (o.port == 0 || o.port == port) {
 			addresses := withPort(port, o.addresses...)
 			return addresses, passed(DNS, "DNS is not asked, as --resolve gives %s.", FormatAddresses(addresses))
 		}

@@ -28,18 +28,28 @@ func (t *target) checkLocation(ctx context.Context) Finding {
 func (t *target) checkBodies(ctx context.Context) Finding {
 	const batchMiB, uploadMiB = batchBytes >> 20, upload.MaxBytes >> 20
 	const fix = `Let the proxy take %d MiB. In nginx, add "client_max_body_size 257m;".`
-	if r, refused := t.sendBody(ctx, batchBytes); refused {
+	batch := &filler{size: batchBytes, sendFor: t.SendFor}
+	if r, refused := t.sendBody(ctx, batch); refused {
 		return problem(Limits, "Large batches and uploads fail: a request body of %d MiB gets %s.", batchMiB, r.describe()).
 			withFix(fix, uploadMiB)
 	}
-	if r, refused := t.sendBody(ctx, upload.MaxBytes); refused {
+	file := &filler{size: upload.MaxBytes, sendFor: t.SendFor}
+	if t.SpareUpload {
+		file.sendFor = 0
+	}
+	if r, refused := t.sendBody(ctx, file); refused {
 		return problem(Limits, "Large uploads fail: a request body of %d MiB gets %s.", uploadMiB, r.describe()).withFix(fix, uploadMiB)
 	}
-	return passed(Limits, "A batch of %d MiB and an upload of %d MiB are not refused.", batchMiB, uploadMiB)
+	switch {
+	case batch.stopped.Load():
+		return passed(Limits, "A batch of %d MiB and an upload of %d MiB may begin. This line is too slow to send them whole.", batchMiB, uploadMiB)
+	case file.stopped.Load():
+		return passed(Limits, "A batch of %d MiB gets through. An upload of %d MiB may begin, but was not sent whole.", batchMiB, uploadMiB)
+	}
+	return passed(Limits, "A batch of %d MiB and an upload of %d MiB get through.", batchMiB, uploadMiB)
 }
 
-func (t *target) sendBody(ctx context.Context, size int64) (r reply, refused bool) {
-	body := &filler{size: size, sendFor: t.SendFor}
+func (t *target) sendBody(ctx context.Context, body *filler) (r reply, refused bool) {
 	r = t.send(ctx, "", body)
 	return r, r.answer == nil && (r.status != 0 || !body.stopped.Load())
 }

@@ -44,6 +44,9 @@ func (t *target) check(ctx context.Context) result {
 		findings = append(findings, t.judgeCertificate(r.chain)...)
 	}
 	findings = append(findings, t.judgeHost(r.answer), t.judgeVisitor(r), t.checkLocation(ctx), t.checkBodies(ctx))
+	if plain := t.plainTarget(); plain != nil {
+		findings = append(findings, plain.checkPlain(ctx))
+	}
 	return result{address: t.address, outcome: reached, findings: findings}
 }
 
@@ -71,7 +74,7 @@ func (t *target) explainMiss(r reply) (outcome, Finding) {
 			withFix("Start Ringlet with --acme or --tls-cert, or give the proxy a certificate.")
 	case t.site.Scheme == "https" && r.chain == nil:
 		return unknown, problem(Certificate, "The TLS handshake fails, as it does when there is no certificate for the name: %s.", cause(r.err)).
-			withFix(getCertificate)
+			withFix("%s", t.howToGetCertificate())
 	case r.err != nil:
 		return missed, problem(Server, "Port %d takes the connection, but gives no HTTP answer: %s.", port, cause(r.err)).
 			withFix("If that port has TLS, start --base-url with https://. Otherwise see what listens there.")

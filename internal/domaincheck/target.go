@@ -26,7 +26,8 @@ const (
 // target is one address of a domain.
 type target struct {
 	Checker
-	probe   *wire.Probe
+	probe *wire.Probe
+	// site is the URL that is requested.
 	site    *url.URL
 	address netip.AddrPort
 }
@@ -82,7 +83,7 @@ func (t *target) connect(ctx context.Context, r *reply) (net.Conn, error) {
 }
 
 func (t *target) exchange(ctx context.Context, conn net.Conn, query string, body *filler, r *reply) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, t.probe.URL, nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, t.site.String(), nil)
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func TestProxySamples(t *testing.T) {
 			t.Run("long destination and large batch", func(t *testing.T) { rig.Check(t, admin.PassesTheLimits(8000)) })
 			t.Run("upload and download", func(t *testing.T) { testFiles(t, admin) })
 			t.Run("backup", func(t *testing.T) { testBackup(t, admin, node) })
-			t.Run("check", func(t *testing.T) { expect(t, f.check(t, node)) })
+			t.Run("check", func(t *testing.T) { expect(t, f.check(t, node, "--resolve", "*:80:"+f.http)) })
 		})
 	}
 }

@@ -41,7 +41,7 @@ func newDomainCheck(env console.Env) *cobra.Command {
 		SuggestFor: []string{"verify", "test"},
 		Short:      "Open a domain from this machine, and say what is wrong and how to mend it",
 		Long: `Open a short domain, or all of them, from this machine as a visitor would. It checks DNS, the
-certificate, and what a proxy does to the Host header, the visitor's address and large requests.
+certificate, port 80, and what a proxy does to the Host header, the visitor's address and large requests.
 
 It exits with 1 if it finds a problem. It counts no click, and the key goes only to --server,
 to which --resolve, --dns and --ca do not apply.`,
@@ -104,9 +104,7 @@ func checkDomains(ctx context.Context, s remote.Session, checker domaincheck.Che
 			return err
 		}
 		own := checker
-		if i > 0 {
-			own.SendFor = 0 // or many domains would cost gigabytes
-		}
+		own.SpareUpload = i > 0 // or a few domains would cost gigabytes
 		reports[i], err = own.Check(ctx, probe)
 		return err
 	})
