@@ -36,5 +36,7 @@ func TestADomainShowsWhyItHasNoCertificate(t *testing.T) {
 	p.audit("domains with certificates")
 	authority.Hide("go.test", false)
 	p.click("Try again now for go.test")
+	// The page refreshes when it gets the focus, which spares the test its pause of 5 s.
+	read[bool](p, `() => Boolean(setInterval(() => dispatchEvent(new Event("focus")), 500))`)
 	p.doesNotSay("Failed", "Being ordered")
 }
