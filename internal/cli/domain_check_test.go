@@ -261,7 +261,7 @@ func TestDomainCheckTriesPlainHTTPAndNamesWWW(t *testing.T) {
 	// Its certificate is for other names, and it refuses large bodies unread.
 	front := httptest.NewTLSServer(http.MaxBytesHandler(relay(t, &origin), 0))
 	t.Cleanup(front.Close)
-	u = u.with("RINGLET_RESOLVE=" + front.Listener.Addr().String())
+	secure := front.Listener.Addr().String()
 	redirect := func(to func(*http.Request) string) string {
 		return listenOn(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, to(r), http.StatusMovedPermanently) })
 	}
@@ -278,11 +278,12 @@ func TestDomainCheckTriesPlainHTTPAndNamesWWW(t *testing.T) {
 		redirect(func(r *http.Request) string { return "https://short.test" + r.URL.Path }): `warning +http +.* to https://short.test\.`,
 		redirect(func(*http.Request) string { return "https://go.test/" }):                  `warning +http +.* to https://go.test/\.`,
 	} {
-		out := u.run(ExitFailure, "domain", "check", "go.test", "--resolve", front.Listener.Addr().String(), "--resolve", "go.test:80:"+address).stdout
+		out := u.run(ExitFailure, "domain", "check", "go.test", "--resolve", secure, "--resolve", "go.test:80:"+address).stdout
 		if !regexp.MustCompile(want).MatchString(out) {
 			t.Errorf("%q is not in:\n%s", want, out)
 		}
 	}
+	u = u.with("RINGLET_RESOLVE=" + secure)
 	contains(t, u.checkDomain(ExitFailure, "go.test"), `"ringlet domain list" says why`)
 	contains(t, u.checkDomain(ExitFailure, "www.go.test"), "not for www.go.test", "--acme orders none for www.")
 }

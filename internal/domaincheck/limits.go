@@ -42,7 +42,7 @@ func (t *target) checkBodies(ctx context.Context) Finding {
 	}
 	switch {
 	case batch.stopped.Load():
-		return passed(Limits, "A batch of %d MiB and an upload of %d MiB may begin. This line is too slow to send them whole.", batchMiB, uploadMiB)
+		return passed(Limits, "A batch of %d MiB and an upload of %d MiB may begin, but time was too short to send them.", batchMiB, uploadMiB)
 	case file.stopped.Load():
 		return passed(Limits, "A batch of %d MiB gets through. An upload of %d MiB may begin, but was not sent whole.", batchMiB, uploadMiB)
 	}

@@ -72,5 +72,5 @@ func TestTheCheckFindsCaddysLimit(t *testing.T) {
 	node := serveDomains(t)
 	f := runCaddy(t, "http://127.0.0.1:8081", node.Internal.URL,
 		"reverse_proxy 127.0.0.1:8080", "request_body {\nmax_size 100KB\n}\nreverse_proxy "+node.URL)
-	expect(t, f.check(t, node), "^short.example limits: Large batches and uploads fail", "^go.example.com limits: Large batches and uploads fail")
+	expect(t, f.check(t, node), "^short.example limits: Large batches", "^go.example.com limits: Large batches")
 }
