@@ -13,8 +13,6 @@ type Extent struct {
 	Milli int64
 	// Counts has the first compact count that is free in each datacenter. It is zero for one that is not in use.
 	Counts [Datacenters]int64
-	// Scattered says that the counts end with a whole window, and so cover later grants too.
-	Scattered bool
 }
 
 // Add takes in the leases of a datacenter that is in use.
@@ -31,7 +29,7 @@ func (e *Extent) addWorkers(rows map[string]Lease) {
 
 // ScatteredExtent returns the extent of a generator with [Config.Scatter]. It has room for 25 billion more compact codes.
 func ScatteredExtent(rows map[string]Lease) Extent {
-	e := Extent{Scattered: true}
+	var e Extent
 	e.addWorkers(rows)
 	top := rows[CompactLease].Ceiling
 	_, used := runsInWindow(rows)
@@ -49,7 +47,7 @@ func ScatteredExtent(rows map[string]Lease) Extent {
 func (e Extent) Later(lead time.Duration, codes int64, now time.Time) Extent {
 	e.Milli = max(e.Milli, now.UnixMilli(), epochMilli) + lead.Milliseconds()
 	for datacenter, count := range e.Counts {
-		if count > 0 && !e.Scattered {
+		if count > 0 {
 			e.Counts[datacenter] = min(count+codes, compactShare)
 		}
 	}

@@ -65,7 +65,7 @@ func TestAScatteredExtentCoversEachWindowThatMayBeInUse(t *testing.T) {
 			[2]int64{compactShare, 3*windowSize - compactShare},
 		},
 	} {
-		got := ScatteredExtent(c.rows).Later(0, 1_000_000, noon()).Counts
+		got := ScatteredExtent(c.rows).Counts
 		if [2]int64(got[:2]) != c.want || got[2] != 0 {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}

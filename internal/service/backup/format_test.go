@@ -153,7 +153,7 @@ func fieldsOf(t reflect.Type) string {
 
 // A renamed field would be read as empty, and an added one be dropped by an earlier release, both without an error.
 func TestTheFieldsOfTheFormatHaveNotChanged(t *testing.T) {
-	const format1 = `(Header(ID Taken Version Identity(ShuffleKey AdminKey Codes(Milli Counts Scattered) StatsRetention AuditRetention))
+	const format1 = `(Header(ID Taken Version Identity(ShuffleKey AdminKey Codes(Milli Counts) StatsRetention AuditRetention))
 		Page(Entries(Table Name Value Version Until) JobRows(List Name Value Until) JobParts(Job Number Data) Claims(Name Value Until)
 			Usage(Key Month Source Version Row) TagUses(Workspace Tag ID) Links(Key(Domain Code) Record Clicked)
 			Versions(Key(Domain Code) ID Number Record) ClicksUsed(Key(Domain Code) ID Used)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -105,9 +106,10 @@ func (r *Restore) issuedCodes(ctx context.Context, h backup.Header) (idgen.Exten
 	err := r.store.addLeases(ctx, &codes)
 	later := store.IssuedSince(codes, h.Taken, time.Now())
 	for number, count := range h.Identity.Codes.Counts {
-		// The store may have got this number after the backup. But if that guess could use a number up, an old backup would leave none.
+		// A store may have got this number after the backup. But if that guess could use a number up, an old backup would leave none.
+		// A random start then keeps two restores of it apart.
 		if count == 0 && later.Left(number) < minCompactCodes {
-			later.Counts[number] = codes.Counts[number]
+			later.Counts[number] = codes.Counts[number] + rand.Int64N(codes.Left(number)/2+1)
 		}
 	}
 	return later, err

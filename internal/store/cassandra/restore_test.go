@@ -89,6 +89,7 @@ func TestRestore(t *testing.T) {
 	t.Run("rows expire", func(t *testing.T) { c.testExpiry(t, s) })
 	t.Run("later writes behave", func(t *testing.T) { c.testLaterWrites(t, s) })
 	t.Run("codes go on beyond the backup's", func(t *testing.T) { testRestoredCodes(t, s, identity.Codes) })
+	t.Run("two restores of one backup issue other codes", func(t *testing.T) { testTwoRestoresIssueOtherCodes(t, r) })
 }
 
 func testRestoreBesideANode(t *testing.T, cfg Config, node *Store, h backup.Header) {
@@ -255,6 +256,25 @@ func testRestoredCodes(t *testing.T, s *Store, inherited idgen.Extent) {
 		if identity.Codes.Counts[number] < count {
 			t.Errorf("the next backup has %d codes of the number %d, and the first had %d", identity.Codes.Counts[number], number, count)
 		}
+	}
+}
+
+// The first keyspace may have been lost after it issued codes.
+func testTwoRestoresIssueOtherCodes(t *testing.T, r *Restore) {
+	first := func(age time.Duration) int64 {
+		h := backup.Header{Taken: time.Now().Add(-age), Identity: backup.Identity{Codes: idgen.ScatteredExtent(nil)}}
+		codes, err := r.issuedCodes(t.Context(), h)
+		rig.Check(t, err)
+		if codes.Left(r.store.local.number) < minCompactCodes {
+			t.Errorf("a backup that is %s old leaves too few codes: %v", age, codes.Counts)
+		}
+		return codes.Counts[r.store.local.number]
+	}
+	if early, late := first(60*24*time.Hour), first(61*24*time.Hour); late-early < 1e9 {
+		t.Errorf("a restore counts from %d, and one a day later from %d", early, late)
+	}
+	if one, other := first(365*24*time.Hour), first(365*24*time.Hour); one == other {
+		t.Errorf("two restores of an old backup both count from %d", one)
 	}
 }
 
