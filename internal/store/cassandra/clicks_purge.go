@@ -178,7 +178,7 @@ func (s *Store) holds(ctx context.Context, r *region, p link.Posting) (bool, err
 // clickedIn returns the bit of each region that has clicks on a link.
 func (s *Store) clickedIn(ctx context.Context, id link.ID) (regions int32, err error) {
 	subject := clicks.OfLink(id)
-	for _, r := range s.regions() {
+	for _, r := range s.regionsWithClicks() {
 		st := cql("SELECT at FROM clicks WHERE subject = ? AND region = ? LIMIT 1", subject[:], r.number)
 		clicked, err := s.session().one(ctx, st, nil)
 		if err != nil {

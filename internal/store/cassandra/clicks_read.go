@@ -98,7 +98,7 @@ const noLimit = 1 << 30
 // eachRegion reads a subject's partition of each region. It reads in that region, which has
 // all of it, or failing that from this region's replica.
 func (s *Store) eachRegion(subject clicks.Subject, read func(r *region, p clickPartition) error) error {
-	regions := s.regions()
+	regions := s.regionsWithClicks()
 	return fanout.Each(len(regions), len(regions), func(i int) error {
 		r := regions[i]
 		if r != s.local && r.connected() && read(r, clickPartition{r.session(), subject[:], r.number}) == nil {

@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,8 +16,7 @@ import (
 )
 
 // Most subjects are links with a few rows. One statement reads several of them whole, and so sees each at one moment.
-// A larger subject is read as statistics are, a few days at a time. The partitions of a removed region are in no statistics,
-// and so in no backup.
+// A larger subject is read as statistics are, a few days at a time.
 const (
 	// smallRows is more than a small subject has in any region.
 	smallRows = 48
@@ -73,7 +73,7 @@ func (d *dump) clicks(ctx context.Context) error {
 // eachSubject visits those of some subjects that have clicks, with up to smallRows of each region's first rows.
 func (d *dump) eachSubject(ctx context.Context, subjects []clicks.Subject, visit func(clicks.Subject, []clickRow) error) error {
 	var numbers []int
-	for _, r := range d.store.regions() {
+	for _, r := range d.store.regionsWithClicks() {
 		numbers = append(numbers, r.number)
 	}
 	names := make([][]byte, len(subjects))
@@ -154,7 +154,7 @@ func (d *dump) subject(ctx context.Context, subject clicks.Subject, first []clic
 
 // smallSubject returns what a subject's first rows hold, and whether that is all that there is to know.
 func (d *dump) smallSubject(first []clickRow) (parts []regionClicks, small bool) {
-	for _, r := range d.store.regions() {
+	for _, r := range d.store.regionsWithClicks() {
 		part := regionClicks{region: r, rows: map[clicks.Row][]byte{}}
 		count := 0
 		for _, row := range first {
@@ -212,12 +212,12 @@ func (d *dump) largeSubject(ctx context.Context, subject clicks.Subject) error {
 	}
 }
 
-// inOwnRegions reads a subject's partition of each region in that region, which has all of it.
+// inOwnRegions reads a subject's partition of each region in that region, which has all of it. That of a removed one is read here.
 func (d *dump) inOwnRegions(ctx context.Context, regions []*region, subject clicks.Subject, read func(int, clickPartition) error) error {
 	return fanout.Each(len(regions), len(regions), func(i int) error {
 		r := regions[i]
-		err := d.store.retryEverywhere(ctx, func(*session) error {
-			return read(i, clickPartition{r.session().unhurried(), subject[:], r.number})
+		err := d.store.retryEverywhere(ctx, func(here *session) error {
+			return read(i, clickPartition{cmp.Or(r.session(), here).unhurried(), subject[:], r.number})
 		})
 		if err != nil {
 			return fmt.Errorf("read the clicks of the region %s: %w", r.Name, err)
@@ -228,7 +228,7 @@ func (d *dump) inOwnRegions(ctx context.Context, regions []*region, subject clic
 
 // daysOf returns, in order, the days from one on that have a row in any region.
 func (d *dump) daysOf(ctx context.Context, subject clicks.Subject, from clicks.Quarter) ([]clicks.Quarter, error) {
-	regions := d.store.regions()
+	regions := d.store.regionsWithClicks()
 	days := make([][]clicks.Quarter, len(regions))
 	err := d.inOwnRegions(ctx, regions, subject, func(i int, p clickPartition) (err error) {
 		st := cql("SELECT at FROM clicks WHERE subject = ? AND region = ? AND level = ? AND at >= ?",
@@ -242,7 +242,7 @@ func (d *dump) daysOf(ctx context.Context, subject clicks.Subject, from clicks.Q
 // readDays returns each region's head and deltas, with its rows of some whole days.
 func (d *dump) readDays(ctx context.Context, subject clicks.Subject, span clicks.Span) ([]regionClicks, error) {
 	admission.Yield(ctx)
-	regions := d.store.regions()
+	regions := d.store.regionsWithClicks()
 	parts := make([]regionClicks, len(regions))
 	return parts, d.inOwnRegions(ctx, regions, subject, func(i int, p clickPartition) (err error) {
 		part := regionClicks{region: regions[i]}

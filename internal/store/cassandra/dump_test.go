@@ -66,6 +66,36 @@ func TestBackupReads(t *testing.T) {
 	t.Run("a link that is opened meanwhile has its click", func(t *testing.T) { testClickedDuringDump(t, s) })
 	t.Run("each click once, while deltas are folded", func(t *testing.T) { testLargeSubject(t, s) })
 	t.Run("a timeout narrows a scan, and loses no row", func(t *testing.T) { testScanOutlastsTimeouts(t, s) })
+	t.Run("a removed region's clicks stay", func(t *testing.T) { testClicksOfARemovedRegion(t, s) })
+}
+
+// A restore keeps all earlier clicks in one region's partitions, and that region may be removed later.
+func testClicksOfARemovedRegion(t *testing.T, s *Store) {
+	ctx := t.Context()
+	c, err := s.readCatalogEverywhere(ctx)
+	rig.Check(t, err)
+	gone := idle(t, Config{Access: s.access, Region: s.local.Name, Logger: quiet})
+	gone.local.number = len(c.regions)
+	small, large := clicks.OfLink(link.NewID(time.Now(), 1)), clicks.OfWorkspace("removed")
+	want := map[clicks.Subject]int64{small: 1, large: smallRows}
+	for subject, people := range want {
+		for sequence := range people {
+			rig.Check(t, gone.AddClicks(ctx, onePersonOn(subject, 1+sequence, 0)))
+		}
+	}
+	c.regions = append(c.regions, regionEntry{Name: "gone"})
+	s.refreshRegions(ctx, c)
+
+	inBackup := dumped[backup.Total](t, s, nil)
+	for subject, people := range want {
+		totals, err := s.ClickTotals(ctx, []clicks.Subject{subject})
+		if err != nil || totals[0].People != people {
+			t.Errorf("statistics have %d of %d clicks: %v", totals[0].People, people, err)
+		}
+		if !slices.ContainsFunc(inBackup, func(total backup.Total) bool { return total.Subject == subject && total.Count.People == people }) {
+			t.Errorf("a backup lacks the total of %d clicks", people)
+		}
+	}
 }
 
 func testClickedDuringDump(t *testing.T, s *Store) {

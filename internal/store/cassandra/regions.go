@@ -25,6 +25,18 @@ func (s *Store) session() *session { return s.local.session() }
 // regions returns the local region, then the others.
 func (s *Store) regions() []*region { return append([]*region{s.local}, *s.others.Load()...) }
 
+// regionsWithClicks also returns the regions that were removed, whose clicks the others still hold. Those have no session.
+func (s *Store) regionsWithClicks() []*region {
+	regions := s.regions()
+	for number, entry := range *s.numbered.Load() {
+		listed := slices.ContainsFunc(regions, func(r *region) bool { return r.number == number })
+		if entry.Name != "" && !listed {
+			regions = append(regions, &region{regionEntry: entry, number: number})
+		}
+	}
+	return regions
+}
+
 func (s *Store) newRegion(c *catalog, name string) *region {
 	r := &region{regionEntry: c.regions[c.number(name)], number: c.number(name), access: &s.access, logger: s.logger}
 	r.traffic = newTraffic()
@@ -49,6 +61,7 @@ func (s *Store) refreshRegions(ctx context.Context, c *catalog) {
 	}
 	s.start(ctx, added)
 	others = append(others, added...)
+	s.numbered.Store(new(slices.Clone(c.regions)))
 	s.others.Store(&others)
 	for _, r := range before {
 		if !slices.Contains(others, r) {

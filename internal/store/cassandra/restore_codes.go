@@ -149,6 +149,7 @@ func (c *catalog) reserveNumbers(codes idgen.Extent) {
 			if codes.Left(next) >= minCompactCodes {
 				fillUpTo(next)
 				c.regions = append(c.regions, c.regions[number])
+				c.regions[number] = regionEntry{} // it has no clicks to look for
 				break
 			}
 		}

@@ -286,8 +286,8 @@ func TestRegionNumbersKeepClearOfABackupsCodes(t *testing.T) {
 	}{
 		{[]int64{5}, "[us gone eu]"},
 		{[]int64{5, 5, 5, 5, 5}, "[us gone eu  ]"},
-		{[]int64{full - minCompactCodes + 1}, "[us gone eu us]"},
-		{[]int64{full, full, full, full, 5}, "[us gone eu  us eu]"},
+		{[]int64{full - minCompactCodes + 1}, "[ gone eu us]"},
+		{[]int64{full, full, full, full, 5}, "[ gone   us eu]"},
 		{slices.Repeat([]int64{full}, idgen.Datacenters), "[us gone eu" + strings.Repeat(" ", idgen.Datacenters-3) + "]"},
 	} {
 		k := catalog{replicas: map[string]int{"us": 1, "eu": 1}, regions: []regionEntry{{Name: "us"}, {Name: "gone"}, {Name: "eu"}}}

@@ -51,9 +51,11 @@ type Store struct {
 	local *region
 	// others has the keyspace's other regions. The slice never changes.
 	others atomic.Pointer[[]*region]
-	index  *indexCache
-	cuts   *cutCache
-	gaps   *gapCache
+	// numbered is the catalog's list of regions, which has the removed ones too.
+	numbered atomic.Pointer[[]regionEntry]
+	index    *indexCache
+	cuts     *cutCache
+	gaps     *gapCache
 	// watchers has the merge function of each registry table. It is complete when Follow is called.
 	watchers map[string]func([]registry.Entry)
 	// slot is the stamp that this node changes.
