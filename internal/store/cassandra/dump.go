@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -24,7 +25,7 @@ const (
 func (s *Store) Identity(ctx context.Context) (backup.Identity, error) {
 	identity := backup.Identity{ShuffleKey: s.shuffleKey, StatsRetention: s.retention, AuditRetention: s.auditRetention}
 	c, err := s.readCatalogEverywhere(ctx)
-	if err != nil {
+	if err := cmp.Or(err, s.checkFilled()); err != nil {
 		return identity, err
 	}
 	if err := s.addLeases(ctx, &identity.Codes); err != nil {
@@ -38,6 +39,18 @@ func (s *Store) Identity(ctx context.Context) (backup.Identity, error) {
 	}
 	identity.AdminKey, err = s.metaEverywhere(ctx, metaAdminKey)
 	return identity, err
+}
+
+// checkFilled keeps a backup from a region that is being added. Cassandra repairs what a scan finds missing there, so the
+// region would get its markers with the links, and count as filled without its lists.
+func (s *Store) checkFilled() error {
+	for _, r := range s.regions() {
+		if !r.filled.Load() {
+			return link.Errorf(link.ErrUnavailable,
+				"the region %s is not filled yet; rebuild its Cassandra nodes and start Ringlet there, and then try again", r.Name)
+		}
+	}
+	return nil
 }
 
 // addLeases adds each region's leases to an extent. It reads them in that region.
@@ -156,6 +169,9 @@ func scanLinks() tableScan[linkRow] {
 
 func (d *dump) links(ctx context.Context) error {
 	return scanLinks().run(ctx, d.store, func(rows []linkRow, _ int64) error {
+		if err := d.store.checkFilled(); err != nil {
+			return err
+		}
 		items := make([]backup.Link, 0, len(rows))
 		ids := make([]link.ID, 0, len(rows))
 		var tagged []link.ID

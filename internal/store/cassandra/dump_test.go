@@ -67,6 +67,16 @@ func TestBackupReads(t *testing.T) {
 	t.Run("each click once, while deltas are folded", func(t *testing.T) { testLargeSubject(t, s) })
 	t.Run("a timeout narrows a scan, and loses no row", func(t *testing.T) { testScanOutlastsTimeouts(t, s) })
 	t.Run("a removed region's clicks stay", func(t *testing.T) { testClicksOfARemovedRegion(t, s) })
+	t.Run("an unfilled region is not scanned", func(t *testing.T) { testUnfilledRegion(t, s) })
+}
+
+func testUnfilledRegion(t *testing.T, s *Store) {
+	s.local.filled.Store(false)
+	defer s.local.filled.Store(true)
+	_, err := s.Identity(t.Context())
+	wantRefusal(t, err, "is not filled yet")
+	// It may be added after the backup has begun.
+	wantRefusal(t, s.Dump(t.Context(), func(backup.Item) error { return nil }), "is not filled yet")
 }
 
 // A restore keeps all earlier clicks in one region's partitions, and that region may be removed later.
