@@ -212,20 +212,21 @@ func testDumpPassesTombstones(t *testing.T, s *Store) {
 	ctx := t.Context()
 	// A page of the table would pass these, although each link's are few enough.
 	var kept []link.ID
-	for range 4 {
+	for range 3 {
 		r := storetest.NewRecord()
-		rig.Check(t, s.keepVersion(ctx, &r))
+		// The sweeper would remove the history of a link that is not there.
+		storetest.Must(t, s.Insert(ctx, []link.Record{r})[0], s.keepVersion(ctx, &r))
 		buryRows(t, s, overTheLimit/3, func(i int) int { return 2 + i }, "DELETE FROM versions WHERE id = ? AND number IN ?", r.ID[:])
 		kept = append(kept, r.ID)
 	}
 
-	// These are in one partition, between the tags that stay.
+	// These are in one partition, between the tags that stay. Each delete is of a range, whose two ends count.
 	var uses []tags.Use
 	for i := range 100 {
 		uses = append(uses, tags.NewUse(fmt.Sprint("a", i), time.Now()), tags.NewUse(fmt.Sprint("z", i), time.Now()))
 	}
 	rig.Check(t, s.AddUses(ctx, "buried", uses))
-	buryRows(t, s, overTheLimit, func(i int) []byte { return fmt.Append(nil, listByName, "m", i) },
+	buryRows(t, s, overTheLimit/2, func(i int) []byte { return fmt.Append(nil, listByName, "m", i) },
 		"DELETE FROM tags WHERE workspace = 'buried' AND shard = 0 AND list IN ?")
 
 	// A slot of a busy audit log, which has passed its retention.
