@@ -34,7 +34,8 @@ func TestAProbeAnswersOnlyItsHolder(t *testing.T) {
 
 	refusal := s.visit("-/probe/").is(404).body
 	later := strings.Replace(path, "/probe/", "/probe/9", 1)
-	for _, wrong := range []string{later, path[:len(path)-1], path[:strings.Index(path, ".")], "-/probe/x?" + probes.LongLocation} {
+	unsigned, _, _ := strings.Cut(path, ".")
+	for _, wrong := range []string{later, path[:len(path)-1], unsigned, "-/probe/x?" + probes.LongLocation} {
 		equal(t, wrong, s.visit(wrong).is(404).body, refusal)
 	}
 	s.clock.advance(10 * time.Minute)
