@@ -2,6 +2,7 @@ package cassandra
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -11,30 +12,25 @@ import (
 	"ringlet/internal/link"
 )
 
+// headPage is how many rows of a head are read at a time. A restored list can have years of postings there.
+const headPage = 1000
+
 // countPostings counts all of a term's postings in this region.
 func (s *Store) countPostings(ctx context.Context, term link.Term) (int64, error) {
-	head, err := s.readHead(ctx, term)
+	head, err := s.countHead(ctx, term)
 	if err != nil {
 		return 0, err
 	}
 	var total atomic.Int64
-	var parts []int64
-	inHead := map[int64][][]byte{}
-	for _, row := range head {
-		part := shardPart(link.ID(row.id))
-		if len(row.link) == 0 {
-			parts = append(parts, part)
-		} else {
-			inHead[part] = append(inHead[part], row.id)
-			total.Add(1)
-		}
-	}
+	total.Store(head.postings)
+	parts := slices.Sorted(maps.Keys(head.shards))
+	slices.Reverse(parts)
 	if len(parts) == 0 {
 		return total.Load(), nil
 	}
 	reader := s.newShardReader(ctx, gocql.LocalQuorum, term)
 	add := func(part int64) error {
-		count, err := reader.count(ctx, part, inHead[part])
+		count, err := reader.count(ctx, part, head.shards[part])
 		total.Add(count)
 		return err
 	}
@@ -48,15 +44,66 @@ func (s *Store) countPostings(ctx context.Context, term link.Term) (int64, error
 	return total.Load(), err
 }
 
-func (s *Store) readHead(ctx context.Context, term link.Term) (head []indexRow, err error) {
-	p := partition{term, headPart}
-	err = s.readInPieces(ctx, gocql.LocalQuorum, p.list(), idRange{below: orTop(link.ID{})}, func(r idRange) (bool, error) {
-		st := cql("SELECT id, link FROM postings WHERE term = ? AND part = ? AND id >= ? AND id < ?", term[:], p.part, r.from[:], r.below[:])
-		rows, err := all(ctx, s.session().admin(), st.reading(liveCount), (*indexRow).fields)
-		if err == nil {
-			head = append(head, rows...)
+// headCount is what a count needs of a head.
+type headCount struct {
+	postings int64
+	// shards has each shard that the head points to, with the IDs in the head that may be there too.
+	shards map[int64][][]byte
+}
+
+func (s *Store) countHead(ctx context.Context, term link.Term) (headCount, error) {
+	head := headCount{shards: map[int64][][]byte{}}
+	// Rows come in order of time, so an hour's IDs are needed only until the next hour begins.
+	var ofHour []indexRow
+	err := s.eachInHead(ctx, term, func(row indexRow) {
+		if len(ofHour) > 0 && hourOf(link.ID(ofHour[0].id)) != hourOf(link.ID(row.id)) {
+			head.addHour(ofHour)
+			ofHour = ofHour[:0]
 		}
-		return false, err
+		ofHour = append(ofHour, row)
 	})
+	head.addHour(ofHour)
 	return head, err
+}
+
+func (h *headCount) addHour(rows []indexRow) {
+	for _, row := range rows {
+		if len(row.link) == 0 {
+			h.shards[shardPart(link.ID(row.id))] = nil
+		}
+	}
+	for _, row := range rows {
+		if len(row.link) == 0 {
+			continue
+		}
+		h.postings++
+		part := shardPart(link.ID(row.id))
+		if ids, pointedTo := h.shards[part]; pointedTo {
+			h.shards[part] = append(ids, row.id)
+		}
+	}
+}
+
+// eachInHead visits the postings and pointers of a term's head, newest first.
+func (s *Store) eachInHead(ctx context.Context, term link.Term, visit func(indexRow)) (err error) {
+	p := partition{term, headPart}
+	rest := idRange{below: orTop(link.ID{})}
+	for more := true; more && err == nil; {
+		more = false
+		err = s.readInPieces(ctx, gocql.LocalQuorum, p.list(), rest, func(r idRange) (bool, error) {
+			st := cql("SELECT id, link FROM postings WHERE term = ? AND part = ? AND id >= ? AND id < ? LIMIT ?",
+				term[:], p.part, r.from[:], r.below[:], headPage)
+			rows, err := all(ctx, s.session().admin(), st.reading(headPage), (*indexRow).fields)
+			if err != nil {
+				return false, err
+			}
+			for _, row := range rows {
+				visit(row)
+				rest.below = link.ID(row.id)
+			}
+			more = len(rows) == headPage
+			return more, nil
+		})
+	}
+	return err
 }

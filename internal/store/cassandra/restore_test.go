@@ -185,9 +185,29 @@ func (c *restoredCampaign) testCounts(t *testing.T, s *Store) {
 	if !slices.EqualFunc(postings, c.links, func(p link.Posting, r link.Record) bool { return p.Key == r.Key }) {
 		t.Errorf("the list has %d links: %v", len(postings), err)
 	}
-	head, err := s.readHead(t.Context(), tagged)
-	if len(head) != headPostings+shards {
-		t.Errorf("the head has %d rows for a busy hour: %v", len(head), err)
+	rows := 0
+	err = s.eachInHead(t.Context(), tagged, func(indexRow) { rows++ })
+	if rows != headPostings+shards {
+		t.Errorf("the head has %d rows for a busy hour: %v", rows, err)
+	}
+	testCountOfALongHead(t, s)
+}
+
+// A link a minute is in the head, and every hundredth in its shard too.
+func testCountOfALongHead(t *testing.T, s *Store) {
+	const links = 2*headPage + 500
+	term := link.NewTerm("quiet", link.ByTag, "for years")
+	w := s.newIndexWrite()
+	for i := range links {
+		r := &link.Record{ID: link.NewID(time.Unix(1_600_000_000+60*int64(i), 0), uint64(i)), Key: link.Key{Code: "quiet"}, Revision: 1}
+		w.add(partition{term, headPart}, r)
+		if i%100 == 0 {
+			w.add(partition{term, shardPart(r.ID)}, r)
+		}
+	}
+	storetest.Must(t, w.flush(t.Context()))
+	if got, err := s.countPostings(t.Context(), term); got != links {
+		t.Errorf("a long head counts as %d, want %d: %v", got, links, err)
 	}
 }
 
