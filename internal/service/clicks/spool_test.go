@@ -131,6 +131,7 @@ func version1(t testing.TB) ([]byte, []*Batch) {
 
 func TestWhatBecomesOfAFile(t *testing.T) {
 	whole, batches := version1(t)
+	batches[0].spooled = true
 	flipped := slices.Clone(whole)
 	flipped[len(flipped)/2] ^= 1
 	wrongSum := slices.Clone(whole)
