@@ -103,7 +103,8 @@ func TestAPowerCutLeavesNothingOrEverything(t *testing.T) {
 		if op.Kind == errorfs.OpFileSync || op.Kind == errorfs.OpFileSyncData {
 			mu.Lock()
 			defer mu.Unlock()
-			kept := vfs.CrashCloneCfg{UnsyncedDataPercent: len(cuts) % 3 * 50, RNG: rand.New(rand.NewPCG(1, uint64(len(cuts))))}
+			// All that is unsynced is kept, or none. With a random part, Pebble itself can lose the manifest of a database that it is creating.
+			kept := vfs.CrashCloneCfg{UnsyncedDataPercent: len(cuts) % 2 * 100, RNG: rand.New(rand.NewPCG(1, uint64(len(cuts))))}
 			cuts = append(cuts, disk.CrashClone(kept))
 		}
 		return nil

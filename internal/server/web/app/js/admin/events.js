@@ -40,13 +40,13 @@ export const ACTIONS = {
   "region.drained": "Region drained",
   "region.resumed": "Region resumed",
   "backup.started": "Backup started",
-  "move.started": "Move started",
-  "move.target-set": "Move’s clicks sent on",
-  "move.cancelled": "Move cancelled",
   "session.signed-in": "Signed in",
   "session.signed-out": "Signed out",
   "workspace.entered": "Workspace entered",
   "workspace.listed": "Workspaces listed",
+  "move.started": "Move started",
+  "move.target-set": "Move’s clicks sent on",
+  "move.cancelled": "Move cancelled",
 };
 
 const toTheSecond = timeFormat({ dateStyle: "medium", timeStyle: "medium" });
