@@ -71,9 +71,10 @@ func (a *API) listDomains(_ context.Context, caller *access.Principal, _ *none) 
 }
 
 func (a *API) addDomain(ctx context.Context, caller *access.Principal, in *Input[wire.NewDomain]) (*wire.Domain, error) {
+	began := a.cfg.Now()
 	d, err := a.cfg.Domains.Add(ctx, caller, in.Body.value.Name, in.Body.value.DomainEdit)
 	if err == nil {
-		a.cfg.Certificates.Added(ctx, d)
+		a.cfg.Certificates.Added(ctx, d, began)
 	}
 	return a.showDomain(caller, d), err
 }

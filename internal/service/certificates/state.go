@@ -76,8 +76,12 @@ func (s *Service) Retry(ctx context.Context, caller *access.Principal, name stri
 }
 
 // Added has a new domain's certificate ordered at once, even if its orders failed before it was removed.
-func (s *Service) Added(ctx context.Context, d *domains.Domain) {
+// The add began at a time. In a cluster it outlasts the first order, whose failure must not be tried again.
+func (s *Service) Added(ctx context.Context, d *domains.Domain, began time.Time) {
 	if s == nil {
+		return
+	}
+	if last := s.lastFailure(hostOf(d)); last != nil && last.At.After(began) {
 		return
 	}
 	_ = s.retryNow(ctx, hostOf(d)) // else the domain shows its failure, and the next try
