@@ -5,11 +5,14 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"strings"
 	"syscall"
+	"time"
 
+	"ringlet/internal/concurrency/retry"
 	"ringlet/internal/link/shorturl"
 	"ringlet/internal/service/probes"
 )
@@ -34,7 +37,7 @@ type result struct {
 }
 
 func (t *target) check(ctx context.Context) result {
-	r := t.send(ctx, "", nil)
+	r := t.sendFirst(ctx)
 	if r.answer == nil {
 		outcome, finding := t.explainMiss(r)
 		return result{address: t.address, outcome: outcome, findings: []Finding{finding}}
@@ -48,6 +51,19 @@ func (t *target) check(ctx context.Context) result {
 		findings = append(findings, plain.checkPlain(ctx))
 	}
 	return result{address: t.address, outcome: reached, findings: findings}
+}
+
+// sendFirst repeats a handshake that the server ends with an alert.
+// Caddy does so when several names ask for their first certificate at once.
+func (t *target) sendFirst(ctx context.Context) (r reply) {
+	_ = retry.Policy{First: 50 * time.Millisecond, Longest: time.Second, Attempts: 5}.Do(ctx, func() error { // r has the error
+		r = t.send(ctx, "", nil)
+		if alert, ok := errors.AsType[*net.OpError](r.err); ok && alert.Op == "remote error" {
+			return alert
+		}
+		return nil
+	})
+	return r
 }
 
 func judgeServer(answer *probes.Answer) Finding {
