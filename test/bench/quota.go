@@ -25,7 +25,7 @@ func holdToQuota(p *rig.Process, share float64, done <-chan struct{}) error {
 		used, err = exactCPUTime(p.PID())
 		nextCheck := checks
 		if used >= allowed {
-			_ = p.Pause()
+			_ = p.Signal(unix.SIGSTOP)
 			nextCheck = nil
 		}
 		select {

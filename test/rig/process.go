@@ -118,7 +118,13 @@ func (p *Process) Stop() error {
 }
 
 // Pause freezes the process with SIGSTOP: its ports stay open and never answer.
-func (p *Process) Pause() error { return p.Signal(syscall.SIGSTOP) }
+// On Linux it returns only when every thread has stopped.
+func (p *Process) Pause() error {
+	if err := p.Signal(syscall.SIGSTOP); err != nil {
+		return err
+	}
+	return awaitStop(p.PID())
+}
 
 // Resume undoes [Process.Pause].
 func (p *Process) Resume() error { return p.Signal(syscall.SIGCONT) }
