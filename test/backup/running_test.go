@@ -1,7 +1,9 @@
 package backup
 
 import (
+	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"strings"
 	"sync"
@@ -91,6 +93,42 @@ func backUpUnderWrites(t *testing.T, n *rig.Node) (file string, acknowledged map
 	<-enough
 	acknowledged = written.copy()
 	return backUp(t, n), acknowledged
+}
+
+func TestAnUploadThatRanDuringABackupIsUndoneWhole(t *testing.T) {
+	t.Parallel()
+	n := onDisk(t)
+	rig.Check(t, n.Start())
+	earlier := n.MustCreate(t, rig.Fields{"longUrl": rig.NewURL(), "tags": []string{"spring"}})
+	var recipients strings.Builder
+	recipients.WriteString("Ref,URL\n")
+	for i := range 200_000 {
+		fmt.Fprintf(&recipients, "c-%d,https://shop.test/%[1]d\n", i)
+	}
+	upload, err := n.Upload("tag=spring", strings.NewReader(recipients.String()))
+	rig.Check(t, err)
+	_, err = n.AwaitJob(upload.ID, func(j rig.Job) bool { return j.Done > 0 })
+	rig.Check(t, err)
+	file := backUp(t, n)
+	n.Kill()
+
+	restored := onDisk(t)
+	restore(t, file, restored)
+	upload, err = restored.AwaitJob(upload.ID, nil)
+	if err != nil || upload.State != "failed" {
+		t.Fatalf("the upload ended as %+v (%v)", upload, err)
+	}
+	before, err := restored.List()
+	rig.Check(t, err)
+	undo, err := restored.StartJob(http.MethodPost, "/api/v1/jobs/"+upload.ID+"/undo", nil)
+	rig.Check(t, err)
+	undo, err = restored.AwaitJob(undo.ID, nil)
+	rig.Check(t, err)
+	after, err := restored.List()
+	rig.Check(t, err)
+	if len(after) != 1 || after[0].Code != earlier.Code || undo.Changed != len(before)-1 {
+		t.Fatalf("%d of %d links are left by %+v", len(after), len(before), undo)
+	}
 }
 
 func TestNoReleaseServesAnUnfinishedRestore(t *testing.T) {

@@ -37,7 +37,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 			"Try":    {writer},
 			"Lookup": {writer}, "WalkVersions": {writer}, "CampaignSettings": {reader},
 			"PlanMend": {reader, writer}, "Postings": {writer}, "Rewrite": {reader}, "DeleteTagged": {reader}, "Undo": {reader},
-			"Revert":       {reader},
+			"Revert": {reader}, "LastChangedBy": {reader},
 			"FindErasable": {reader, writer}, "Erase": {reader, writer},
 		},
 		&jobs.Service{}: {

@@ -5,6 +5,7 @@ import (
 
 	"ringlet/internal/link"
 	"ringlet/internal/service/jobs"
+	"ringlet/internal/service/links"
 )
 
 // undoer does the jobs that [jobs.Service.StartUndo] starts.
@@ -12,11 +13,21 @@ type undoer struct{ *Service }
 
 // Work implements [jobs.Worker].
 func (u undoer) Work(ctx context.Context, run *jobs.Run) error {
-	var job link.ID
-	if err := run.Spec(&job); err != nil {
+	var spec jobs.Undo
+	if err := run.Spec(&spec); err != nil {
 		return err
 	}
-	return walkJournal(ctx, run, job, func(postings []link.Posting) (jobs.Page, error) {
-		return u.tally(u.Links.Undo(ctx, run.Caller, job, postings))
-	})
+	undo := func(postings []link.Posting) (jobs.Page, error) {
+		return u.tally(u.Links.Undo(ctx, run.Caller, spec.Job, postings))
+	}
+	if err := walkJournal(ctx, run, spec.Job, undo); err != nil || !spec.Unlisted {
+		return err
+	}
+	return walk(ctx, run, func(at *cursor) ([]link.Posting, error) {
+		postings, err := run.Plan(ctx, func() ([]link.Posting, error) {
+			return u.Links.LastChangedBy(ctx, run.Caller, spec.Job, links.Query{Tag: run.Tag, Below: at.Below, Limit: pageLinks})
+		})
+		at.Below = lastID(postings)
+		return postings, err
+	}, undo)
 }

@@ -32,6 +32,9 @@ type job struct {
 	// Pages counts the pages that are saved, and Cursor is that of the last, unless a [report] has it.
 	Pages  int             `json:"pages"`
 	Cursor json.RawMessage `json:"cursor,omitzero"`
+	// Listed counts the saved pages that had [Page.Links], and numbers their parts of the journal.
+	// So links that are listed again replace their first list, though other pages were saved in between.
+	Listed int `json:"listed,omitzero"`
 	// Unfinished says that an error has cut the next page short, so links may have changed that are not counted.
 	Unfinished bool `json:"unfinished,omitzero"`
 

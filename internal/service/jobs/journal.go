@@ -48,7 +48,14 @@ func (r *Run) Journal(ctx context.Context, job link.ID, from int) (links []link.
 	return links, part.Number + 1, err
 }
 
-// StartUndo starts a job of the kind undo, whose spec is the ID of the one that it undoes.
+// Undo is the spec of a job that undoes another.
+type Undo struct {
+	Job link.ID `json:"job"`
+	// Unlisted says that the job may have changed links of its tag that are not in its journal.
+	Unlisted bool `json:"unlisted,omitzero"`
+}
+
+// StartUndo starts a job of the kind undo.
 func (s *Service) StartUndo(ctx context.Context, caller *access.Principal, id string) (*wire.Job, error) {
 	j, err := s.findToChange(ctx, caller, id)
 	if err != nil {
@@ -57,11 +64,13 @@ func (s *Service) StartUndo(ctx context.Context, caller *access.Principal, id st
 	if err := j.checkUndo(); err != nil {
 		return nil, err
 	}
-	if _, err := s.cfg.Files.NextPart(ctx, j.file(Journal), 0); errors.Is(err, link.ErrNotFound) {
+	// An upload lists its links after it has written them, so one that ended early may have missed the last.
+	spec := Undo{Job: j.id, Unlisted: j.Kind == wire.JobUpload && (j.Unfinished || j.Done < j.Total)}
+	if _, err := s.cfg.Files.NextPart(ctx, j.file(Journal), 0); errors.Is(err, link.ErrNotFound) && !spec.Unlisted {
 		return nil, link.Errorf(link.ErrGone,
-			"the job's list of links is gone, as it is after a backup is restored; restore the links one by one")
+			"the job's list of links is gone, as it is after a snapshot is restored; restore the links one by one")
 	}
-	undo, err := s.Start(ctx, caller, Request{Kind: wire.JobUndo, Tag: j.Tag, Lock: j.Tag, Spec: j.id, Undoes: j.ID, Total: j.Done - j.Failed})
+	undo, err := s.Start(ctx, caller, Request{Kind: wire.JobUndo, Tag: j.Tag, Lock: j.Tag, Spec: spec, Undoes: j.ID, Total: j.Done - j.Failed})
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ type Page struct {
 	// Counts are added to the job's, but for Total, which takes the place of the job's unless it is zero.
 	Counts   wire.JobCounts
 	Problems []wire.JobProblem
-	// Links are those that the page has made or changed, unless [Run.Plan] has noted them.
+	// Links are those that the page has made or changed. A job that uses [Run.Plan] gives none.
 	Links []link.Posting
 	// CSV is the page's part of the result.
 	CSV []byte
@@ -90,7 +90,10 @@ func (r *Run) Save(ctx context.Context, page Page) error {
 	}
 	parts := map[FileName][]byte{CSV: page.CSV, problems: encodeProblems(page.Problems)}
 	if len(page.Links) > 0 {
-		parts[Journal] = encodePostings(page.Links)
+		part := Part{Number: before.Listed, Data: encodePostings(page.Links)}
+		if err := r.service.cfg.Files.PutPart(ctx, before.file(Journal), part); err != nil {
+			return err
+		}
 	}
 	inRow := cursor
 	if before.InputOf != "" {
@@ -128,6 +131,9 @@ func (r *Run) Save(ctx context.Context, page Page) error {
 
 func (j *job) addPage(page *Page, parts map[FileName][]byte) {
 	j.Pages++
+	if len(page.Links) > 0 {
+		j.Listed++
+	}
 	j.Unfinished = false
 	j.Waiting = ""
 	j.Done += page.Counts.Done

@@ -138,6 +138,8 @@ func (j *job) conclude(failure error, now time.Time) {
 	case failure != nil:
 		j.State = wire.JobFailed
 		j.Error = failure.Error()
+		// A restored job has lost its files, and with them what it was doing when the backup was taken.
+		j.Unfinished = j.Unfinished || errors.Is(failure, errFilesGone)
 	case j.Cancelling:
 		j.State = wire.JobCancelled
 	case j.Failed > 0:

@@ -23,6 +23,28 @@ func (s *Service) Undo(ctx context.Context, caller *access.Principal, job link.I
 	return s.eachPosted(ctx, caller, postings, w)
 }
 
+// LastChangedBy reads a listing up to the first page with links that a job changed last, and returns those for [Service.Undo].
+func (s *Service) LastChangedBy(ctx context.Context, caller *access.Principal, job link.ID, q Query) (found []link.Posting, _ error) {
+	if err := caller.Require(access.Write); err != nil {
+		return nil, err
+	}
+	for {
+		page, err := s.list(ctx, s.newFilter(caller, q))
+		if err != nil {
+			return nil, err
+		}
+		for i := range page.Links {
+			if r := &page.Links[i]; r.LastChange().Job == job {
+				found = append(found, link.Posting{ID: r.ID, Key: r.Key})
+			}
+		}
+		if len(found) > 0 || page.Next == (link.ID{}) {
+			return found, nil
+		}
+		q.Below = page.Next
+	}
+}
+
 // Revert is [Service.Undo] for the caller's own job, a mend that is cancelled.
 // It is for the links that were mended early, or for the others.
 func (s *Service) Revert(ctx context.Context, caller *access.Principal, early bool, postings []link.Posting) ([]Outcome, error) {

@@ -26,7 +26,7 @@ type attempt struct {
 	sender *sender
 	pages
 	// mustRepeat says that an earlier attempt may have had batches in flight. They are
-	// sent again even if the job is cancelled, since an undo must know their links.
+	// sent again even if the job is cancelled, since its result must have their links.
 	mustRepeat bool
 	// turnEnds is zero until rows are being sent.
 	turnEnds time.Time

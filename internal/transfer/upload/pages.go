@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"ringlet/client/wire"
@@ -94,14 +93,14 @@ func (a *attempt) endPage(ctx context.Context, sum transfer.Summary) {
 	a.mustRepeat = false
 }
 
-// saveStrays notes, for an undo, the links of batches that were in flight when an error ended the import.
+// saveStrays counts the links of batches that were in flight when an error ended the import.
 func (a *attempt) saveStrays(ctx context.Context) error {
-	strays := slices.Collect(maps.Values(a.sender.written))
-	if len(strays) == 0 {
+	strays := len(a.sender.written)
+	if strays == 0 {
 		return nil
 	}
-	a.next = jobs.Page{Links: strays, Counts: wire.JobCounts{Changed: len(strays) - a.saved.Strays}}
-	a.saved.Strays = len(strays)
+	a.next = jobs.Page{Counts: wire.JobCounts{Changed: strays - a.saved.Strays}}
+	a.saved.Strays = strays
 	return a.save(ctx)
 }
 
