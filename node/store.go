@@ -43,6 +43,7 @@ type backend interface {
 	jobs.Files
 	tags.Store
 	clicks.Writer
+	clicks.Recogniser
 	clicks.Reader
 	clicks.Backfiller
 	backup.Source

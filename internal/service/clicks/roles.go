@@ -170,6 +170,12 @@ type Writer interface {
 	AddClicks(ctx context.Context, batch *Batch) error
 }
 
+// Recogniser is the store's role when a batch that it was offered is to go to another store.
+type Recogniser interface {
+	// MarkStored sets [Entry.Stored] on the entries of a batch that this region has counted.
+	MarkStored(ctx context.Context, batch *Batch) error
+}
+
 // Reader is the store's role in reporting. No call gets slower with the number of clicks.
 type Reader interface {
 	// ClickTotals returns each subject's count in all regions, for its whole life.

@@ -16,20 +16,26 @@ func (s *Service) AddClicks(ctx context.Context, batch *clicks.Batch) error {
 			return err
 		}
 	}
-	switch current := s.current(); {
-	case !s.keeps(current, batch):
+	current := s.current()
+	if !s.keeps(current, batch) {
 		return s.store(ctx, batch)
-	case batch.Spooled():
-		// The source follows from the batch, so that it counts once if it comes from the spool again.
-		source := xxhash.Sum64(fmt.Appendf(nil, "spooled %d %d", batch.Source, batch.Sequence))
-		return s.folder.save(current.Move, fmt.Sprintf("%016x", source), batch.Entries)
-	default:
+	}
+	if batch.Spooled() || batch == s.offered.Load() {
+		// What the store took without saying so is in the backup.
+		if err := s.cfg.Store.MarkStored(ctx, batch); err != nil {
+			return err
+		}
+		s.offered.CompareAndSwap(batch, nil)
+	}
+	if !batch.Spooled() {
 		return s.folder.keep(ctx, current.Move, batch)
 	}
+	// The source follows from the batch, so that it counts once if it comes from the spool again.
+	source := xxhash.Sum64(fmt.Appendf(nil, "spooled %d %d", batch.Source, batch.Sequence))
+	return s.folder.save(current.Move, fmt.Sprintf("%016x", source), batch.Entries)
 }
 
-// keeps reports whether a batch goes to the folder. Until the mark, a batch that the store
-// may have a part of goes to the store again, since only the store knows which part.
+// keeps reports whether a batch goes to the folder. Until the mark, a batch that the store may have a part of goes there again.
 func (s *Service) keeps(current *row, batch *clicks.Batch) bool {
 	if current == nil {
 		return false

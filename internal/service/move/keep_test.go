@@ -37,6 +37,23 @@ func TestABatchThatTheStoreMayHaveIsNotKeptToo(t *testing.T) {
 	}
 }
 
+func TestABatchThatTheBackupHasIsNotKeptAfterTheMark(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	s, first := f.newServer("us"), f.batch(1)
+	f.store.failing.Store(true)
+	if err := s.AddClicks(t.Context(), first); !errors.Is(err, errDown) {
+		t.Fatal(err)
+	}
+	f.store.failing.Store(false)
+	f.beginMove(s)
+	storetest.Must(t, s.AddClicks(t.Context(), first), s.AddClicks(t.Context(), f.batch(10)))
+	storetest.Must(t, s.state.Put(t.Context(), map[string]*row{currentRow: nil}))
+	_, err := f.send(f.onlyFile(s.folder.dir), s)
+	storetest.Must(t, err)
+	f.hasClicks(11)
+}
+
 func TestANodeThatWasOutOfTouchWritesNothing(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

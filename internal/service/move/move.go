@@ -25,6 +25,7 @@ type Store interface {
 	registry.Store
 	jobs.Rows
 	clicks.Writer
+	clicks.Recogniser
 }
 
 // Node is the rest of this node.

@@ -147,6 +147,28 @@ func (s *Store) ClickTotals(ctx context.Context, subjects []clicks.Subject) ([]c
 	})
 }
 
+// MarkStored implements [clicks.Recogniser].
+func (s *Store) MarkStored(ctx context.Context, batch *clicks.Batch) error {
+	mark := sourceMark{batch.Source, batch.Sequence}
+	return fanout.Each(len(batch.Entries), parallelism, func(i int) error {
+		e := &batch.Entries[i]
+		if e.Stored {
+			return nil
+		}
+		p := clickPartition{s.session(), e.Subject[:], s.local.number}
+		h, deltas, err := p.read(ctx, nil)
+		if err != nil {
+			return err
+		}
+		fresh, err := p.withoutOldRepeats(ctx, &h, h.withoutRepeats([]delta{{sourceMark: mark}}))
+		if err != nil {
+			return err
+		}
+		e.Stored = len(fresh) == 0 || slices.ContainsFunc(deltas, func(d delta) bool { return d.sourceMark == mark })
+		return nil
+	})
+}
+
 func (h *clickHead) isDated() bool { return h.People == 0 || h.opened != (clicks.Opened{}) }
 
 // undated returns when the people of a head clicked, if it does not say so itself.

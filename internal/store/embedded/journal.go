@@ -64,10 +64,7 @@ func (s *Store) AddClicks(ctx context.Context, clicked *clicks.Batch) error {
 	j := &s.journal
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	stored, err := s.get(sourceKey(clicked.Source))
-	var sequence int64
-	cutNumbers(stored, &sequence)
-	if err != nil || sequence >= clicked.Sequence {
+	if has, err := s.hasBatch(clicked); has || err != nil {
 		return err
 	}
 	entries := clicked.Entries
@@ -76,7 +73,7 @@ func (s *Store) AddClicks(ctx context.Context, clicked *clicks.Batch) error {
 	}
 	opened := s.unlisted(entries)
 	number := j.last.Load() + 1
-	err = s.write(spaceJournal, func(b batch) error {
+	err := s.write(spaceJournal, func(b batch) error {
 		var chunk []byte
 		for i := range entries {
 			chunk = appendEntry(chunk, &entries[i])
@@ -103,6 +100,24 @@ func (s *Store) AddClicks(ctx context.Context, clicked *clicks.Batch) error {
 		s.listed.Add(p.ID)
 	}
 	wait.Offer(s.queued)
+	return nil
+}
+
+func (s *Store) hasBatch(clicked *clicks.Batch) (bool, error) {
+	stored, err := s.get(sourceKey(clicked.Source))
+	var sequence int64
+	cutNumbers(stored, &sequence)
+	return sequence >= clicked.Sequence, err
+}
+
+// MarkStored implements [clicks.Recogniser].
+func (s *Store) MarkStored(_ context.Context, clicked *clicks.Batch) error {
+	if has, err := s.hasBatch(clicked); !has || err != nil {
+		return err
+	}
+	for i := range clicked.Entries {
+		clicked.Entries[i].Stored = true
+	}
 	return nil
 }
 

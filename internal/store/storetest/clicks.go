@@ -102,9 +102,21 @@ func clicksAreExact(t *testing.T, s Store) {
 		add(source+1, sequence+1)
 		last = add(source, sequence+1)
 	}
+	recognises := func(stage string) {
+		t.Helper()
+		for sequence, want := range map[int64]bool{10: true, 11: false} {
+			batch := sum(source, sequence, last)
+			Must(t, s.MarkStored(t.Context(), batch))
+			if slices.ContainsFunc(batch.Entries, func(e clicks.Entry) bool { return e.Stored != want }) {
+				t.Errorf("%s, not all of batch %d is marked with %v", stage, sequence, want)
+			}
+		}
+	}
 	check("before the fold")
+	recognises("before the fold")
 	s.Fold(t, subjects...)
 	check("after the fold")
+	recognises("after the fold")
 	offer(source, 10, last)
 	for sequence := range int64(9) {
 		add(source, sequence+11)

@@ -39,6 +39,7 @@ type Store interface {
 	jobs.Rows
 	jobs.Files
 	clicks.Writer
+	clicks.Recogniser
 	clicks.Reader
 	clicks.Backfiller
 	tags.Store
