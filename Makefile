@@ -14,7 +14,7 @@ ARCH ?= $(shell go env GOARCH)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
 .DEFAULT_GOAL := help
-.PHONY: help build run demo test test-race fuzz generate lint bench chaos cassandra-up cassandra-down cassandra-nodetool
+.PHONY: help build run demo test test-race compile-race fuzz generate lint bench chaos cassandra-up cassandra-down cassandra-nodetool
 .PHONY: image dist manifests test-k8s FORCE
 
 help: ## List these targets
@@ -35,9 +35,9 @@ demo: build ## Run two regions of three nodes on Cassandra, and print what to tr
 # `make lint` does the vetting.
 LANES := regions clicks cluster campaign rest
 SUITES_regions := test/regions
-SUITES_clicks := test/clicks test/move test/geodns test/kafka
-SUITES_cluster := test/cluster test/mixed internal/store/cassandra test/single
-SUITES_campaign := test/campaign
+SUITES_clicks := test/clicks test/move test/geodns test/kafka test/acme test/cdn test/deploy
+SUITES_cluster := test/cluster test/mixed internal/store/cassandra test/single test/backup test/compat
+SUITES_campaign := test/campaign node test/k8s
 SUITES_rest = $(filter-out $(foreach lane,$(filter-out rest,$(LANES)),$(SUITES_$(lane))),$(patsubst ringlet/%,%,$(shell go list ./...)))
 GO_TEST = go test -vet=off -timeout 20m $(ARGS)
 
@@ -53,8 +53,13 @@ lane-%: FORCE
 	$(if $(filter rest,$*),@cd tools && $(NICE) $(GO_TEST) ./...)
 
 # The tag keeps Pebble on the compressor that releases have, and spares compiling one in C.
+# The longest suites come first, and a third runs while they wait.
+RACE := -race -tags pebblegozstd ./internal/store/... ./node/... ./client/... ./geo/... ./idgen/... ./internal/...
 test-race: ## Run the in-process tests, and the store's on a real Cassandra, under the race detector (needs a C compiler)
-	CGO_ENABLED=1 $(GO_TEST) -race -tags pebblegozstd ./client/... ./geo/... ./idgen/... ./internal/... ./node/...
+	CGO_ENABLED=1 $(GO_TEST) -p 3 $(RACE)
+
+compile-race:
+	CGO_ENABLED=1 go list -export -deps -test $(RACE) >/dev/null
 
 FUZZ_TIME ?= 10s
 fuzz: ## Run each fuzz target for FUZZ_TIME=10s

@@ -238,8 +238,7 @@ func TestDomainCheckJudgesCertificates(t *testing.T) {
 	} {
 		pair, err := tls.X509KeyPair([]byte(pem), []byte(pem))
 		rig.Check(t, err)
-		// Large bodies are refused unread, as they are not this test's subject.
-		front := httptest.NewUnstartedServer(http.MaxBytesHandler(relay(t, &origin), 0))
+		front := httptest.NewUnstartedServer(withoutBodies(relay(t, &origin)))
 		front.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
 		front.StartTLS()
 		found := u.checkDomain(ExitFailure, "--resolve", front.Listener.Addr().String())
@@ -252,14 +251,25 @@ func TestDomainCheckJudgesCertificates(t *testing.T) {
 	contains(t, u.checkDomain(ExitFailure, "--resolve", listenOn(t, relay(t, &origin))), "answers without TLS")
 }
 
+// withoutBodies refuses the check's large bodies unread, for tests that are not about them.
+func withoutBodies(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength > 0 {
+			w.WriteHeader(http.StatusRequestEntityTooLarge)
+			return
+		}
+		next(w, r)
+	}
+}
+
 func TestDomainCheckTriesPlainHTTPAndNamesWWW(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	var origin atomic.Pointer[server]
 	origin.Store(new(u.serve("--base-url", "https://short.test")))
 	u.ok("domain", "add", "go.test")
-	// Its certificate is for other names, and it refuses large bodies unread.
-	front := httptest.NewTLSServer(http.MaxBytesHandler(relay(t, &origin), 0))
+	// Its certificate is for other names.
+	front := httptest.NewTLSServer(withoutBodies(relay(t, &origin)))
 	t.Cleanup(front.Close)
 	secure := front.Listener.Addr().String()
 	redirect := func(to func(*http.Request) string) string {
