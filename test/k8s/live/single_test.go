@@ -1,9 +1,8 @@
 package live
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -41,24 +40,13 @@ func TestDefaultInstallKeepsItsLinks(t *testing.T) {
 	if out := n.kubectl("exec", "ringlet-0", "--", "ringlet", "link", "get", link.Code); !strings.Contains(out, "https://short.test/") {
 		t.Errorf("the command line in the pod said:\n%s", out)
 	}
-	n.checkScheduledBackup("ringlet-0")
-}
 
-// checkScheduledBackup verifies the first file that a pod's log names.
-func (n *namespace) checkScheduledBackup(pod string) {
-	n.t.Helper()
-	var file string
-	n.eventually(func() error {
-		file = regexp.MustCompile(`/backups/ringlet/\S+\.backup`).FindString(n.kubectl("logs", pod))
-		if file == "" {
-			return errors.New("the log names no backup")
-		}
-		return nil
-	})
-	if out := n.kubectl("exec", pod, "--", "ringlet", "restore", file, "--dry-run"); !strings.Contains(out, "is whole") {
-		n.t.Errorf("verifying %s said:\n%s", file, out)
-	}
-	n.checkNotPruned("persistentvolumeclaim/ringlet-backups")
+	file := n.scheduledBackup("ringlet-0")
+	later := c.MustCreate(t, rig.Fields{"longUrl": "https://example.test/later"})
+	n.restoreAsTheManualSays(file)
+	n.awaitService(c)
+	n.eventually(func() error { return c.Redirects(link.Code, link.LongURL) })
+	rig.Check(t, c.Answers(later.Code, http.StatusNotFound))
 }
 
 func TestGeoDNSAnswers(t *testing.T) {
