@@ -53,10 +53,11 @@ lane-%: FORCE
 	$(if $(filter rest,$*),@cd tools && $(NICE) $(GO_TEST) ./...)
 
 # The tag keeps Pebble on the compressor that releases have, and spares compiling one in C.
-# The longest suites come first, and a third runs while they wait.
-RACE := -race -tags pebblegozstd ./internal/store/... ./node/... ./client/... ./geo/... ./idgen/... ./internal/...
-test-race: ## Run the in-process tests, and the store's on a real Cassandra, under the race detector (needs a C compiler)
-	CGO_ENABLED=1 $(GO_TEST) -p 3 $(RACE)
+# The longest suites come first. The commands and the parsers are left out for their time.
+RACE := -race -tags pebblegozstd ./node ./internal/store/... ./client/... ./idgen/... ./internal/transfer \
+	$(patsubst %,./internal/%/...,cluster concurrency geodns outbound server service)
+test-race: ## Run the server's in-process tests, and the store's on a real Cassandra, under the race detector (needs a C compiler)
+	CGO_ENABLED=1 $(GO_TEST) $(RACE)
 
 compile-race:
 	CGO_ENABLED=1 go list -export -deps -test $(RACE) >/dev/null

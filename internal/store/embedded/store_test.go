@@ -96,7 +96,7 @@ func TestTheSweepGivesDiskSpaceBack(t *testing.T) {
 	dir := t.TempDir()
 	clock := func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }
 	s := open(t, Config{Dir: dir, SweepEvery: 20 * time.Millisecond, Now: clock})
-	records := storetest.NewRecords(3000)
+	records := storetest.NewRecords(3 * sweepChunk)
 	for i := range records {
 		records[i].PurgeAt = time.Now().Add(time.Hour)
 		for range 20 {
