@@ -33,6 +33,11 @@ func TestDrainingNodeIsUnreadyYetServes(t *testing.T) {
 	s.send(http.MethodGet, s.node.InternalURL()+"/-/healthz", nil).is(200)
 	s.visit(made.Code).leadsTo(page)
 	s.create(object{"longUrl": otherPage})
+
+	res, err := (&http.Client{Transport: s.transport}).Get(s.node.URL() + "/-/healthz")
+	equal(t, "the error", err, nil)
+	defer res.Body.Close()
+	equal(t, "the connection ends with its answer", res.Close, true)
 }
 
 func (s *server) metric(series string) int {

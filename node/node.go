@@ -281,6 +281,7 @@ func (n *Node) Run(ctx context.Context) error {
 		failure = fmt.Errorf("a listener failed: %w", err)
 	}
 	n.cfg.Logger.Info("stopping")
+	n.public.Drain()
 	n.stopping.Store(true)
 	n.cluster.Leave()
 	stopOrders()

@@ -15,7 +15,9 @@ type connSet struct {
 	limit   int
 	evicted atomic.Uint64
 	// full is set while a new connection waits for room.
-	full, stopping atomic.Bool
+	full atomic.Bool
+	// draining is set before stopping, or with it.
+	draining, stopping atomic.Bool
 	// adding keeps two ports from taking the same room.
 	adding sync.Mutex
 
@@ -54,7 +56,7 @@ func (s *connSet) add(c *conn) {
 }
 
 // keepsAlive reports whether a connection may stay open after its answer.
-func (s *connSet) keepsAlive() bool { return !s.full.Load() && !s.stopping.Load() }
+func (s *connSet) keepsAlive() bool { return !s.full.Load() && !s.draining.Load() }
 
 // setBusy reports whether the connection is still open. If not, its request must do nothing, as it cannot be answered.
 func (s *connSet) setBusy(c *conn) bool {
@@ -103,6 +105,7 @@ func (s *connSet) evict() bool {
 func (s *connSet) stop() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.draining.Store(true)
 	s.stopping.Store(true)
 	for e := s.divider.Next(); e != nil; {
 		c := e.Value.(*conn)

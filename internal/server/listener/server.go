@@ -87,6 +87,9 @@ func (s *Server) Start() {
 	}
 }
 
+// Drain ends each connection with its next answer. A client is then not about to use one that [Server.Shutdown] closes.
+func (s *Server) Drain() { s.conns.draining.Store(true) }
+
 // Shutdown stops accepting, and waits for the requests in flight. An accepted connection has its time
 // to send its first, since a client does not try again when that fails. The kernel resets those that it still holds.
 func (s *Server) Shutdown(ctx context.Context) error {
