@@ -111,8 +111,15 @@ func lastID(postings []link.Posting) link.ID {
 // walkTag passes the links of the run's tag to change, newest first.
 func (s *Service) walkTag(ctx context.Context, run *jobs.Run, change changer) error {
 	term := link.NewTerm(run.Caller.Workspace, link.ByTag, run.Tag)
+	return walkPlanned(ctx, run, func(below link.ID) ([]link.Posting, error) {
+		return s.Links.Postings(ctx, run.Caller, term, below, pageLinks)
+	}, change)
+}
+
+// walkPlanned passes the pages that choose returns to change, and notes each in the journal first.
+func walkPlanned(ctx context.Context, run *jobs.Run, choose func(below link.ID) ([]link.Posting, error), change changer) error {
 	return walk(ctx, run, func(at *cursor) ([]link.Posting, error) {
-		postings, err := run.Plan(ctx, func() ([]link.Posting, error) { return s.Links.Postings(ctx, run.Caller, term, at.Below, pageLinks) })
+		postings, err := run.Plan(ctx, func() ([]link.Posting, error) { return choose(at.Below) })
 		at.Below = lastID(postings)
 		return postings, err
 	}, change)

@@ -23,11 +23,7 @@ func (u undoer) Work(ctx context.Context, run *jobs.Run) error {
 	if err := walkJournal(ctx, run, spec.Job, undo); err != nil || !spec.Unlisted {
 		return err
 	}
-	return walk(ctx, run, func(at *cursor) ([]link.Posting, error) {
-		postings, err := run.Plan(ctx, func() ([]link.Posting, error) {
-			return u.Links.LastChangedBy(ctx, run.Caller, spec.Job, links.Query{Tag: run.Tag, Below: at.Below, Limit: pageLinks})
-		})
-		at.Below = lastID(postings)
-		return postings, err
+	return walkPlanned(ctx, run, func(below link.ID) ([]link.Posting, error) {
+		return u.Links.LastChangedBy(ctx, run.Caller, spec.Job, links.Query{Tag: run.Tag, Below: below, Limit: pageLinks})
 	}, undo)
 }

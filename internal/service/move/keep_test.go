@@ -19,15 +19,20 @@ func (f *fixture) beginMove(s *Service) {
 	storetest.Must(f.t, s.state.Put(f.t.Context(), map[string]*row{currentRow: {Move: testMove}, ownPrefix + testMove: {Move: testMove}}))
 }
 
+// storeUnconfirmed has the store take a batch, and report a failure.
+func (f *fixture) storeUnconfirmed(s *Service, batch *clicks.Batch) {
+	f.store.failing.Store(true)
+	defer f.store.failing.Store(false)
+	if err := s.AddClicks(f.t.Context(), batch); !errors.Is(err, errDown) {
+		f.t.Fatal(err)
+	}
+}
+
 func TestABatchThatTheStoreMayHaveIsNotKeptToo(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	s, first := f.node("us"), f.batch(1)
-	f.store.failing.Store(true)
-	if err := s.AddClicks(t.Context(), first); !errors.Is(err, errDown) {
-		t.Fatal(err)
-	}
-	f.store.failing.Store(false)
+	f.storeUnconfirmed(s, first)
 	f.beginMove(s)
 	s.keeping.Store(new(testMove))
 	storetest.Must(t, s.AddClicks(t.Context(), first), s.AddClicks(t.Context(), f.batch(10)))
@@ -41,11 +46,7 @@ func TestABatchThatTheBackupHasIsNotKeptAfterTheMark(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	s, first := f.newServer("us"), f.batch(1)
-	f.store.failing.Store(true)
-	if err := s.AddClicks(t.Context(), first); !errors.Is(err, errDown) {
-		t.Fatal(err)
-	}
-	f.store.failing.Store(false)
+	f.storeUnconfirmed(s, first)
 	f.beginMove(s)
 	storetest.Must(t, s.AddClicks(t.Context(), first), s.AddClicks(t.Context(), f.batch(10)))
 	storetest.Must(t, s.state.Put(t.Context(), map[string]*row{currentRow: nil}))
