@@ -35,7 +35,7 @@ linters:
           deny: [{pkg: ringlet/internal/cli, desc: the command line is the top}]
         servers:
           list-mode: lax
-          files: ["**/internal/{server,domaincheck,geodns,transfer}/**", "!$test"]
+          files: ["**/internal/{server,domaincheck,edge,geodns,transfer}/**", "!$test"]
           deny:
             - {pkg: ringlet/internal/cli, desc: the command line is the top}
             - {pkg: ringlet/node, desc: only the command line starts a node}

@@ -55,7 +55,7 @@ lane-%: FORCE
 # The tag keeps Pebble on the compressor that releases have, and spares compiling one in C.
 # The longest suites come first. The commands and the parsers are left out for their time.
 RACE := -race -tags pebblegozstd ./node ./internal/store/... ./client/... ./idgen/... ./internal/transfer \
-	$(patsubst %,./internal/%/...,cluster concurrency geodns outbound server service)
+	$(patsubst %,./internal/%/...,cluster concurrency edge geodns outbound server service)
 test-race: ## Run the server's in-process tests, and the store's on a real Cassandra, under the race detector (needs a C compiler)
 	CGO_ENABLED=1 $(GO_TEST) $(RACE)
 

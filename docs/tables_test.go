@@ -150,6 +150,9 @@ func leafCommands(cmd *cobra.Command) (leaves []*cobra.Command) {
 	if !cmd.HasSubCommands() {
 		return []*cobra.Command{cmd}
 	}
+	if cmd.HasAvailableLocalFlags() {
+		leaves = append(leaves, cmd)
+	}
 	for _, sub := range cmd.Commands() {
 		if sub.IsAvailableCommand() {
 			leaves = append(leaves, leafCommands(sub)...)

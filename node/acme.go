@@ -27,7 +27,7 @@ func (s *settings) checkACME() error {
 		return errors.New("--acme needs an https:// --base-url that names the default domain, as in https://short.example")
 	}
 	name := destination.Host(s.BaseURL)
-	if reason := s.ACME.Unsupported(name); reason != "" && s.certificates.Covering(name) == nil {
+	if reason := s.ACME.Unsupported(name); reason != "" && s.front.certificates.Covering(name) == nil {
 		return fmt.Errorf("--acme cannot get a certificate for --base-url %s. %s Choose another name, or cover it with --tls-cert",
 			s.BaseURL, reason)
 	}
@@ -47,14 +47,14 @@ func (n *Node) openACME(ctx context.Context, base *url.URL) error {
 		return err
 	}
 	n.certificates, err = certificates.Open(ctx, certificates.Config{
-		Registry: n.store, Locks: locks, Authority: authority, Domains: n.domains, FromFile: n.cfg.certificates.Covering,
+		Registry: n.store, Locks: locks, Authority: authority, Domains: n.domains, FromFile: n.front.certificates.Covering,
 		ReadOnly: n.move.ReadOnly, Audit: n.audit, Now: n.cfg.Now, Logger: n.cfg.Logger,
 	})
 	if err != nil {
 		return err
 	}
 	ordered := &server.Ordered{Certificates: n.certificates, Challenges: authority}
-	if len(n.cfg.keyPairs()) == 0 {
+	if len(n.front.keyPairs()) == 0 {
 		ordered.Fallback = destination.Host(base.String())
 	}
 	n.moreCertificates = ordered.Certificate

@@ -14,7 +14,7 @@ import (
 	"ringlet/internal/server/listener"
 )
 
-func (n *Node) bind(flag, address string) (net.Listener, error) {
+func (f *frame) bind(flag, address string) (net.Listener, error) {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return nil, fmt.Errorf("%s %q is not HOST:PORT, as in 127.0.0.1:8080", flag, address)
 	}
@@ -25,7 +25,7 @@ func (n *Node) bind(flag, address string) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s %s: %w", flag, address, err)
 	}
-	n.closers = append(n.closers, func() error {
+	f.closers = append(f.closers, func() error {
 		_ = port.Close() // its server has closed it already, if it ran
 		return nil
 	})
@@ -50,13 +50,13 @@ func localURLs(scheme string, bound net.Addr) []string {
 
 // site returns the URL under which the node's links are shown, and a policy that refuses links that lead back here.
 func (n *Node) site() (*url.URL, *destination.Policy, error) {
-	s := &n.cfg
+	s := n.cfg
 	base := cmp.Or(strings.TrimRight(s.BaseURL, "/"), n.URL())
 	parsed, err := url.Parse(base)
 	if err != nil || !isWebURL(parsed) || !strings.EqualFold(base, parsed.Scheme+"://"+parsed.Host) {
 		return nil, nil, fmt.Errorf("--base-url %q must be http:// or https:// and a host, with no path, as in https://short.example", s.BaseURL)
 	}
-	own := append([]string{base}, localURLs(s.scheme(), n.publicPort.Addr())...)
+	own := append([]string{base}, localURLs(n.front.scheme(), n.publicPort.Addr())...)
 	if s.RegionURL != "" {
 		own = append(own, s.RegionURL)
 	}

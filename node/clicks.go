@@ -19,7 +19,7 @@ const streamFlush = 5 * time.Second
 
 func (n *Node) startCounting() (err error) {
 	cfg := clicks.Config{
-		Store: n.move, Spool: n.newSpool(), Places: n.cfg.places, Region: n.cfg.Region, Now: n.cfg.Now, Logger: n.cfg.Logger,
+		Store: n.move, Spool: n.newSpool(), Places: n.front.places, Region: n.cfg.Region, Now: n.cfg.Now, Logger: n.cfg.Logger,
 		CPU: n.cpu, DomainName: func(id link.DomainID) string { return n.domains.ByID(id).Name },
 	}
 	if len(n.cfg.Kafka.Brokers) > 0 {
@@ -45,15 +45,20 @@ func (n *Node) newSpool() *clicks.Spool {
 	if n.cfg.DataDir == "" {
 		return nil
 	}
-	spool := &clicks.Spool{Dir: filepath.Join(n.cfg.DataDir, "clicks")}
-	keyspace := n.cfg.Cassandra.Keyspace
+	spool := &clicks.Spool{Dir: filepath.Join(n.cfg.DataDir, "clicks"), StoreID: n.regionID()}
 	if s, ok := n.store.(*embedded.Store); ok {
-		keyspace = ""
 		spool.MakeRoom = s.MakeRoomForSpool
 	}
-	// Only the region that may have part of a batch can tell which part that is.
+	return spool
+}
+
+// regionID names this region of this store. Only the region that may have part of a batch of clicks can tell which part that is.
+func (n *Node) regionID() string {
+	var keyspace string
+	if n.shared != nil {
+		keyspace = n.cfg.Cassandra.Keyspace
+	}
 	region := n.store.Region()
 	sum := sha256.Sum256(fmt.Appendf(nil, "clicks %q %d %x", keyspace, region.Number, region.ShuffleKey))
-	spool.StoreID = hex.EncodeToString(sum[:8])
-	return spool
+	return hex.EncodeToString(sum[:8])
 }

@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"net"
@@ -104,7 +105,11 @@ const refreshAfter = 5 * time.Minute
 
 // startChanges keeps the caches in step with what any node writes.
 func (n *Node) startChanges() {
-	n.changes = &changes.Publisher{Cache: n.resolver, Peers: n.cluster, CDNTTL: n.cfg.CDNTTL, HasLog: n.shared != nil}
+	n.changes = &changes.Publisher{Cache: n.resolver, Peers: n.cluster, CDNTTL: n.cfg.CDNTTL}
+	if n.shared == nil {
+		// Its changes are not kept through a restart, so each run has a log of its own.
+		n.changes.Own = n.ownTail.Open(rand.Text(), 0)
+	}
 	if n.purger != nil {
 		n.changes.CDN = n.purger
 	}

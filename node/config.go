@@ -1,7 +1,6 @@
 package node
 
 import (
-	"log/slog"
 	"math"
 	"time"
 
@@ -43,26 +42,12 @@ const DefaultGoneFor time.Duration = math.MinInt64
 // Config describes one server. Start from [DefaultConfig]; [New] refuses a
 // bad value with an error that names the matching flag of `ringlet serve`.
 type Config struct {
-	// Listen is the public address, for redirects and the API. Port 0 picks a free port.
-	Listen string
-	// InternalListen is the address of /metrics, pprof and the peers' calls. The
-	// first two have no access control, so it must not be reachable from outside.
-	InternalListen string
-	// MaxConnections bounds the public connections; beyond it, idle ones are closed and
-	// newcomers wait. Three quarters of the limit on open files bounds it too, also if it is zero.
-	MaxConnections int
+	Serving
 	// BaseURL is what short URLs start with. Empty means the public address.
 	// It is not stored, so changing it strands no link.
 	BaseURL string
-	// TLSCert and TLSKey are PEM files that turn on HTTPS. Both are read
-	// again when they change; a broken pair leaves the last good one in use.
-	TLSCert, TLSKey string
-	// MoreTLS are further pairs. A client gets the one for the name that it asks for, or else the first of all.
-	MoreTLS []KeyPair
 	// ACME, if it is on, turns on HTTPS with a certificate for each domain that no file covers. It needs an https BaseURL.
 	ACME ACME
-	// HTTPListen is a second public address, which serves short links over plain HTTP and refuses keys. It needs HTTPS on Listen.
-	HTTPListen string
 
 	// DataDir is the folder of the embedded store. One process uses it at a time.
 	// On either store it keeps the clicks that a stopping node could not store; without it, Run fails then.
@@ -115,24 +100,14 @@ type Config struct {
 	// AuditRetention is how long the audit log keeps an event. Zero is for ever. Give every node the same value.
 	AuditRetention time.Duration
 
-	// FailedLoginRate and UnknownCodeRate are how many wrong keys and unknown codes
-	// one address may try in a minute on this node, before it gets 429. Zero is no limit.
-	FailedLoginRate, UnknownCodeRate int
-	// TrustedProxies are the addresses or CIDR networks whose X-Forwarded-For and
-	// CountryHeaders are believed. All behind any other proxy are one client. The default is loopback.
-	TrustedProxies []string
-	// CountryHeaders name a visitor's country; the first that is present counts.
-	CountryHeaders []string
-	// GeoIP is an .mmdb file, read at the start, for visitors whose country no header names. It comes before the built-in data.
-	GeoIP string
+	// FailedLoginRate is how many wrong keys one address may try in a minute on this node, before it gets 429. Zero is no limit.
+	FailedLoginRate int
 	// StatsRetention is how long the series and breakdowns of clicks are kept. Zero
 	// is for ever. Totals stay. Give every node the same value.
 	StatsRetention time.Duration
 	// Kafka, if it has brokers, gets an event for each click.
 	Kafka Kafka
 
-	// CacheSize bounds the link cache, in bytes. Too little sends redirects to the store.
-	CacheSize int64
 	// DefaultTTL is the life of a link made without an expiry. Zero is for ever.
 	DefaultTTL time.Duration
 	// GoneFor is how long an expired or deleted link answers 410 and holds its alias,
@@ -149,40 +124,22 @@ type Config struct {
 	CDNTTL time.Duration
 	// CDNPurge is the call that makes the CDN forget an edited or deleted link.
 	CDNPurge CDNPurge
-
-	// DrainDelay is how long a stopping node fails readiness yet still accepts
-	// connections. Less than a load balancer needs to notice fails requests.
-	DrainDelay time.Duration
-
-	// Version is reported in metrics and in the OpenAPI document.
-	Version string
-	// Logger receives the node's logs, with repeated warnings and errors at a bounded rate. Nil discards them.
-	Logger *slog.Logger
-	// Now is the wall clock. Nil means time.Now.
-	Now func() time.Time
 }
 
 // DefaultConfig returns the defaults of `ringlet serve`, except for DataDir
 // and the admin key, which the caller must choose.
 func DefaultConfig() Config {
 	return Config{
-		Listen:           "127.0.0.1:8080",
-		InternalListen:   "127.0.0.1:8081",
-		MaxConnections:   20_000,
+		Serving:          defaultServing(),
 		Cassandra:        Cassandra{Keyspace: "ringlet"},
 		WriteConsistency: "LOCAL_QUORUM",
 		BackupEvery:      24 * time.Hour,
 		BackupKeep:       7,
 		FailedLoginRate:  30,
-		UnknownCodeRate:  600,
-		TrustedProxies:   []string{"127.0.0.0/8", "::1"},
-		CountryHeaders:   []string{"CF-IPCountry", "CloudFront-Viewer-Country"},
 		StatsRetention:   400 * 24 * time.Hour,
 		AuditRetention:   400 * 24 * time.Hour,
 		Kafka:            Kafka{Topic: "ringlet.clicks"},
-		CacheSize:        256 << 20,
 		GoneFor:          DefaultGoneFor,
 		CodeStyle:        "snowflake",
-		Version:          "dev",
 	}
 }

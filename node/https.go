@@ -16,41 +16,39 @@ import (
 type KeyPair = listener.KeyPair
 
 // servesTLS reports whether Listen speaks HTTPS.
-func (s *settings) servesTLS() bool { return s.ACME.On || len(s.keyPairs()) > 0 }
+func (f *front) servesTLS() bool { return f.acme || len(f.keyPairs()) > 0 }
 
-func (s *settings) keyPairs() []KeyPair {
-	if s.TLSCert == "" && s.TLSKey == "" {
-		return s.MoreTLS
+func (f *front) keyPairs() []KeyPair {
+	if f.TLSCert == "" && f.TLSKey == "" {
+		return f.MoreTLS
 	}
-	return append([]KeyPair{{CertFile: s.TLSCert, KeyFile: s.TLSKey}}, s.MoreTLS...)
+	return append([]KeyPair{{CertFile: f.TLSCert, KeyFile: f.TLSKey}}, f.MoreTLS...)
 }
 
-func (s *settings) checkHTTPS() (err error) {
-	if slices.ContainsFunc(s.keyPairs(), func(p KeyPair) bool { return p.CertFile == "" || p.KeyFile == "" }) {
+func (f *front) loadCertificates() (err error) {
+	if slices.ContainsFunc(f.keyPairs(), func(p KeyPair) bool { return p.CertFile == "" || p.KeyFile == "" }) {
 		return errors.New("--tls-cert and --tls-key go together: give both or neither")
 	}
-	if s.HTTPListen != "" && !s.servesTLS() {
+	if f.HTTPListen != "" && !f.servesTLS() {
 		return errors.New("--http-listen needs --tls-cert or --acme: without HTTPS, --listen already serves plain HTTP")
 	}
-	if s.certificates, err = listener.LoadCertificates(s.keyPairs(), s.Logger); err != nil {
-		return err
-	}
-	return s.checkACME()
+	f.certificates, err = listener.LoadCertificates(f.keyPairs(), f.Logger)
+	return err
 }
 
-func (s *settings) scheme() string {
-	if s.servesTLS() {
+func (f *front) scheme() string {
+	if f.servesTLS() {
 		return "https"
 	}
 	return "http"
 }
 
 // tlsConfig returns nil if Listen speaks plain HTTP.
-func (n *Node) tlsConfig() *tls.Config {
-	if !n.cfg.servesTLS() {
+func (f *frame) tlsConfig() *tls.Config {
+	if !f.front.servesTLS() {
 		return nil
 	}
-	return n.cfg.certificates.TLS(n.moreCertificates)
+	return f.front.certificates.TLS(f.moreCertificates)
 }
 
 // secureBase returns where the plain port sends what needs HTTPS, or nil if there is no such port.
@@ -66,10 +64,10 @@ func (n *Node) secureBase(base *url.URL) *url.URL {
 	return &url.URL{Scheme: "https", Host: strings.TrimSuffix(net.JoinHostPort(base.Hostname(), port), ":443")}
 }
 
-// HTTPURL returns where [Config.HTTPListen] is reached from this machine, or "" if it is not set.
-func (n *Node) HTTPURL() string {
-	if n.plainPort == nil {
+// HTTPURL returns where [Serving.HTTPListen] is reached from this machine, or "" if it is not set.
+func (f *frame) HTTPURL() string {
+	if f.plainPort == nil {
 		return ""
 	}
-	return localURL("http", n.plainPort.Addr())
+	return localURL("http", f.plainPort.Addr())
 }

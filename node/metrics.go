@@ -10,6 +10,13 @@ import (
 	"ringlet/internal/store/embedded"
 )
 
+// newRegistry returns one that has the metrics of the process.
+func newRegistry() *prometheus.Registry {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return registry
+}
+
 // newMetrics returns a registry, and a function that counts and times an API call in it. No label value comes from a request.
 func newMetrics() (*prometheus.Registry, func(operation string, status int, took time.Duration)) {
 	calls := prometheus.NewCounterVec(prometheus.CounterOpts{
@@ -18,8 +25,7 @@ func newMetrics() (*prometheus.Registry, func(operation string, status int, took
 	latency := prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "ringlet_api_request_seconds", Help: "Time taken by API calls.", Buckets: prometheus.ExponentialBuckets(0.0005, 2.5, 11),
 	}, []string{"operation"})
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry := newRegistry()
 	registry.MustRegister(calls, latency)
 	return registry, func(operation string, status int, took time.Duration) {
 		calls.WithLabelValues(operation, strconv.Itoa(status)).Inc()
@@ -29,6 +35,7 @@ func newMetrics() (*prometheus.Registry, func(operation string, status int, took
 
 // collect reads the parts' own counters at each scrape, so they need not know of Prometheus.
 func (n *Node) collect(out chan<- prometheus.Metric) {
+	n.collectVisits(out)
 	n.collectServing(out)
 	n.collectLinks(out)
 	n.collectLimits(out)
@@ -39,21 +46,37 @@ func (n *Node) collect(out chan<- prometheus.Metric) {
 	n.collectCertificates(out)
 }
 
-func (n *Node) collectServing(out scrape) {
-	gauge(out, "ringlet_build_info", "Always 1.", 1, "version", n.cfg.Version)
-	visits := n.visits.Stats()
+// collectVisits has the metrics that a node and an edge share.
+func (f *frame) collectVisits(out scrape) {
+	gauge(out, "ringlet_build_info", "Always 1.", 1, "version", f.front.Version)
+	visits := f.visits.Stats()
 	counter(out, "ringlet_redirects_total", "Visits answered with a redirect.", visits.Redirects)
 	failed := map[string]uint64{"404": visits.Unknown, "410": visits.Gone, "429": visits.Limited, "503": visits.Unavailable}
 	for status, count := range failed {
 		counter(out, "ringlet_visit_errors_total", "Visits answered with an error page.", count, "status", status)
 	}
+	connections := f.public.Stats()
+	gauge(out, "ringlet_connections", "Open public connections.", connections.Open)
+	gauge(out, "ringlet_connections_limit", "Their bound.", connections.Limit)
+	counter(out, "ringlet_connections_evicted_total", "Idle connections closed to make room.", connections.Evicted)
+	counter(out, "ringlet_abandoned_total", "Requests dropped because their clients had left.", connections.Abandoned)
+	cache := f.resolver.Stats()
+	gauge(out, "ringlet_cache_links", "Links in the cache.", cache.Links)
+	gauge(out, "ringlet_cache_bytes", "Estimated size of the cache.", cache.Bytes)
+	gauge(out, "ringlet_cache_limit_bytes", "The cache's bound.", f.front.CacheSize)
+	counter(out, "ringlet_cache_hits_total", "Visits answered from this node's cache.", cache.Hits)
+	counter(out, "ringlet_cache_misses_total", "Visits that this node's cache could not answer.", cache.Misses)
+	counter(out, "ringlet_store_link_reads_total", "Lookups of visited links that went to the store.", cache.Loads)
+}
+
+func (n *Node) collectServing(out scrape) {
 	guesses := n.guesses.Stats()
 	results := map[string]uint64{"right": guesses.Right, "wrong": guesses.Wrong, "limited": guesses.Limited, "busy": guesses.Busy}
 	for result, count := range results {
 		counter(out, "ringlet_password_guesses_total", "Passwords that visitors sent.", count, "result", result)
 	}
 	calls := n.api.Stats()
-	for kind, count := range map[string]uint64{"visit": visits.Shed, "api": calls.Shed} {
+	for kind, count := range map[string]uint64{"visit": n.visits.Stats().Shed, "api": calls.Shed} {
 		counter(out, "ringlet_shed_total", "Requests turned away because of overload.", count, "kind", kind)
 	}
 	queues := map[string]int{"cpu": n.cpu.Waiting(), "calls": calls.Waiting, "hashes": n.hasher.Waiting()}
@@ -63,11 +86,6 @@ func (n *Node) collectServing(out scrape) {
 	for queue, waiting := range queues {
 		gauge(out, "ringlet_waiting", "Work that waits for its turn.", waiting, "queue", queue)
 	}
-	connections := n.public.Stats()
-	gauge(out, "ringlet_connections", "Open public connections.", connections.Open)
-	gauge(out, "ringlet_connections_limit", "Their bound.", connections.Limit)
-	counter(out, "ringlet_connections_evicted_total", "Idle connections closed to make room.", connections.Evicted)
-	counter(out, "ringlet_abandoned_total", "Requests dropped because their clients had left.", connections.Abandoned)
 }
 
 func (n *Node) collectLinks(out scrape) {
@@ -76,13 +94,6 @@ func (n *Node) collectLinks(out scrape) {
 	counter(out, "ringlet_code_collisions_total", "Generated codes passed over because they were taken.", writes.Collisions)
 	gauge(out, "ringlet_worker_number", "The worker number inside this node's Snowflake codes.", n.codes.Worker())
 	gauge(out, "ringlet_jobs_running", "Jobs that this node works on.", n.jobs.Running())
-	cache := n.resolver.Stats()
-	gauge(out, "ringlet_cache_links", "Links in the cache.", cache.Links)
-	gauge(out, "ringlet_cache_bytes", "Estimated size of the cache.", cache.Bytes)
-	gauge(out, "ringlet_cache_limit_bytes", "The cache's bound.", n.cfg.CacheSize)
-	counter(out, "ringlet_cache_hits_total", "Visits answered from this node's cache.", cache.Hits)
-	counter(out, "ringlet_cache_misses_total", "Visits that this node's cache could not answer.", cache.Misses)
-	counter(out, "ringlet_store_link_reads_total", "Lookups of visited links that went to the store.", cache.Loads)
 	peers := n.cluster.Stats()
 	gauge(out, "ringlet_ring_nodes", "Nodes on the ring as this one sees it.", peers.Members)
 	counter(out, "ringlet_peer_lookups_total", "Lookups answered by the link's owner.", peers.Hops)

@@ -1,4 +1,4 @@
-// Package node is one running Ringlet server. It only wires the parts together,
+// Package node is one running Ringlet server, or one edge. It only wires the parts together,
 // and stops them in order.
 package node
 
@@ -8,19 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
 	"runtime"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
 	"ringlet/idgen"
 	"ringlet/internal/cluster"
-	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/outbound/cdn"
 	"ringlet/internal/outbound/kafka"
 	"ringlet/internal/server/api"
@@ -34,52 +29,43 @@ import (
 	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/certificates"
 	"ringlet/internal/service/changes"
-	"ringlet/internal/service/clicks"
+	"ringlet/internal/service/changes/tail"
 	"ringlet/internal/service/domains"
+	"ringlet/internal/service/edges"
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/limits"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/move"
 	"ringlet/internal/service/passwords"
 	"ringlet/internal/service/reindex"
-	"ringlet/internal/service/resolve"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/upgrade"
 	"ringlet/internal/store/cassandra"
 	"ringlet/internal/transfer/upload"
-	"ringlet/internal/visitor"
-	"ringlet/internal/visitor/useragent"
 )
-
-// stopTimeout bounds the wait for requests in flight. It outlasts an API call.
-const stopTimeout = 30 * time.Second
 
 // Node is a server whose store is open and whose ports are bound.
 type Node struct {
-	cfg settings
+	frame
+	cfg *settings
 
-	publicPort, internalPort net.Listener
-	// plainPort is nil without HTTPListen.
-	plainPort net.Listener
-	// These three are nil unless certificates come by ACME.
-	certificates     *certificates.Service
-	moreCertificates listener.Source
-	challenge        fasthttp.RequestHandler
+	// These two are nil unless certificates come by ACME.
+	certificates *certificates.Service
+	challenge    fasthttp.RequestHandler
 	// internalSides separates the peers' TLS from the plain HTTP of metrics.
 	internalSides *listener.Splitter
-	public        *listener.Server
-	internal      *http.Server
 
-	cpu   *admission.CPU
 	store backend
 	// shared is the store if it is Cassandra, and else nil.
 	shared  *cassandra.Store
 	codes   *idgen.Generator
 	cluster *cluster.Cluster
 	// gate is nil on the embedded store.
-	gate     *upgrade.Gate
-	resolver *resolve.Resolver
-	changes  *changes.Publisher
+	gate    *upgrade.Gate
+	changes *changes.Publisher
+	// ownTail has the changes to the embedded store.
+	ownTail  tail.Tail
+	edges    *edges.Service
 	links    *links.Service
 	limits   *limits.Service
 	mends    *links.Mends
@@ -93,11 +79,9 @@ type Node struct {
 	uploads  *upload.Service
 	backups  *backup.Service
 	schedule *schedule.Schedule
-	visits   *redirect.Handler
 	api      *api.API
 	// purger is nil if there is no CDN to purge.
-	purger  *cdn.Purger
-	counter *clicks.Counter
+	purger *cdn.Purger
 	// stream is nil if clicks go to no Kafka.
 	stream    *kafka.Producer
 	audit     *audit.Log
@@ -106,10 +90,6 @@ type Node struct {
 	meter     *access.Meter
 	domains   *domains.Set
 	blocklist *blocklist.List
-
-	stopping atomic.Bool
-	// closers undo what New did, last first.
-	closers []func() error
 }
 
 // New checks cfg, binds the ports and opens the store. The caller must go on to
@@ -119,7 +99,7 @@ func New(ctx context.Context, cfg Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{cfg: checked}
+	n := &Node{frame: frame{front: checked.front}, cfg: checked}
 	if err := n.open(ctx); err != nil {
 		_ = n.close()
 		return nil, err
@@ -129,16 +109,8 @@ func New(ctx context.Context, cfg Config) (*Node, error) {
 
 func (n *Node) open(ctx context.Context) (err error) {
 	// Ports come first, so that a start that fails on one makes no admin key.
-	if n.publicPort, err = n.bind("--listen", n.cfg.Listen); err != nil {
+	if err := n.bindPorts(); err != nil {
 		return err
-	}
-	if n.internalPort, err = n.bind("--internal-listen", n.cfg.InternalListen); err != nil {
-		return err
-	}
-	if n.cfg.HTTPListen != "" {
-		if n.plainPort, err = n.bind("--http-listen", n.cfg.HTTPListen); err != nil {
-			return err
-		}
 	}
 	base, policy, err := n.site()
 	if err != nil {
@@ -147,10 +119,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.cfg.checkBackups(); err != nil {
 		return err
 	}
-	if n.cpu, err = admission.NewCPU(); err != nil {
+	if err := n.shareCPU(); err != nil {
 		return err
 	}
-	n.closers = append(n.closers, n.cpu.Close)
 	if err := n.openStore(ctx); err != nil {
 		return err
 	}
@@ -191,7 +162,7 @@ func (n *Node) open(ctx context.Context) (err error) {
 		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit, Tags: n.tags,
 		Passwords: n.hasher, Limits: n.limits,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
-		Env: n.env(), Places: n.cfg.places,
+		Env: n.env(), Places: n.front.places,
 	})
 	n.registerWorkers()
 	if err := n.openReindex(ctx); err != nil {
@@ -200,6 +171,7 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.openBackups(ctx); err != nil {
 		return err
 	}
+	n.openEdges()
 	if n.shared != nil {
 		// This comes after the last registry is opened, since it starts watching them.
 		n.shared.Follow(n.changes.Logged)
@@ -207,10 +179,7 @@ func (n *Node) open(ctx context.Context) (err error) {
 	n.guesses = passwords.NewChecker(n.hasher, n.cluster, n.cfg.Now)
 	n.visits = redirect.New(redirect.Config{
 		Resolver: n.resolver, CPU: n.cpu, Domains: n.domains, Clicks: n.counter, Mends: n.links, Limits: n.limits, Passwords: n.guesses,
-		Sources: visitor.Sources{
-			Proxies: n.cfg.proxies, CountryHeaders: n.cfg.CountryHeaders, Places: n.cfg.places, Agents: useragent.NewCache(),
-		},
-		UnknownPerMinute: n.cfg.UnknownCodeRate, Env: *n.env(), HTTPS: n.secureBase(base), Logger: n.cfg.Logger,
+		Sources: n.front.sources(), UnknownPerMinute: n.cfg.UnknownCodeRate, Env: *n.env(), HTTPS: n.secureBase(base), Logger: n.cfg.Logger,
 	})
 	return n.buildServers(base)
 }
@@ -235,19 +204,6 @@ func (n *Node) startCodes(ctx context.Context) error {
 	return err
 }
 
-func (n *Node) ready(context.Context) error {
-	if n.stopping.Load() {
-		return errors.New("this node is stopping")
-	}
-	return nil
-}
-
-// URL returns where the public listener is reached from this machine.
-func (n *Node) URL() string { return localURL(n.cfg.scheme(), n.publicPort.Addr()) }
-
-// InternalURL returns where the internal listener is reached from this machine.
-func (n *Node) InternalURL() string { return localURL("http", n.internalPort.Addr()) }
-
 // GossipAddress returns what other nodes give as [Config.Join] to join this one,
 // or "" if it does not gossip.
 func (n *Node) GossipAddress() string { return n.cluster.GossipAddress() }
@@ -269,10 +225,7 @@ func (n *Node) Run(ctx context.Context) error {
 	n.public.Start()
 	stopOrders := n.startOrders()
 	servers.Go(func() { ended <- n.internal.Serve(n.internalSides.Plain) })
-	if n.plainPort != nil {
-		n.cfg.Logger.Info("short links are on plain HTTP too", "url", n.HTTPURL())
-	}
-	n.cfg.Logger.Info("serving", "url", n.URL(), "internal", n.InternalURL(), "gossip", n.GossipAddress(), "version", n.cfg.Version)
+	n.logServing("gossip", n.GossipAddress())
 
 	var failure error
 	select {
@@ -280,52 +233,12 @@ func (n *Node) Run(ctx context.Context) error {
 	case err := <-ended:
 		failure = fmt.Errorf("a listener failed: %w", err)
 	}
-	n.cfg.Logger.Info("stopping")
-	n.public.Drain()
-	n.stopping.Store(true)
+	n.beginStop()
 	n.cluster.Leave()
 	stopOrders()
 	time.Sleep(n.cfg.DrainDelay)
 	n.backups.Stop()
-
-	stop, cancel := context.WithTimeout(context.Background(), stopTimeout)
-	defer cancel()
-	if err := n.public.Shutdown(stop); err != nil {
-		// What is left is clients that will not finish sending or reading.
-		n.cfg.Logger.Warn("stopping with connections still open", "err", err)
-	}
-	_ = n.internal.Close()
+	n.stopServers()
 	servers.Wait()
 	return errors.Join(failure, n.close())
-}
-
-// background runs work until the node closes.
-func (n *Node) background(work func(ctx context.Context)) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { work(ctx) })
-	n.closers = append(n.closers, func() error {
-		cancel()
-		running.Wait()
-		return nil
-	})
-}
-
-// closeWithin adds a closer that has a time limit, and whose failure is only logged.
-func (n *Node) closeWithin(limit time.Duration, closer func(context.Context) error, level slog.Level, consequence string) {
-	n.closers = append(n.closers, func() error {
-		ctx, cancel := context.WithTimeout(context.Background(), limit)
-		defer cancel()
-		if err := closer(ctx); err != nil {
-			n.cfg.Logger.Log(ctx, level, consequence, "err", err)
-		}
-		return nil
-	})
-}
-
-func (n *Node) close() (err error) {
-	for _, closer := range slices.Backward(n.closers) {
-		err = errors.Join(err, closer())
-	}
-	return err
 }

@@ -22,11 +22,19 @@ const (
 // server is a running node, with its clock and a client that never follows a redirect.
 type server struct {
 	t         *testing.T
-	node      *node.Node
+	node      listening
 	clock     *clock
 	transport *http.Transport
 	// beginStop starts a graceful stop, and stop also waits for its end.
 	beginStop, stop func()
+}
+
+// listening is a node or an edge.
+type listening interface {
+	URL() string
+	InternalURL() string
+	HTTPURL() string
+	Run(context.Context) error
 }
 
 // newConfig is the one place that chooses the store. Each call gives an empty one.
@@ -50,6 +58,10 @@ func start(t *testing.T, changes ...func(*node.Config)) *server {
 	if err != nil {
 		t.Fatalf("start a node: %v", err)
 	}
+	return run(t, n, clock)
+}
+
+func run(t *testing.T, n listening, clock *clock) *server {
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
 	go func() { ended <- n.Run(ctx) }()

@@ -14,7 +14,7 @@ import (
 
 	"ringlet/internal/server"
 	"ringlet/internal/server/api"
-	"ringlet/internal/server/listener"
+	"ringlet/internal/server/edgeapi"
 	"ringlet/internal/server/probe"
 	"ringlet/internal/server/web"
 	"ringlet/internal/service/access"
@@ -44,21 +44,20 @@ func (n *Node) buildServers(base *url.URL) error {
 		Jobs:     n.jobs, Bulk: n.bulk, Uploads: n.uploads, Move: n.move, Backups: n.backups,
 		History: &history.Service{Log: n.audit, Guard: n.guard},
 		Ready:   n.ready, RegionHealth: n.store.Health,
-		CPU: n.cpu, FailedLogins: access.NewThrottle(n.cfg.FailedLoginRate, time.Minute), Proxies: n.cfg.proxies,
+		CPU: n.cpu, FailedLogins: access.NewThrottle(n.cfg.FailedLoginRate, time.Minute), Proxies: n.front.proxies,
 		Follow: n.visits.Follow, FollowGuarded: n.visits.FollowGuarded, Observe: observeCall,
 		DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, CDNTTL: n.cfg.CDNTTL, CDNPurge: n.purger != nil, SignInURL: signIn.StartPath(),
 		HTTPS: https, Now: n.cfg.Now, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})
 	mux := &server.Mux{Login: signIn, Web: app, API: n.api, Visits: n.visits, Challenge: n.challenge, HTTPS: https}
-	mux.Probes = &probe.Handler{Probes: domainProbes, Proxies: n.cfg.proxies, CPU: n.cpu, Region: n.cfg.Region, ReadOnly: n.move.ReadOnly}
-	n.public = listener.New(n.publicPort, listener.Config{
-		Handler: mux.Serve, Refuse: api.Refuse, CPU: n.cpu, Visits: func() uint64 { return n.visits.Stats().Redirects },
-		MaxConnections: n.cfg.MaxConnections, TLS: n.tlsConfig(), PlainPort: n.plainPort, Logger: n.cfg.Logger,
+	mux.Probes = &probe.Handler{Probes: domainProbes, Proxies: n.front.proxies, CPU: n.cpu, Region: n.cfg.Region, ReadOnly: n.move.ReadOnly}
+	mux.Edges = edgeapi.New(edgeapi.Config{
+		Edges: n.edges, Authenticate: n.api.Authenticate, CPU: n.cpu, HasPlainPort: https != nil, Logger: n.cfg.Logger,
 	})
-	metrics.MustRegister(prometheus.CollectorFunc(n.collect)) // this collects once, so every part must be there
 	routes := internalRoutes(metrics, n.ready)
 	routes.HandleFunc("GET /-/served", n.answerServed)
-	n.internal = &http.Server{Handler: routes, ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 5 * time.Minute}
+	n.listen(mux.Serve, routes)
+	metrics.MustRegister(prometheus.CollectorFunc(n.collect)) // this collects once, so every part must be there
 	return nil
 }
 

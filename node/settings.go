@@ -4,23 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/url"
 	"regexp"
 	"time"
 
-	"ringlet/geo"
 	"ringlet/idgen"
-	"ringlet/internal/loglimit"
-	"ringlet/internal/server/listener"
 	"ringlet/internal/service/access"
-	"ringlet/internal/visitor"
 )
 
 const (
-	minCacheSize = 16 << 10
-
 	keepDeleted = 90 * 24 * time.Hour
 	// keepForever stands in for statistics that are never dropped.
 	keepForever = 100 * 365 * 24 * time.Hour
@@ -29,24 +22,16 @@ const (
 // settings is a Config that has been checked and completed.
 type settings struct {
 	Config
-	style        idgen.Style
-	certificates *listener.Certificates
-	proxies      *visitor.Proxies
-	places       *geo.Database
+	style idgen.Style
+	front *front
 	// operators are those of OIDC, as memberships spell them.
 	operators []string
 	// expiredFor is how long an expired link is kept. GoneFor is that for a deleted one.
 	expiredFor time.Duration
 }
 
-func newSettings(cfg Config) (s settings, err error) {
-	s.Config = cfg
-	s.Logger = cmp.Or(s.Logger, slog.New(slog.DiscardHandler))
-	// A line that counts clicks or names a file may be the only record of a loss.
-	s.Logger = slog.New(loglimit.New(s.Logger.Handler(), "clicks", "file"))
-	if s.Now == nil {
-		s.Now = time.Now
-	}
+func newSettings(cfg Config) (s *settings, err error) {
+	s = &settings{Config: cfg}
 	s.expiredFor = s.GoneFor
 	if s.GoneFor == DefaultGoneFor {
 		s.GoneFor = keepDeleted
@@ -55,12 +40,8 @@ func newSettings(cfg Config) (s settings, err error) {
 	switch {
 	case s.DataDir == "" && len(s.Cassandra.Hosts) == 0:
 		return s, errors.New("--data-dir is empty: name the folder for the links")
-	case s.CacheSize < minCacheSize:
-		return s, errors.New("--cache-size must be at least 16KiB, as in 256MiB")
-	case s.DefaultTTL < 0 || s.GoneFor < 0 || s.DrainDelay < 0:
-		return s, errors.New("--default-ttl, --gone-for and --drain-delay must not be negative")
-	case s.MaxConnections < 0:
-		return s, errors.New("--max-connections must not be negative")
+	case s.DefaultTTL < 0 || s.GoneFor < 0 || s.StatsRetention < 0 || s.FailedLoginRate < 0:
+		return s, errors.New("--default-ttl, --gone-for, --stats-retention and --failed-login-rate must not be negative")
 	case s.CDNTTL != 0 && s.CDNTTL < time.Second:
 		return s, errors.New("--cdn-ttl must be at least 1s, or off")
 	}
@@ -74,29 +55,16 @@ func newSettings(cfg Config) (s settings, err error) {
 			return s, fmt.Errorf("%s %w", flag, err)
 		}
 	}
-	if err := cmp.Or(s.checkCluster(), s.CDNPurge.Check(), s.Kafka.Check(), s.checkVisitors(), s.checkPeople(), s.OIDC.check()); err != nil {
+	if err := cmp.Or(s.checkCluster(), s.CDNPurge.Check(), s.Kafka.Check(), s.checkPeople(), s.OIDC.check()); err != nil {
 		return s, err
 	}
 	if len(s.Cassandra.Hosts) == 0 && s.Region == "" {
 		s.Region = "local"
 	}
-	err = s.checkHTTPS()
-	return s, err
-}
-
-func (s *settings) checkVisitors() (err error) {
-	if s.StatsRetention < 0 || s.FailedLoginRate < 0 || s.UnknownCodeRate < 0 {
-		return errors.New("--stats-retention, --failed-login-rate and --unknown-code-rate must not be negative")
+	if s.front, err = newFront(&s.Serving, s.ACME.On); err != nil {
+		return s, err
 	}
-	if s.proxies, err = visitor.NewProxies(s.TrustedProxies, s.Logger); err != nil {
-		return fmt.Errorf("--trusted-proxies: %w", err)
-	}
-	if s.GeoIP != "" {
-		if s.places, err = geo.OpenDatabase(s.GeoIP); err != nil {
-			return fmt.Errorf("--geoip: %w", err)
-		}
-	}
-	return nil
+	return s, s.checkACME()
 }
 
 func (s *settings) checkPeople() error {

@@ -23,7 +23,7 @@ func (o OIDC) check() error {
 
 // newLogin does not call the provider, so a node starts while that is down.
 func (n *Node) newLogin(base *url.URL) (*login.Handler, error) {
-	cfg := login.Config{Sessions: n.sessions, Base: base, CPU: n.cpu, Proxies: n.cfg.proxies, Now: n.cfg.Now, Logger: n.cfg.Logger}
+	cfg := login.Config{Sessions: n.sessions, Base: base, CPU: n.cpu, Proxies: n.front.proxies, Now: n.cfg.Now, Logger: n.cfg.Logger}
 	if n.cfg.OIDC.Issuer == "" {
 		return login.New(cfg), nil
 	}

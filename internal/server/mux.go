@@ -1,4 +1,4 @@
-// Package server sends each public request to company sign-in, the probes, the web app, the API or the redirects.
+// Package server sends each public request to company sign-in, the probes, the edges' calls, the web app, the API or the redirects.
 package server
 
 import (
@@ -8,6 +8,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"ringlet/internal/server/api"
+	"ringlet/internal/server/edgeapi"
 	"ringlet/internal/server/login"
 	"ringlet/internal/server/probe"
 	"ringlet/internal/server/redirect"
@@ -18,6 +19,7 @@ import (
 type Mux struct {
 	Login  *login.Handler
 	Probes *probe.Handler
+	Edges  *edgeapi.Handler
 	Web    *web.Handler
 	API    *api.API
 	Visits *redirect.Handler
@@ -38,6 +40,8 @@ func (m *Mux) Serve(ctx *fasthttp.RequestCtx) {
 		m.Challenge(ctx)
 	case probe.Owns(path):
 		m.Probes.Serve(ctx)
+	case edgeapi.Owns(path):
+		m.Edges.Serve(ctx)
 	case m.HTTPS != nil && !ctx.IsTLS() && (login.Owns(path) || web.Owns(path)):
 		redirect.SendToHTTPS(ctx, m.HTTPS)
 	case login.Owns(path):

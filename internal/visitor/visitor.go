@@ -53,6 +53,8 @@ type Sources struct {
 	CountryHeaders []string
 	Places         *geo.Database
 	Agents         *useragent.Cache
+	// Edge is the server's name if it is an edge.
+	Edge string
 }
 
 // New returns the visitor of a request. It is valid until the request has been answered.
@@ -86,6 +88,9 @@ func (v *Visitor) ClaimedCountry() []byte {
 	}
 	return nil
 }
+
+// Edge returns the name of the edge that the visitor came to, or "".
+func (v *Visitor) Edge() string { return v.sources.Edge }
 
 // Query returns the query as it was sent, without the "?".
 func (v *Visitor) Query() []byte {

@@ -33,7 +33,7 @@ func TestChangesSpreadWithAndWithoutDirectCalls(t *testing.T) {
 	}
 
 	for _, n := range nodes {
-		n.relay.calls.dropping.Store(true)
+		n.relay.calls.Dropping.Store(true)
 	}
 	failed := growth(t, failures, nodes[0])
 	t.Log("with direct calls dropped:")
@@ -98,7 +98,7 @@ func TestAFillCannotUndoADelete(t *testing.T) {
 	pausedFill := func(t *testing.T, meanwhile func(l rig.Link)) bool {
 		l := cachedOnOwner(t)
 		failed := growth(t, failures, asker)
-		caught, release := owner.relay.calls.answers.holdNext()
+		caught, release := owner.relay.calls.Answers.HoldNext("")
 		defer release()
 		visited := make(chan error, 1)
 		go func() {
@@ -137,7 +137,7 @@ func TestAFillCannotUndoADelete(t *testing.T) {
 			l := cachedOnOwner(t)
 			reads := growth(t, storeReads, asker)
 			asked := growth(t, hops, asker)
-			caught, release := owner.relay.calls.requests.holdNext()
+			caught, release := owner.relay.calls.Requests.HoldNext("")
 			defer release()
 			rig.Check(t, asker.Delete(l.Code))
 			held := arrives(caught)

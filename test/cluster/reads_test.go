@@ -154,7 +154,7 @@ func TestALookupIsNeverPassedOn(t *testing.T) {
 	nodes := r.relayedRing("ab")
 	theirs := ringOf(other...)
 	links := slices.DeleteFunc(makeOwned(t, ringOf(nodes...), nodes[1], 40), func(l rig.Link) bool { return theirs.Owner(l.Code) != y.name })
-	nodes[1].relay.calls.divert(strings.TrimPrefix(x.Internal.URL, "http://"))
+	nodes[1].relay.calls.Divert(strings.TrimPrefix(x.Internal.URL, "http://"))
 
 	visit(t, links, nodes[0])
 	if total(t, hops, nodes[0]) == 0 || total(t, storeReads, x) == 0 {

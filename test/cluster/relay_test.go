@@ -3,12 +3,10 @@ package cluster
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net"
 	"net/netip"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -20,7 +18,7 @@ import (
 type relay struct {
 	inner, outer          netip.Addr
 	gossipPort, callsPort uint16
-	gossip, calls         *pipe
+	gossip, calls         *rig.Pipe
 	// deafTo has the addresses whose gossip packets are dropped.
 	deafTo sync.Map
 }
@@ -43,8 +41,8 @@ func newRelay(t *testing.T) *relay {
 		_ = packets.Close()
 		running.Wait()
 	})
-	r.gossip = newPipe(t, address(r.outer, r.gossipPort), address(r.inner, r.gossipPort))
-	r.calls = newPipe(t, address(r.outer, r.callsPort), address(r.inner, r.callsPort))
+	r.gossip = rig.NewPipe(t, address(r.outer, r.gossipPort), address(r.inner, r.gossipPort))
+	r.calls = rig.NewPipe(t, address(r.outer, r.callsPort), address(r.inner, r.callsPort))
 	return r
 }
 
@@ -73,112 +71,17 @@ func partition(left, right []*node) (heal func()) {
 		for _, r := range right {
 			l.relay.deafTo.Store(r.relay.inner, true)
 			r.relay.deafTo.Store(l.relay.inner, true)
-			l.relay.gossip.dropping.Store(true)
-			r.relay.gossip.dropping.Store(true)
+			l.relay.gossip.Dropping.Store(true)
+			r.relay.gossip.Dropping.Store(true)
 		}
 	}
 	return func() {
 		for _, side := range [][]*node{left, right} {
 			for _, n := range side {
 				n.relay.deafTo.Clear()
-				n.relay.gossip.dropping.Store(false)
+				n.relay.gossip.Dropping.Store(false)
 			}
 		}
-	}
-}
-
-// pipe forwards TCP connections.
-type pipe struct {
-	target atomic.Pointer[string]
-	// callees has the open connections to the target.
-	callees sync.Map
-	// dropping swallows what is sent, as a firewall does.
-	dropping          atomic.Bool
-	requests, answers gate
-}
-
-func newPipe(t *testing.T, from, to string) *pipe {
-	t.Helper()
-	port, err := net.Listen("tcp", from)
-	rig.Check(t, err)
-	p := &pipe{}
-	p.target.Store(&to)
-	// Connections end with the nodes, which are cleaned up first.
-	var running sync.WaitGroup
-	running.Go(func() {
-		for {
-			caller, err := port.Accept()
-			if err != nil {
-				return
-			}
-			callee, err := net.Dial("tcp", *p.target.Load())
-			if err != nil {
-				_ = caller.Close()
-				continue
-			}
-			p.callees.Store(callee, true)
-			running.Go(func() { p.forward(callee, caller, &p.requests) })
-			running.Go(func() {
-				defer p.callees.Delete(callee)
-				p.forward(caller, callee, &p.answers)
-			})
-		}
-	})
-	t.Cleanup(func() {
-		_ = port.Close()
-		running.Wait()
-	})
-	return p
-}
-
-// divert ends the open connections, and sends new ones elsewhere.
-func (p *pipe) divert(to string) {
-	p.target.Store(&to)
-	for callee := range p.callees.Range {
-		_ = callee.(net.Conn).Close()
-	}
-}
-
-func (p *pipe) forward(to io.WriteCloser, from io.Reader, through *gate) {
-	defer to.Close()
-	for chunk := make([]byte, 32<<10); ; {
-		size, err := from.Read(chunk)
-		if err != nil {
-			return
-		}
-		through.pass(chunk[:size])
-		if p.dropping.Load() {
-			continue
-		}
-		if _, err := to.Write(chunk[:size]); err != nil {
-			return
-		}
-	}
-}
-
-// gate can hold back one message, while those on other connections pass.
-type gate struct{ next atomic.Pointer[hold] }
-
-type hold struct{ caught, released chan struct{} }
-
-// holdNext holds the next message that does not open a TLS handshake.
-func (g *gate) holdNext() (caught <-chan struct{}, release func()) {
-	h := &hold{make(chan struct{}), make(chan struct{})}
-	g.next.Store(h)
-	return h.caught, sync.OnceFunc(func() {
-		g.next.Store(nil)
-		close(h.released)
-	})
-}
-
-func (g *gate) pass(chunk []byte) {
-	const tlsHandshake = 0x16
-	if chunk[0] == tlsHandshake {
-		return
-	}
-	if h := g.next.Swap(nil); h != nil {
-		close(h.caught)
-		<-h.released
 	}
 }
 

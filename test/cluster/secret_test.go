@@ -91,7 +91,7 @@ func TestCallsNeedTheSecretAtBothEnds(t *testing.T) {
 		}
 	}
 
-	owner.relay.calls.divert(stranger.Listener.Addr().String())
+	owner.relay.calls.Divert(stranger.Listener.Addr().String())
 	visit(t, links[1:], asker)
 	if heard.Load() != 0 || total(t, failures, asker) == 0 {
 		t.Errorf("a stranger at the owner's address got %d calls, want them to fail", heard.Load())

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -38,6 +39,8 @@ type Node struct {
 	Dial Dialer
 	// TLS is how Client reaches a node whose Flags give it a certificate.
 	TLS *tls.Config
+	// Subcommand takes the place of serve.
+	Subcommand string
 	// Skew shifts the clock if Binary is the [Skewed] program.
 	Skew time.Duration
 
@@ -93,7 +96,7 @@ func (n *Node) Spawn() error {
 	if n.Process != nil && !n.Exited() {
 		return errors.New("the node is still running")
 	}
-	args := []string{"serve", "--listen", "127.0.0.1:0", "--internal-listen", "127.0.0.1:0", "--log-format", "json"}
+	args := []string{cmp.Or(n.Subcommand, "serve"), "--listen", "127.0.0.1:0", "--internal-listen", "127.0.0.1:0", "--log-format", "json"}
 	if n.DataDir != "" {
 		args = append(args, "--data-dir", n.DataDir)
 	}

@@ -48,7 +48,7 @@ all other keys, the domains and the blocklist. Ask for one with --operator.`,
 	}
 	f := cmd.Flags()
 	f.Var(flags.Text(&request.Name), "name", "the key's `NAME`, in place of the argument")
-	f.Var(flags.List(&request.Scopes), "scopes", "`LIST` of what the key may do: read, write, admin (default read,write)")
+	f.Var(flags.List(&request.Scopes), "scopes", "`LIST` of what the key may do: read, write, admin, or edge alone (default read,write)")
 	flags.Complete(cmd, "scopes", append(scopes(), "read,write"))
 	f.Var(flags.Text(&request.Workspace), "workspace", "the key's `WORKSPACE`, if not that of your own key")
 	f.BoolVar(&operator, "operator", false, "make an operator, which controls the whole server")
@@ -102,7 +102,7 @@ all other keys, the domains and the blocklist. Ask for one with --operator.`,
 	})
 }
 
-func scopes() []string { return []string{"read", "write", "admin"} }
+func scopes() []string { return []string{"read", "write", "admin", "edge"} }
 
 // chooseScopes checks the value of --scopes, or supplies it if it is nil.
 func chooseScopes(given []string, operator bool) ([]string, error) {
@@ -117,7 +117,7 @@ func chooseScopes(given []string, operator bool) ([]string, error) {
 	for i, scope := range given {
 		given[i] = strings.ToLower(scope)
 		if !slices.Contains(scopes(), given[i]) {
-			return nil, flags.Usagef("unknown scope %q in --scopes; use read, write or admin", scope)
+			return nil, flags.Usagef("unknown scope %q in --scopes; use read, write, admin or edge", scope)
 		}
 	}
 	return given, nil

@@ -11,26 +11,17 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"ringlet/internal/cli/console"
 	"ringlet/internal/cli/flags"
-	"ringlet/internal/link"
 	"ringlet/internal/outbound/acme"
 	"ringlet/internal/outbound/cdn"
 	"ringlet/internal/outbound/oidc"
 	"ringlet/node"
 )
 
-func addNodeFlags(cmd *cobra.Command, cfg *node.Config, keyPairs *keyPairFlags) {
+func addNodeFlags(cmd *cobra.Command, cfg *node.Config) {
 	f := cmd.Flags()
-	f.StringVar(&cfg.Listen, "listen", cfg.Listen, "public `ADDRESS`, for redirects and the API")
-	f.StringVar(&cfg.InternalListen, "internal-listen", cfg.InternalListen,
-		"`ADDRESS` of /metrics, pprof and calls between nodes; never expose it")
-	f.Var(flags.Number(&cfg.MaxConnections, 1, 10_000_000), "max-connections",
-		"`NUMBER` of public connections, beyond which idle ones are closed and new ones wait")
 	f.StringVar(&cfg.BaseURL, "base-url", "", "`URL` that short URLs start with, if not the public address")
-	keyPairs.addFlags(f)
 	addACMEFlags(f, &cfg.ACME)
-	f.StringVar(&cfg.HTTPListen, "http-listen", "", "beside HTTPS, serve short links over plain HTTP on this `ADDRESS`, such as :80")
 
 	f.StringVar(&cfg.DataDir, "data-dir", cfg.DataDir, "`FOLDER` that holds the links or, with --cassandra, only clicks that wait for it")
 	_ = cmd.MarkFlagDirname("data-dir") // fails only for a missing flag
@@ -47,16 +38,11 @@ func addNodeFlags(cmd *cobra.Command, cfg *node.Config, keyPairs *keyPairFlags) 
 	flags.Secret(f, &cfg.ClusterSecretAlso, "cluster-secret-also", "another `SECRET` to accept, during a rotation")
 	flags.Secret(f, &cfg.AdminKey, "admin-key", "replace the admin key with this `KEY` of 16 characters or more")
 
-	f.Var(flags.Parsed(&cfg.CacheSize, console.FormatSize(cfg.CacheSize), parseSize), "cache-size",
-		"`SIZE` of the link cache, such as 64MB or 1GiB")
 	f.Var(flags.DurationOr(&cfg.DefaultTTL, flags.Never), "default-ttl", "`DURATION` of a link made without an expiry, such as 12h or 30d")
 	f.Var(flags.DurationOr(&cfg.GoneFor, "0"), "gone-for",
 		"`DURATION` for which an ended link answers 410 and holds its alias; by default 90d if deleted, and --stats-retention if expired")
 	flags.Choice(cmd, &cfg.CodeStyle, "code-style", "`STYLE` of generated codes, 9 or 7 characters long", flags.CodeStyles()...)
 	f.Var(flags.List(&cfg.Schemes), "schemes", "allow only this `LIST` of destination schemes, such as https,mailto")
-	f.Var(flags.DurationOr(&cfg.DrainDelay, "0"), "drain-delay",
-		"`DURATION` for which a stopping server fails readiness but still serves")
-	f.Lookup("drain-delay").DefValue = link.FormatDuration(cfg.DrainDelay) // pflag does not show a default of "0"
 	addBackupFlags(cmd, cfg)
 	addPeopleFlags(f, cfg)
 	addCDNFlags(f, cfg)
@@ -111,17 +97,10 @@ func addCDNFlags(f *pflag.FlagSet, cfg *node.Config) {
 }
 
 func addVisitorFlags(f *pflag.FlagSet, cfg *node.Config) {
-	f.Var(flags.List(&cfg.TrustedProxies), "trusted-proxies",
-		"believe X-Forwarded-For and --country-header from this `LIST` of networks, or from none")
-	f.Var(flags.List(&cfg.CountryHeaders), "country-header",
-		"`LIST` of headers in which a trusted CDN names the visitor's country")
-	f.StringVar(&cfg.GeoIP, "geoip", "", "look for visitors' countries in this .mmdb `FILE` before the built-in database")
 	f.Var(flags.DurationOr(&cfg.StatsRetention, "forever"), "stats-retention",
 		"`DURATION` for which series and breakdowns of clicks are kept, or forever")
 	f.Var(flags.Number(&cfg.FailedLoginRate, 0, 1_000_000), "failed-login-rate",
 		"`NUMBER` of wrong keys that one address may try in a minute; 0 is no limit")
-	f.Var(flags.Number(&cfg.UnknownCodeRate, 0, 100_000_000), "unknown-code-rate",
-		"`NUMBER` of unknown codes that one address may open in a minute; 0 is no limit")
 
 	stream := &cfg.Kafka
 	f.Var(flags.List(&stream.Brokers), "clicks-kafka", "stream each click to these Kafka `BROKERS`, separated by commas")

@@ -1,11 +1,9 @@
-// Package servecmd has the commands that run a server or prepare its store: serve, geodns, migrate and restore.
+// Package servecmd has the commands that run a server or prepare its store: serve, edge, geodns, migrate and restore.
 package servecmd
 
 import (
 	"context"
 	"errors"
-	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,8 +17,7 @@ import (
 func Serve(env console.Env) *cobra.Command {
 	cfg := node.DefaultConfig()
 	cfg.DataDir, _ = home.For(env).Data()
-	var log logOptions
-	var keyPairs keyPairFlags
+	var serving servingFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -37,36 +34,27 @@ Ctrl-C or SIGTERM stops it gracefully; a second one stops it at once.`,
   ringlet serve --cassandra 127.0.1.1 --region us`,
 		Args:              flags.Takes(),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if cfg.MoreTLS, err = keyPairs.pairs(); err != nil {
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := serving.apply(env, &cfg.Serving); err != nil {
 				return err
 			}
-			return serve(cmd.Context(), env, cfg, log)
+			return serve(cmd.Context(), env, cfg, serving.log)
 		},
 	}
-	addNodeFlags(cmd, &cfg, &keyPairs)
-	log.addFlags(cmd)
+	addNodeFlags(cmd, &cfg)
+	serving.add(cmd, &cfg.Serving)
 	return cmd
 }
 
 func serve(ctx context.Context, env console.Env, cfg node.Config, log logOptions) error {
-	if len(cfg.TrustedProxies) == 1 && strings.EqualFold(cfg.TrustedProxies[0], "none") {
-		cfg.TrustedProxies = nil
-	}
 	if cfg.DataDir == "" && len(cfg.Cassandra.Hosts) == 0 {
 		if _, err := home.For(env).Data(); err != nil {
 			return flags.Usagef("there is no default data folder, as %w; give --data-dir", err)
 		}
 		return flags.Usagef("--data-dir is empty; name a folder, or leave it out")
 	}
-	if env.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // most of the heap is caches, which would otherwise cost twice their size
-	}
 	first := &firstStart{env: env, asJSON: log.format == "json", dataDir: cfg.DataDir}
 	cfg.NewAdminKey = first.newAdminKey
-	cfg.Logger = log.logger(env.Stderr)
-	cfg.Version = env.Version
-	cfg.Now = env.Now
 
 	n, err := node.New(ctx, cfg)
 	if errors.Is(err, context.Canceled) {

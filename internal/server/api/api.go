@@ -172,7 +172,7 @@ func (a *API) Serve(req *fasthttp.RequestCtx) {
 	}
 	switch {
 	case err != nil:
-		writeError(req, err)
+		WriteError(req, err)
 	case len(allowed) > 0:
 		req.Response.Header.Set("Allow", strings.Join(allowed, ", "))
 		writeProblem(req, http.StatusMethodNotAllowed, "this route answers "+strings.Join(allowed, ", "))
@@ -204,7 +204,7 @@ func (a *API) call(req *fasthttp.RequestCtx, route *route, path string) {
 		a.cfg.Observe(route.op.OperationID, req.Response.StatusCode(), time.Since(began))
 	}()
 	if err := a.run(req, route, path); err != nil {
-		writeError(req, err)
+		WriteError(req, err)
 	}
 }
 

@@ -20,7 +20,7 @@ var errNoKey = errors.New("no key")
 
 // identify returns whom a request's Authorization stands for or, without that, its cookie.
 func (a *API) identify(req *fasthttp.RequestCtx) (*access.Principal, error) {
-	if secret, given := bearerKey(req); given {
+	if secret, given := BearerKey(req); given {
 		key, err := a.cfg.Guard.Authenticate(secret)
 		if err != nil {
 			return nil, a.refuseKey(req, err)
@@ -34,9 +34,19 @@ func (a *API) identify(req *fasthttp.RequestCtx) (*access.Principal, error) {
 	return session.Who, checkSameOrigin(req)
 }
 
-func bearerKey(req *fasthttp.RequestCtx) (secret string, given bool) {
+// BearerKey returns the key in a request's Authorization.
+func BearerKey(req *fasthttp.RequestCtx) (secret string, given bool) {
 	scheme, secret, _ := strings.Cut(string(req.Request.Header.Peek("Authorization")), " ")
 	return strings.TrimSpace(secret), strings.EqualFold(scheme, "Bearer") && secret != ""
+}
+
+// Authenticate returns whom a key stands for, to a handler outside the API. [WriteError] has the answer to its error.
+func (a *API) Authenticate(req *fasthttp.RequestCtx, secret string) (*access.Principal, error) {
+	key, err := a.cfg.Guard.Authenticate(secret)
+	if err != nil {
+		return nil, a.refuseKey(req, err)
+	}
+	return a.cfg.Guard.Enter(context.Background(), &key.Principal, "")
 }
 
 // authorize returns who makes a call that needs a scope, in the workspace that it names, or nil if it needs none.
@@ -45,7 +55,7 @@ func (a *API) authorize(req *fasthttp.RequestCtx, op *huma.Operation) (caller *a
 	if needs == public {
 		return caller, nil
 	}
-	if secret, _ := bearerKey(req); op.Metadata[moveTokenData] != nil && move.IsToken(secret) {
+	if secret, _ := BearerKey(req); op.Metadata[moveTokenData] != nil && move.IsToken(secret) {
 		return a.cfg.Move.Authenticate(secret)
 	}
 	who, err := a.identify(req)

@@ -24,7 +24,7 @@ func (a *API) registerBackup() {
 func (a *API) backup(ctx context.Context, caller *access.Principal, _ *none) (*downloadOutput, error) {
 	req := callOf(ctx).req
 	// A link, such as one in a short link's destination, must not make a signed-in browser save the server's secrets.
-	if _, byKey := bearerKey(req); !byKey && checkOwnScript(req) != nil {
+	if _, byKey := BearerKey(req); !byKey && checkOwnScript(req) != nil {
 		return nil, link.Errorf(link.ErrForbidden,
 			`a backup is not sent to a browser that follows a link; run "ringlet backup", or send Authorization: Bearer KEY`)
 	}

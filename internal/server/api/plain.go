@@ -17,7 +17,7 @@ func (a *API) needsHTTPS(req *fasthttp.RequestCtx, route *route) bool {
 func (a *API) refusePlain(req *fasthttp.RequestCtx, route *route) {
 	detail := "the API does not answer over plain HTTP, so nothing was done; use " + a.cfg.HTTPS.String()
 	signsIn := route != nil && route.op.OperationID == signInOperation
-	if _, hasKey := bearerKey(req); hasKey || signsIn {
+	if _, hasKey := BearerKey(req); hasKey || signsIn {
 		detail += ", and replace this key, which has crossed the network unencrypted"
 	}
 	writeProblem(req, http.StatusForbidden, detail)

@@ -66,9 +66,11 @@ func (p *problem) write(ctx *fasthttp.RequestCtx) {
 	_ = json.MarshalWrite(ctx, p, jsontext.AllowInvalidUTF8(true)) // writes to memory
 }
 
-func writeError(ctx *fasthttp.RequestCtx, err error) {
-	p, _ := problemOf(err)
+// WriteError answers an error, and reports whether its cause belongs in the log.
+func WriteError(ctx *fasthttp.RequestCtx, err error) (internal bool) {
+	p, internal := problemOf(err)
 	p.write(ctx)
+	return internal
 }
 
 // problemOf returns the answer to an error, and whether the error was the

@@ -34,7 +34,7 @@ func (h *Handler) FollowGuarded(ctx *fasthttp.RequestCtx, code string) bool {
 		v := visitor.New(ctx, &h.cfg.Sources)
 		found, err := h.finder.find(ctx, link.Key{Domain: h.cfg.Domains.ForHost(ctx.Host()).ID, Code: code}, &v)
 		if err != nil {
-			h.fail(ctx, err)
+			h.Fail(ctx, err)
 			return true
 		}
 		if found.entry == nil || !guarded(found.entry) {
@@ -49,7 +49,7 @@ func (h *Handler) FollowGuarded(ctx *fasthttp.RequestCtx, code string) bool {
 // decision up to date, and reports false if it has answered the visitor instead.
 func (h *Handler) passGuards(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visitor, d *link.Decision) bool {
 	if err := h.learnClicksUsed(ctx, found, v, d); err != nil {
-		h.fail(ctx, err)
+		h.Fail(ctx, err)
 		return false
 	}
 	if d.Outcome == link.NeedsPassword && h.onPlainPort(ctx) {
@@ -64,7 +64,7 @@ func (h *Handler) passGuards(ctx *fasthttp.RequestCtx, found *match, v *visitor.
 	}
 	if d.Outcome == link.NeedsClick && asksIn(ctx, found, v) {
 		if err := h.takeClick(ctx, found.entry, v, d); err != nil {
-			h.fail(ctx, err)
+			h.Fail(ctx, err)
 			return false
 		}
 	}
@@ -136,11 +136,11 @@ func (h *Handler) checkPassword(ctx *fasthttp.RequestCtx, found *match, v *visit
 	verdict, wait, err := h.cfg.Passwords.Check(context.Background(), &guess)
 	switch {
 	case err != nil:
-		h.fail(ctx, err)
+		h.Fail(ctx, err)
 	case verdict != passwords.Right:
 		h.refuseGuess(ctx, verdict, wait)
 	case listener.ClientLeft(ctx):
-		h.fail(ctx, errClientLeft)
+		h.Fail(ctx, errClientLeft)
 	default:
 		// The guess may have waited for seconds, in which the link may have been turned off or given another password.
 		if current := h.cfg.Resolver.Peek(guess.Link.Key); current != nil {

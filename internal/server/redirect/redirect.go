@@ -31,14 +31,32 @@ type Mends interface {
 	MendedTarget(r link.Record, mark int64) (target link.Target, changed bool)
 }
 
+// Domains finds the domain of a request. See [domains.Hosts.ForHost].
+type Domains interface {
+	ForHost(host []byte) *domains.Domain
+}
+
+// Origin answers the visits that an edge cannot.
+type Origin interface {
+	// Mending reports whether a mend covers a link. It allocates nothing.
+	Mending(label *link.Label, mark int64) bool
+	// PassVisit has the origin answer a request.
+	PassVisit(ctx *fasthttp.RequestCtx)
+}
+
+// ErrAskOrigin is from an edge's store, for a link that only the origin can judge.
+var ErrAskOrigin = errors.New("only the origin can answer")
+
 // Config holds a handler's collaborators and settings.
 type Config struct {
-	Resolver  *resolve.Resolver
-	Domains   *domains.Set
-	Clicks    *clicks.Counter
+	Resolver *resolve.Resolver
+	Domains  Domains
+	Clicks   *clicks.Counter
+	// A node has these three. An edge has an Origin in their place.
 	Mends     Mends
 	Limits    Limits
 	Passwords *passwords.Checker
+	Origin    Origin
 	// CPU admits the visits that the cache cannot answer.
 	CPU     *admission.CPU
 	Sources visitor.Sources
@@ -127,14 +145,24 @@ func (h *Handler) Follow(ctx *fasthttp.RequestCtx, code string) {
 	v := visitor.New(ctx, &h.cfg.Sources)
 	found, err := h.finder.find(ctx, link.Key{Domain: domain.ID, Code: code}, &v)
 	switch {
+	case h.cfg.Origin != nil && h.needsOrigin(found.entry, err):
+		h.cfg.Origin.PassVisit(ctx)
 	case err != nil:
-		h.fail(ctx, err)
+		h.Fail(ctx, err)
 	case found.entry == nil:
 		h.unknown.Add(1)
 		h.writeUnknown(ctx, domain)
 	default:
 		h.answer(ctx, &found, &v)
 	}
+}
+
+// needsOrigin reports whether the outcome of a lookup leaves a visit to an edge's origin.
+func (h *Handler) needsOrigin(entry *resolve.Entry, err error) bool {
+	if entry == nil || err != nil {
+		return errors.Is(err, ErrAskOrigin)
+	}
+	return guarded(entry) || h.cfg.Origin.Mending(&entry.Label, entry.MendMark)
 }
 
 // answer writes the decision about a link that exists.
@@ -177,7 +205,7 @@ func (h *Handler) answer(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visi
 func (h *Handler) decide(entry *resolve.Entry, v *visitor.Visitor, clicksUsed int64) link.Decision {
 	env := h.cfg.Env
 	env.ClicksUsed = clicksUsed
-	if !h.cfg.Mends.MayMend(&entry.Label, entry.MendMark) {
+	if h.cfg.Mends == nil || !h.cfg.Mends.MayMend(&entry.Label, entry.MendMark) {
 		env.Blocks = func(location string) bool { return h.cfg.Resolver.Blocks(entry, location) }
 		return link.Decide(&entry.Target, v, &env)
 	}
@@ -195,7 +223,7 @@ func (h *Handler) countClick(ctx *fasthttp.RequestCtx, entry *resolve.Entry, v *
 	visit := clicks.Visit{
 		Link: &entry.Label, Destination: destination, Settings: entry.Target.Settings,
 		Agent: v.Agent(), Referrer: v.Referrer(), Client: v.Address(), Country: v.ClaimedCountry(),
-		Automatic: v.Automatic(), Person: v.Passed.Form,
+		Automatic: v.Automatic(), Person: v.Passed.Form, Edge: v.Edge(),
 	}
 	h.cfg.Clicks.Count(&visit, listener.ConnID(ctx))
 }
@@ -216,7 +244,8 @@ func (h *Handler) refuseMethod(ctx *fasthttp.RequestCtx) {
 	wrongMethodPage.write(ctx)
 }
 
-func (h *Handler) fail(ctx *fasthttp.RequestCtx, err error) {
+// Fail answers a visit that cannot be served now.
+func (h *Handler) Fail(ctx *fasthttp.RequestCtx, err error) {
 	retryAfter(ctx, 2*time.Second)
 	if errors.Is(err, errFlood) {
 		h.limited.Add(1)

@@ -312,7 +312,7 @@ export interface components {
       name: string;
       operator?: boolean | null;
       ratePerMinute?: number;
-      scopes: ("read" | "write" | "admin")[];
+      scopes: ("read" | "write" | "admin" | "edge")[];
       ttl?: string | null;
       workspace?: string;
     };

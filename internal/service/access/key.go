@@ -48,9 +48,12 @@ func (k Key) with(l limits) *Key {
 	return &k
 }
 
-func (l limits) check() error {
-	if l.RatePerMinute < 0 || l.MonthlyQuota < 0 {
+func (k *Key) checkLimits() error {
+	switch {
+	case k.RatePerMinute < 0 || k.MonthlyQuota < 0:
 		return link.Invalidf("ratePerMinute and monthlyQuota must not be negative; leave one out for no limit")
+	case k.Has(Edge) && (k.RatePerMinute > 0 || k.MonthlyQuota > 0):
+		return link.Invalidf("ratePerMinute and monthlyQuota do not apply to an edge's key; leave them out")
 	}
 	return nil
 }
@@ -61,11 +64,13 @@ func (k *Key) check() error {
 		return link.Invalidf("name: is empty; say who or what the key is for")
 	case len(k.Name) > maxNameBytes || strings.ContainsFunc(k.Name, unicode.IsControl):
 		return link.Invalidf("name: must be one line of at most %d bytes", maxNameBytes)
+	case k.Has(Edge) && k.Workspace != DefaultWorkspace:
+		return link.Invalidf("workspace: an edge serves all workspaces; leave it out")
 	}
 	if err := checkWorkspaceName(k.Workspace); err != nil {
 		return err
 	}
-	return k.limits().check()
+	return k.checkLimits()
 }
 
 // checkOperator refuses a key that gives more, or less, than its maker means to.

@@ -33,6 +33,9 @@ func (g *Guard) Create(ctx context.Context, caller *Principal, holder Principal,
 	}
 	key := &Key{Principal: holder, CreatedAt: g.now(), CreatedBy: caller.Actor()}
 	key.Name = strings.TrimSpace(key.Name)
+	if key.Has(Edge) {
+		key.Workspace = cmp.Or(key.Workspace, DefaultWorkspace)
+	}
 	key.Workspace = cmp.Or(key.Workspace, caller.Workspace)
 	if err := g.checkNew(ctx, caller, key, operator); err != nil {
 		return nil, "", err
@@ -53,6 +56,9 @@ func (g *Guard) Create(ctx context.Context, caller *Principal, holder Principal,
 func (g *Guard) checkNew(ctx context.Context, caller *Principal, key *Key, operator *bool) error {
 	if err := key.check(); err != nil {
 		return err
+	}
+	if key.Has(Edge) && !caller.Has(Operator) {
+		return link.Errorf(link.ErrForbidden, "scopes: an edge serves all workspaces, so only an operator may make its key")
 	}
 	if !caller.manages(key.Workspace) {
 		return link.Errorf(link.ErrForbidden,
@@ -147,7 +153,7 @@ func (g *Guard) Edit(ctx context.Context, caller *Principal, id string, edit Key
 	if slices.Contains(fields, "expiresAt") {
 		granted = edited.ExpiresAt
 	}
-	if err := cmp.Or(edited.check(), caller.checkMayGrant(granted)); err != nil {
+	if err := cmp.Or(key.with(edited).checkLimits(), caller.checkMayGrant(granted)); err != nil {
 		return nil, err
 	}
 	key = g.withLastUse(ctx, key.with(edited))[0]

@@ -61,6 +61,8 @@ func (p *Principal) ServerEvent(action wire.Action, target string) wire.Event {
 // Allowed returns the principal's scopes, with those that they imply.
 func (p *Principal) Allowed() Scope {
 	switch {
+	case p.Scopes&Edge != 0:
+		return Edge
 	case p.Scopes&Admin == 0:
 		return p.Scopes | SignedIn
 	case p.Workspace == DefaultWorkspace:
@@ -79,6 +81,10 @@ func (p *Principal) Require(scopes Scope) error {
 		return nil
 	case p.IsPerson():
 		return p.refusePerson(scopes)
+	case p.Has(Edge):
+		return link.Errorf(link.ErrForbidden, `this key is an edge's, and works only for "ringlet edge"; use another`)
+	case scopes == Edge:
+		return link.Errorf(link.ErrForbidden, `an edge needs a key with the scope edge; an operator makes one with "ringlet key create"`)
 	case scopes != Operator:
 		return link.Errorf(link.ErrForbidden, "this key lacks the scope %s; use one that has it", strings.Join(scopes.Names(), " or "))
 	case p.Has(Admin):

@@ -21,24 +21,30 @@ const (
 	SignedIn
 	// LoadClicks is what the old server of a move has on the new one. No key has it.
 	LoadClicks
+	// Edge is what an edge has on its origin. A key that has it has no other, not even SignedIn, and none implies it.
+	Edge
 
 	// AnyScope asks only for access to a workspace.
 	AnyScope = Read | Write | Admin
 )
 
-func scopeNames() []string { return []string{"read", "write", "admin"} }
+// scopeNames has the name of each scope that a key may have, at its bit.
+func scopeNames() []string { return []string{"read", "write", "admin", 6: "edge"} }
 
 // ParseScopes reads one or more names of scopes.
 func ParseScopes(names []string) (scope Scope, err error) {
 	for _, name := range names {
 		bit := slices.Index(scopeNames(), name)
-		if bit < 0 {
-			return 0, link.Invalidf("scopes: %.40q is not one of read, write and admin", name)
+		if bit < 0 || name == "" {
+			return 0, link.Invalidf("scopes: %.40q is not one of read, write, admin and edge", name)
 		}
 		scope |= 1 << bit
 	}
 	if scope == 0 {
 		return 0, link.Invalidf("scopes: is empty; give one or more of read, write and admin")
+	}
+	if scope&Edge != 0 && scope != Edge {
+		return 0, link.Invalidf("scopes: edge cannot be combined with another; make a key for each")
 	}
 	return scope, nil
 }
@@ -47,7 +53,7 @@ func ParseScopes(names []string) (scope Scope, err error) {
 func (s Scope) Names() []string {
 	var names []string
 	for bit, name := range scopeNames() {
-		if s&(1<<bit) != 0 {
+		if s&(1<<bit) != 0 && name != "" {
 			names = append(names, name)
 		}
 	}

@@ -68,7 +68,7 @@ func OpenSessions(ctx context.Context, guard *Guard, signInSecret string) (s *Se
 // the key can sign in while the store is down.
 func (s *Sessions) Prepare(ctx context.Context, secret string) error {
 	key, err := s.guard.Authenticate(secret)
-	if err != nil {
+	if err != nil || !key.Has(SignedIn) {
 		return err
 	}
 	_, err = s.publishSigner(ctx, key, secret)
@@ -78,6 +78,9 @@ func (s *Sessions) Prepare(ctx context.Context, secret string) error {
 // Begin returns a token: the key's ID, the session's end and name, and a signature.
 // The caller has authenticated secret as key.
 func (s *Sessions) Begin(ctx context.Context, key *Key, secret string) (string, error) {
+	if err := key.Require(SignedIn); err != nil {
+		return "", err
+	}
 	wrote, err := s.publishSigner(ctx, key, secret)
 	if err != nil {
 		return "", err

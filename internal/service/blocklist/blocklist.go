@@ -63,13 +63,18 @@ func (l *List) Generation() uint32 { return l.generation.Load() }
 func (l *List) Changed() <-chan struct{} { return l.changed }
 
 // Blocks reports whether a cleaned destination is on a blocked host.
-func (l *List) Blocks(url string) bool {
-	blocks := l.table.All()
+func (l *List) Blocks(url string) bool { return Covers(l.table.All(), url) }
+
+// Hosts returns the blocked hosts, in order.
+func (l *List) Hosts() []string { return slices.Sorted(maps.Keys(l.table.All())) }
+
+// Covers reports whether a cleaned destination is on one of some hosts, or below it.
+func Covers[T any](blocks map[string]T, url string) bool {
 	if len(blocks) == 0 {
 		return false
 	}
 	for host := destination.Host(url); host != ""; _, host, _ = strings.Cut(host, ".") {
-		if blocks[host] != nil {
+		if _, blocked := blocks[host]; blocked {
 			return true
 		}
 	}

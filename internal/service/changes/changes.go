@@ -1,4 +1,4 @@
-// Package changes tells every cache of a change to a link: this node's, its peers' and the CDN's.
+// Package changes tells every cache of a change to a link: this node's, its peers', its edges' and the CDN's.
 package changes
 
 import (
@@ -7,6 +7,7 @@ import (
 
 	"ringlet/internal/link"
 	"ringlet/internal/service/blocklist"
+	"ringlet/internal/service/changes/tail"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/links"
 	"ringlet/internal/service/resolve"
@@ -39,8 +40,8 @@ type Publisher struct {
 	// CDN is nil if there is none to purge. CDNTTL is for links that have none of their own.
 	CDN    CDN
 	CDNTTL time.Duration
-	// HasLog says that the store has a change log, which is passed to [Publisher.Logged].
-	HasLog bool
+	// Own is where edges find the changes if the store has no change log. Otherwise it is nil, and that is passed to [Publisher.Logged].
+	Own *tail.Log
 }
 
 // Committed is told of this node's own writes.
@@ -52,14 +53,20 @@ func (p *Publisher) Committed(record *link.Record) {
 	}
 	p.Peers.Announce(record)
 	p.purge(record, 0)
-	if !p.HasLog {
+	if p.Own != nil {
+		p.Own.Append(tail.Change{Key: record.Key, Revision: record.Revision})
 		// No log will prompt the second purge, for an answer that was on its way.
 		p.purge(record, purgeAgainAfter)
 	}
 }
 
 // Uncertain follows a write that may or may not have happened.
-func (p *Publisher) Uncertain(key link.Key) { p.Cache.Forget(key) }
+func (p *Publisher) Uncertain(key link.Key) {
+	p.Cache.Forget(key)
+	if p.Own != nil {
+		p.Own.Append(tail.Change{Key: key})
+	}
+}
 
 // Logged is told of every node's writes. In each region the link's owner and heir purge the CDN, which may be that region's own.
 func (p *Publisher) Logged(record *link.Record) {

@@ -1,6 +1,7 @@
 package clicks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -220,7 +221,7 @@ func (c *Counter) stream(v *visit, t traits) {
 	c.event = Event{
 		ID: strconv.FormatInt(c.source, 16) + "-" + strconv.FormatInt(c.events, 10), Time: time.UnixMilli(v.millis).UTC(),
 		Workspace: v.link.Workspace, Domain: c.cfg.DomainName(v.link.Key.Domain), Code: v.link.Key.Code,
-		Ref: v.link.Ref, Tags: v.link.Tags, Region: c.cfg.Region, Bot: t.bot,
+		Ref: v.link.Ref, Tags: v.link.Tags, Region: cmp.Or(v.edge, c.cfg.Region), Bot: t.bot,
 		Country: value(t.country), Device: value(t.device), Browser: value(t.browser), Referrer: value(t.referrer),
 		System: value(t.system), Destination: v.destination,
 	}

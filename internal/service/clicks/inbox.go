@@ -33,6 +33,8 @@ type Visit struct {
 	Automatic bool
 	// Person marks a visitor who has pressed a button or given a password, and so is no bot whatever the Agent.
 	Person bool
+	// Edge names the edge that the visitor came to, if any. Statistics show it in the place of the region.
+	Edge string
 }
 
 // inbox collects visits, with no lookup, and no allocation once it has grown.
@@ -50,7 +52,7 @@ type visitBuffer struct {
 
 type visit struct {
 	link                *link.Label
-	destination         string
+	destination, edge   string
 	settings            *link.TargetSettings
 	millis              int64
 	client              netip.Addr
@@ -64,7 +66,7 @@ func (in *inbox) put(v *Visit, millis int64) int {
 	agent := v.Agent[:min(len(v.Agent), maxAgentBytes)]
 	host := authority(v.Referrer)
 	kept := visit{
-		link: v.Link, destination: v.Destination, settings: v.Settings,
+		link: v.Link, destination: v.Destination, edge: v.Edge, settings: v.Settings,
 		millis: millis, client: v.Client, automatic: v.Automatic, person: v.Person,
 		agentSize: uint16(len(agent)), hostSize: uint16(len(host)),
 	}

@@ -35,6 +35,7 @@ type labeller struct {
 	agents    map[string]traits
 	hosts     map[string]labelID
 	countries map[string]labelID
+	edges     map[string]labelID
 }
 
 func newLabeller(places *geo.Database) *labeller {
@@ -48,6 +49,7 @@ func (l *labeller) reset() {
 	*l = labeller{
 		classifier: l.classifier, places: l.places,
 		ids: map[string]labelID{}, agents: map[string]traits{}, hosts: map[string]labelID{}, countries: map[string]labelID{},
+		edges: map[string]labelID{},
 	}
 }
 
@@ -90,6 +92,15 @@ func (l *labeller) country(claimed [2]byte, client netip.Addr) labelID {
 	if !known {
 		id = l.id(byCountry + cmp.Or(code, unknown))
 		l.countries[code] = id
+	}
+	return id
+}
+
+func (l *labeller) edge(name string) labelID {
+	id, known := l.edges[name]
+	if !known {
+		id = l.id(byRegion + name)
+		l.edges[name] = id
 	}
 	return id
 }

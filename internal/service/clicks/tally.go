@@ -16,7 +16,7 @@ const (
 	byBrowser     = "b"
 	bySystem      = "s"
 	byDestination = "u"
-	// byRegion is for people who were counted in another region or store than the one that keeps their row.
+	// byRegion is for people who were counted by an edge, or in another region or store than the one that keeps their row.
 	byRegion = "g"
 
 	other   = "other"

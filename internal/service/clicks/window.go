@@ -136,6 +136,9 @@ func (w *window) add(v *visit, t traits) bool {
 		for _, label := range [...]labelID{t.device, t.system, t.browser, t.country, t.referrer} {
 			w.credit(c, label, 1)
 		}
+		if v.edge != "" {
+			w.credit(c, w.labels.edge(v.edge), 1)
+		}
 		w.send(c, v)
 	}
 	return true

@@ -3,6 +3,7 @@ package links
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -43,9 +44,11 @@ func (m *Mend) covers(tags []string, mark int64) bool {
 type mendSet map[string][]*Mend
 
 // latest returns the number of the last mend of any of a record's tags, or zero.
-func (set mendSet) latest(r *link.Record) (number int64) {
-	for _, m := range set[r.Workspace] {
-		if m.covers(r.Tags, 0) {
+func (set mendSet) latest(r *link.Record) int64 { return set.latestOf(r.Workspace, r.Tags) }
+
+func (set mendSet) latestOf(workspace string, tags []string) (number int64) {
+	for _, m := range set[workspace] {
+		if m.covers(tags, 0) {
 			number = m.Number
 		}
 	}
@@ -59,6 +62,8 @@ type Mends struct {
 	now     func() time.Time
 	inForce atomic.Pointer[mendSet]
 	changed chan struct{}
+	// generation counts the sets that were published.
+	generation atomic.Uint32
 	// writing keeps a mend that has ended from being begun again.
 	writing sync.Mutex
 	// publishing keeps an older set from replacing a newer one.
@@ -94,6 +99,7 @@ func (m *Mends) publish(all map[string]*Mend) {
 		slices.SortFunc(mends, func(a, b *Mend) int { return cmp.Compare(a.Number, b.Number) })
 	}
 	m.inForce.Store(&set)
+	m.generation.Add(1)
 }
 
 // Run drops the mends that have ended, until ctx ends.
@@ -108,6 +114,23 @@ func (m *Mends) Run(ctx context.Context) {
 func (m *Mends) Changed() <-chan struct{} { return m.changed }
 
 func (m *Mends) current() mendSet { return *m.inForce.Load() }
+
+// Generation changes after [Mends.InForce] may have.
+func (m *Mends) Generation() uint32 { return m.generation.Load() }
+
+// InForce returns the mends in force, by workspace and then oldest first.
+func (m *Mends) InForce() (mends []*Mend) {
+	set := m.current()
+	for _, workspace := range slices.Sorted(maps.Keys(set)) {
+		mends = append(mends, set[workspace]...)
+	}
+	return mends
+}
+
+// Latest returns the number of the last mend of any of a link's tags, or zero.
+func (m *Mends) Latest(label *link.Label) int64 {
+	return m.current().latestOf(label.Workspace, label.Tags)
+}
 
 // Cover reports whether any mend covers a link with a [link.Record.MendMark].
 func (m *Mends) Cover(label *link.Label, mark int64) bool {

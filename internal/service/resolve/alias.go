@@ -49,6 +49,14 @@ func (r *Resolver) Alias(key link.Key) (string, error) {
 func (r *Resolver) findAlias(ctx context.Context, typed link.Key) (foundAlias, error) {
 	lower := typed.Lower()
 	found := foundAlias{began: r.misses.begin(lower, r.cfg.Now())}
+	if r.cfg.Far {
+		// The answer came with the miss, but has been forgotten since.
+		_, err := r.cfg.Links.Get(ctx, typed)
+		if absent, ok := errors.AsType[*Absent](err); ok {
+			found.code, err = absent.Alias, nil
+		}
+		return found, err
+	}
 	postings, err := r.cfg.Index.Postings(ctx, link.AliasTerm(typed), link.ID{}, maxSpellings)
 	if err != nil || len(postings) == maxSpellings {
 		return found, err

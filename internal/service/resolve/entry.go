@@ -27,11 +27,16 @@ type Entry struct {
 	stored string
 }
 
-func (r *Resolver) newEntry(record *link.Record) *Entry {
-	e := &Entry{
+// Uncached returns a record as a cache would hold it.
+func Uncached(record *link.Record) *Entry {
+	return &Entry{
 		Target: record.Target(), purgeAt: link.Millis(record.PurgeAt), Label: record.Label(),
 		MendMark: record.MendMark(), retarget: record.Retarget,
 	}
+}
+
+func (r *Resolver) newEntry(record *link.Record) *Entry {
+	e := Uncached(record)
 	e.readAt.Store(r.ticks.Load())
 	if record.Rules != nil {
 		e.Target.Settings.Rules = r.conditions.share(record.Rules)

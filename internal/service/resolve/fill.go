@@ -18,9 +18,15 @@ func (r *Resolver) fill(key link.Key, owned bool) (*Entry, error) {
 	if owned {
 		into = r.owned
 	}
+	clears := r.clears.Load()
 	e, err := into.Get(r.deadlines.next(), key, otter.LoaderFunc[link.Key, *Entry](func(ctx context.Context, key link.Key) (*Entry, error) {
 		began := r.misses.begin(key, r.cfg.Now())
 		record, err := r.fetch(ctx, key, owned)
+		if absent, far := errors.AsType[*Absent](err); far {
+			// The miss is not remembered, since news of the link's creation would come too late for its first visitor.
+			r.aliases.Set(key, foundAlias{code: absent.Alias, began: r.misses.begin(key.Lower(), r.cfg.Now())})
+			return nil, otter.ErrNotFound
+		}
 		if errors.Is(err, link.ErrNotFound) || err == nil && record.Purged(r.cfg.Now()) {
 			r.misses.remember(key, began)
 			return nil, otter.ErrNotFound
@@ -30,6 +36,9 @@ func (r *Resolver) fill(key link.Key, owned bool) (*Entry, error) {
 		}
 		return r.newEntry(&record), nil
 	}))
+	if r.clears.Load() != clears {
+		into.Invalidate(key)
+	}
 	if errors.Is(err, otter.ErrNotFound) {
 		return nil, link.ErrNotFound
 	}

@@ -54,7 +54,9 @@ type Config struct {
 	Peers      Peers
 	Blocklist  Blocklist
 	CacheBytes int64
-	Now        func() time.Time
+	// Far says that Links is an edge's origin. It fails with [Absent], and takes the place of Index and Minted.
+	Far bool
+	Now func() time.Time
 }
 
 type cache = otter.Cache[link.Key, *Entry]
@@ -67,6 +69,8 @@ type Resolver struct {
 	// in flight. So two nodes that each take the other for the owner cannot wait
 	// for each other. caches lists those in use.
 	owned, hot *cache
+	// ahead is nil unless the store is far.
+	ahead      *cache
 	caches     []*cache
 	misses     *misses
 	aliases    *otter.Cache[link.Key, foundAlias]
@@ -74,6 +78,8 @@ type Resolver struct {
 	conditions conditions
 
 	hits, missed, loads atomic.Uint64
+	// clears counts the calls of Clear.
+	clears atomic.Uint32
 
 	// ticks and stale belong to Refresh. Without it, ticks stays zero.
 	ticks atomic.Uint32
@@ -91,6 +97,9 @@ func New(cfg Config) *Resolver {
 	} else {
 		r.owned = r.addCache(cfg.CacheBytes - cfg.CacheBytes/hotShare)
 		r.hot = r.addCache(cfg.CacheBytes / hotShare)
+	}
+	if cfg.Far {
+		r.ahead = r.addCache(cfg.CacheBytes)
 	}
 	return r
 }

@@ -2,6 +2,7 @@ package cassandra
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"sync"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"ringlet/internal/concurrency/retry"
 	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/link"
+	"ringlet/internal/service/changes/tail"
 )
 
 const (
@@ -29,6 +31,8 @@ type follower struct {
 	store   *Store
 	origin  *region
 	changed func(*link.Record)
+	// told has the entries that changed was called with.
+	told *tail.Log
 
 	// cursor is the position up to which entries have been read.
 	cursor int64
@@ -53,12 +57,21 @@ func (s *Store) startFollowers(changed func(*link.Record)) {
 			if r == s.local {
 				r.readUpTo.Store(f.horizon())
 				f.cursor = f.horizon() - peerLag.Microseconds()
+				f.openTail()
 			}
 			s.running.Go(func() { f.run(asControl(r.ctx)) })
 			s.running.Go(func() { s.watchEntries(asControl(r.ctx), r) })
 		}
 	}
 }
+
+// openTail names the log after its region, and when that was added, which tells it from those of any other keyspace.
+func (f *follower) openTail() {
+	f.told = f.store.tail.Open(fmt.Sprintf("%d.%x", f.origin.number, f.origin.Since), f.cursor)
+}
+
+// Tail returns the ends of the regions' logs, which [Store.Follow] keeps current.
+func (s *Store) Tail() *tail.Tail { return &s.tail }
 
 // horizon is the position before which no entry can still appear.
 func (f *follower) horizon() int64 {
@@ -69,7 +82,9 @@ func (f *follower) run(ctx context.Context) {
 	if f.cursor == 0 {
 		// This fails only when ctx ends, which ends the loop below too.
 		_ = retry.Policy{First: pollEvery}.Do(ctx, func() error { return f.resume(ctx) })
+		f.openTail()
 	}
+	defer f.told.Close()
 	saved := time.Now()
 	for wait.For(ctx, pollEvery) {
 		if f.origin.session() == nil {
@@ -159,6 +174,10 @@ func (f *follower) poll(ctx context.Context) error {
 		}
 		f.cursor = min(horizon, (first+minutes)*microsPerMinute-1)
 		f.origin.readUpTo.Store(f.cursor)
+		// Until an entry has been copied here, this node may read the record before it.
+		if f.replayFrom.Load() == 0 {
+			f.told.Advance(f.cursor)
+		}
 	}
 	maps.DeleteFunc(f.seen, func(p position, _ bool) bool { return p.at < f.cursor-logOverlap.Microseconds() })
 	return nil
@@ -220,4 +239,7 @@ func (f *follower) apply(ctx context.Context, c *change, reminder bool) {
 		v.record.Edited = false
 	}
 	f.changed(&v.record)
+	if !reminder {
+		f.told.Add(c.at, tail.Change{Key: v.record.Key, Revision: v.record.Revision})
+	}
 }

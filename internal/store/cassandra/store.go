@@ -17,6 +17,7 @@ import (
 	"ringlet/idgen"
 	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/link"
+	"ringlet/internal/service/changes/tail"
 	"ringlet/internal/service/clicks"
 	"ringlet/internal/service/registry"
 	"ringlet/internal/store"
@@ -56,6 +57,8 @@ type Store struct {
 	index    *indexCache
 	cuts     *cutCache
 	gaps     *gapCache
+	// tail has what the followers have read last.
+	tail tail.Tail
 	// watchers has the merge function of each registry table. It is complete when Follow is called.
 	watchers map[string]func([]registry.Entry)
 	// slot is the stamp that this node changes.

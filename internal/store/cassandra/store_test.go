@@ -148,6 +148,7 @@ func testLongLog(t *testing.T, s, late *Store) {
 
 	f := &follower{store: late, origin: late.local, seen: map[position]bool{}, changed: func(r *link.Record) { seenLate.Store(r.Key, true) }}
 	f.cursor = f.horizon() - (logLife - time.Hour).Microseconds()
+	f.openTail()
 	rig.Eventually(t, func() error { return f.poll(t.Context()) })
 	rig.Eventually(t, func() error {
 		for _, r := range records {
@@ -171,6 +172,7 @@ func testReminders(t *testing.T, s *Store) {
 		}
 	}}
 	f.cursor = f.horizon()
+	f.openTail()
 	rig.Check(t, s.logChange(t.Context(), &v, everywhere))
 	for range 3 {
 		f.rereadLocally(t.Context())

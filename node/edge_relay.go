@@ -1,0 +1,5 @@
+package node
+
+import "ringlet/internal/edge/relay"
+
+func (e *Edge) openRelay() { e.relay = &relay.Relay{} }

@@ -1,0 +1,21 @@
+package node
+
+import (
+	"ringlet/internal/service/changes/tail"
+	"ringlet/internal/service/edges"
+)
+
+// openEdges makes what this node has for the edges in front of it.
+func (n *Node) openEdges() {
+	n.edges = edges.New(edges.Config{
+		Resolver: n.resolver, Store: n.store, Links: n.links, Mends: n.mends, Domains: n.domains, Blocklist: n.blocklist,
+		Tail: n.changeTail(), CPU: n.cpu, Region: n.cfg.Region, RegionID: n.regionID(), Health: n.store.Health, ReadOnly: n.move.ReadOnly,
+	})
+}
+
+func (n *Node) changeTail() *tail.Tail {
+	if n.shared != nil {
+		return n.shared.Tail()
+	}
+	return &n.ownTail
+}
