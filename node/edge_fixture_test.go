@@ -3,7 +3,6 @@ package node_test
 import (
 	"net/http"
 	"strings"
-	"testing"
 
 	"ringlet/node"
 	"ringlet/test/rig"
