@@ -3,8 +3,10 @@ package node
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 	"sync"
@@ -20,6 +22,8 @@ import (
 	"ringlet/internal/service/edges/protocol"
 )
 
+const leaveTimeout = 2 * time.Second
+
 // Edge is a node whose store is far away: it serves from its own cache, and asks an origin for the rest. Its ports are bound.
 type Edge struct {
 	frame
@@ -27,11 +31,14 @@ type Edge struct {
 	origins *origins.Set
 	store   *edge.Store
 	relay   *relay.Relay
+	// process tells this run from the edge's earlier ones.
+	process string
+	started time.Time
 }
 
 // NewEdge checks cfg and binds the ports. The caller must go on to [Edge.Run], which releases them.
 func NewEdge(cfg EdgeConfig) (*Edge, error) {
-	e := &Edge{cfg: cfg}
+	e := &Edge{cfg: cfg, process: rand.Text(), started: time.Now()}
 	if err := e.open(); err != nil {
 		_ = e.close()
 		return nil, err
@@ -105,13 +112,23 @@ func (e *Edge) report() protocol.Report {
 	host, _ := os.Hostname()
 	return protocol.Report{
 		Host: fmt.Sprintf("%s:%d", host, e.publicPort.Addr().(*net.TCPAddr).Port), Version: e.cfg.Version,
+		Process: e.process, UptimeSeconds: time.Since(e.started).Seconds(), LagSeconds: e.store.Lag().Seconds(),
 		CacheLinks: cache.Links, CacheBytes: int64(cache.Bytes), CacheLimitBytes: e.cfg.CacheSize, Hits: cache.Hits, Misses: cache.Misses,
 	}
+}
+
+// leave takes the edge off its origins' list.
+func (e *Edge) leave(ctx context.Context) error {
+	if !e.store.Serving() {
+		return nil
+	}
+	return e.origins.Call(ctx, protocol.PathLeave, e.report(), &struct{}{}, leaveTimeout/2)
 }
 
 // Run serves until ctx ends, and then stops as a node does. It fails if the origins refuse its key from the start.
 func (e *Edge) Run(ctx context.Context) error {
 	ended := make(chan error, 2)
+	e.closeWithin(leaveTimeout, e.leave, slog.LevelInfo, "the origins will list this edge as silent, since they did not hear that it stops")
 	e.background(func(ctx context.Context) { ended <- e.store.Run(ctx) })
 	var servers sync.WaitGroup
 	e.public.Start()

@@ -1,14 +1,22 @@
 package node
 
 import (
+	"time"
+
 	"ringlet/internal/service/changes/tail"
 	"ringlet/internal/service/edges"
 )
 
 // openEdges makes what this node has for the edges in front of it.
 func (n *Node) openEdges() {
+	n.edgeDirectory = &edges.Directory{Node: n.name(), Region: n.cfg.Region, Now: time.Now}
+	if n.shared != nil {
+		n.edgeDirectory.Board = n.shared
+	}
+	n.background(n.edgeDirectory.Run)
 	n.edges = edges.New(edges.Config{
-		Resolver: n.resolver, Store: n.store, Links: n.links, Mends: n.mends, Domains: n.domains, Blocklist: n.blocklist,
+		Directory: n.edgeDirectory,
+		Resolver:  n.resolver, Store: n.store, Links: n.links, Mends: n.mends, Domains: n.domains, Blocklist: n.blocklist,
 		Tail: n.changeTail(), CPU: n.cpu, Region: n.cfg.Region, RegionID: n.regionID(), Health: n.store.Health, ReadOnly: n.move.ReadOnly,
 	})
 }

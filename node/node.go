@@ -90,6 +90,8 @@ type Node struct {
 	meter     *access.Meter
 	domains   *domains.Set
 	blocklist *blocklist.List
+
+	edgeDirectory *edges.Directory
 }
 
 // New checks cfg, binds the ports and opens the store. The caller must go on to

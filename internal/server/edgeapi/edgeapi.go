@@ -56,6 +56,7 @@ func New(cfg Config) *Handler {
 		// An overloaded node must not look lost, or keep its edges from hearing of a change.
 		protocol.PathStatus: newRoute(admission.Control, cfg.Edges.Status),
 		protocol.PathSync:   newRoute(admission.Control, cfg.Edges.Sync),
+		protocol.PathLeave:  newRoute(admission.Control, cfg.Edges.Leave),
 		protocol.PathLinks:  newRoute(admission.Visits, cfg.Edges.Links),
 	}}
 }

@@ -25,6 +25,7 @@ type Config struct {
 	Domains   *domains.Set
 	Blocklist *blocklist.List
 	Tail      *tail.Tail
+	Directory *Directory
 	CPU       *admission.CPU
 	// Region and RegionID are as in [protocol.Status].
 	Region, RegionID string
@@ -72,6 +73,7 @@ func (s *Service) Sync(_ context.Context, caller Caller, in *protocol.SyncReques
 	if err := caller.Require(access.Edge); err != nil {
 		return nil, err
 	}
+	s.cfg.Directory.hear(Sighting{Name: caller.Edge, Report: in.Report})
 	changes, cursor, complete := s.cfg.Tail.Since(in.Cursor)
 	answer := &protocol.SyncAnswer{Cursor: cursor, Lost: !complete, Documents: map[string]protocol.Document{}}
 	for _, change := range changes {

@@ -12,7 +12,11 @@ import (
 
 // PostNode implements [cluster.Directory].
 func (s *Store) PostNode(ctx context.Context, name string, entry []byte, life time.Duration) error {
-	st := cql("UPDATE nodes USING TTL ? SET entry = ? WHERE region = ? AND name = ?", int(life.Seconds()), entry, s.local.number, name)
+	return s.postEntry(ctx, s.local.number, name, entry, life)
+}
+
+func (s *Store) postEntry(ctx context.Context, partition int, name string, entry []byte, life time.Duration) error {
+	st := cql("UPDATE nodes USING TTL ? SET entry = ? WHERE region = ? AND name = ?", int(life.Seconds()), entry, partition, name)
 	return s.session().exec(asControl(ctx), st)
 }
 
