@@ -37,7 +37,7 @@ func (s *Store) Get(ctx context.Context, key link.Key) (link.Record, error) {
 		return link.Record{}, &resolve.Absent{Alias: answer.Alias}
 	}
 	// The load is still in flight, so a change that the next sync brings voids it.
-	s.rewind(answer.Cursor)
+	s.arrivals.add(answer.Cursor, key)
 	record, err := link.Decode(key, answer.Links[0].Record)
 	if errors.Is(err, link.ErrUnreadable) {
 		err = redirect.ErrAskOrigin // it is a later release, with settings that this one does not know
@@ -47,15 +47,19 @@ func (s *Store) Get(ctx context.Context, key link.Key) (link.Record, error) {
 
 // Put caches links that no visitor waits for. ahead says of each whether it belongs to a campaign that is sent ahead.
 func (s *Store) Put(answer *protocol.LinksAnswer, ahead func(*link.Record) bool) {
-	var outdated []link.Key
+	var cached, outdated []link.Key
 	for _, sent := range answer.Links {
 		key, badKey := link.ParseKey(sent.Key)
 		record, badRecord := link.Decode(key, sent.Record)
-		if badKey == nil && badRecord == nil && !s.Cache.Put(&record, ahead(&record)) {
+		switch {
+		case badKey != nil || badRecord != nil:
+		case s.Cache.Put(&record, ahead(&record)):
+			cached = append(cached, key)
+		default:
 			outdated = append(outdated, key)
 		}
 	}
 	// No load is in flight that a change could void, so this comes once the links are in the cache.
-	s.rewind(answer.Cursor)
+	s.arrivals.add(answer.Cursor, cached...)
 	s.reloads.addLater(outdated)
 }

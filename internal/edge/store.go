@@ -6,13 +6,11 @@ package edge
 
 import (
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/edge/origins"
-	"ringlet/internal/service/changes/tail"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/edges/protocol"
 	"ringlet/internal/service/resolve"
@@ -38,6 +36,7 @@ type Store struct {
 	hosts     atomic.Pointer[domains.Hosts]
 	blocks    blocks
 	mends     atomic.Pointer[map[string][]protocol.Mend]
+	arrivals  arrivals
 	reloads   reloads
 	lookups   *admission.Queue
 	// serving is false until the first sync, and while the key is refused.
@@ -46,10 +45,6 @@ type Store struct {
 	syncedAt atomic.Pointer[time.Time]
 	// clears counts the times that the cache could not be vouched for.
 	clears atomic.Uint64
-
-	mu sync.Mutex
-	// rewound is the earliest cursor of the links that came since the last sync began, or nil.
-	rewound tail.Cursor
 }
 
 // New returns a store that is not yet running.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"ringlet/internal/concurrency/wait"
@@ -60,10 +61,15 @@ func (s *Store) cutOff(refusal error) {
 
 // sync applies the changes after a cursor. It returns the cursor to go on from, also if it fails.
 func (s *Store) sync(ctx context.Context, cursor tail.Cursor) (tail.Cursor, error) {
-	if rewound := s.takeRewound(); rewound != nil {
-		cursor = cursor.Earliest(rewound)
+	arrived, rewound := s.arrivals.take(cursor)
+	answer, err := s.ask(ctx, rewound)
+	if err == nil && answer.Lost && !maps.Equal(rewound, cursor) {
+		// Some of those links are from a node that is far behind. Only they need go.
+		s.outdate(unknownChanges(arrived))
+		answer, err = s.ask(ctx, cursor)
+	} else {
+		cursor = rewound
 	}
-	answer, err := s.ask(ctx, &protocol.SyncRequest{Cursor: cursor, Have: s.digests(), Report: s.cfg.Report()})
 	if err != nil {
 		return cursor, err
 	}
@@ -80,7 +86,8 @@ func (s *Store) sync(ctx context.Context, cursor tail.Cursor) (tail.Cursor, erro
 }
 
 // ask has little patience even with the last origin, since the next call may reach another node.
-func (s *Store) ask(ctx context.Context, request *protocol.SyncRequest) (*protocol.SyncAnswer, error) {
+func (s *Store) ask(ctx context.Context, cursor tail.Cursor) (*protocol.SyncAnswer, error) {
+	request := &protocol.SyncRequest{Cursor: cursor, Have: s.digests(), Report: s.cfg.Report()}
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
 	err := origins.ErrNone
@@ -104,6 +111,13 @@ func (s *Store) outdate(changes []tail.Change) {
 	s.reloads.add(dropped)
 }
 
+func unknownChanges(keys []link.Key) (changes []tail.Change) {
+	for _, key := range keys {
+		changes = append(changes, tail.Change{Key: key})
+	}
+	return changes
+}
+
 func (s *Store) dropUnvouched() {
 	if links := s.Cache.Stats().Links; links > 0 {
 		s.cfg.Logger.Warn("dropping the cache, since the origin cannot list all the changes that the edge has missed", "links", links)
@@ -116,22 +130,4 @@ func (s *Store) clear() {
 		s.clears.Add(1)
 	}
 	s.Cache.Clear()
-}
-
-// rewind has the next sync begin no later than a cursor.
-func (s *Store) rewind(to tail.Cursor) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.rewound == nil {
-		s.rewound = to
-	}
-	s.rewound = s.rewound.Earliest(to)
-}
-
-func (s *Store) takeRewound() tail.Cursor {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	rewound := s.rewound
-	s.rewound = nil
-	return rewound
 }

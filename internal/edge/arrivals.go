@@ -1,0 +1,36 @@
+package edge
+
+import (
+	"sync"
+
+	"ringlet/internal/link"
+	"ringlet/internal/service/changes/tail"
+)
+
+// arrivals has the links that came since the last sync began. The next must begin at the earliest of their cursors.
+type arrivals struct {
+	mu       sync.Mutex
+	keys     []link.Key
+	earliest tail.Cursor
+}
+
+func (a *arrivals) add(cursor tail.Cursor, keys ...link.Key) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.keys) == 0 {
+		a.earliest = cursor
+	}
+	a.earliest = a.earliest.Earliest(cursor)
+	a.keys = append(a.keys, keys...)
+}
+
+// take returns the links, and the edge's cursor moved back for them.
+func (a *arrivals) take(cursor tail.Cursor) (keys []link.Key, rewound tail.Cursor) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	keys, a.keys = a.keys, nil
+	if len(keys) == 0 {
+		return nil, cursor
+	}
+	return keys, cursor.Earliest(a.earliest)
+}
