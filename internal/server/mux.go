@@ -34,6 +34,9 @@ const ChallengePath = "/.well-known/acme-challenge/"
 
 // Serve answers any request.
 func (m *Mux) Serve(ctx *fasthttp.RequestCtx) {
+	if edgeapi.Passed(ctx) && !m.Edges.Accept(ctx) {
+		return
+	}
 	path := ctx.URI().PathOriginal()
 	switch {
 	case m.Challenge != nil && bytes.HasPrefix(path, []byte(ChallengePath)):

@@ -77,6 +77,9 @@ func (v *Visitor) findAddress() {
 
 // ClaimedCountry returns the country code that a trusted proxy sent, unchecked, or nothing.
 func (v *Visitor) ClaimedCountry() []byte {
+	if relayed := v.Relayed(); relayed != nil {
+		return relayed.Country
+	}
 	v.findAddress()
 	if !v.proxied {
 		return nil
@@ -90,7 +93,20 @@ func (v *Visitor) ClaimedCountry() []byte {
 }
 
 // Edge returns the name of the edge that the visitor came to, or "".
-func (v *Visitor) Edge() string { return v.sources.Edge }
+func (v *Visitor) Edge() string {
+	if relayed := v.Relayed(); relayed != nil {
+		return relayed.Edge
+	}
+	return v.sources.Edge
+}
+
+// Relayed returns nil unless an edge has passed the visit on.
+func (v *Visitor) Relayed() *Relayed {
+	if v.request == nil {
+		return nil
+	}
+	return RelayedOf(v.request)
+}
 
 // Query returns the query as it was sent, without the "?".
 func (v *Visitor) Query() []byte {

@@ -45,7 +45,7 @@ func newOrigin(set *Set, base string) *Origin {
 	secure.ClientSessionCache = tls.NewLRUClientSessionCache(1)
 	return &Origin{URL: base, set: set, transport: &http.Transport{
 		DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSClientConfig: secure, TLSHandshakeTimeout: connectTimeout,
-		MaxIdleConnsPerHost: maxIdle, IdleConnTimeout: idleTimeout, DisableCompression: true,
+		MaxIdleConnsPerHost: maxIdle, IdleConnTimeout: idleTimeout, DisableCompression: true, ExpectContinueTimeout: connectTimeout,
 	}}
 }
 

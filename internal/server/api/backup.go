@@ -13,8 +13,8 @@ import (
 	"ringlet/internal/service/backup"
 )
 
-// backupPause lets a backup be piped into a program that stops reading for a while, as a restore or a prompt for a passphrase does.
-const backupPause = 5 * time.Minute
+// BackupPause lets a backup be piped into a program that stops reading for a while, as a restore or a prompt for a passphrase does.
+const BackupPause = 5 * time.Minute
 
 func (a *API) registerBackup() {
 	op := a.operations("Backups", access.Operator)("getBackup", "GET /api/v1/backup", "Download a backup")
@@ -30,7 +30,7 @@ func (a *API) backup(ctx context.Context, caller *access.Principal, _ *none) (*d
 	}
 	req.Response.Header.Set("Cache-Control", cdn.NoStore+", no-transform")
 	req.Response.Header.Set("X-Accel-Buffering", "no") // or nginx would spool it to a file of its own
-	listener.AllowPauses(req, backupPause)
+	listener.AllowPauses(req, BackupPause)
 	return download(ctx, wire.MediaTypeBackup, backup.FileName("", a.cfg.Now()), func(ctx context.Context, w io.Writer) error {
 		return a.cfg.Backups.Download(ctx, caller, w)
 	})

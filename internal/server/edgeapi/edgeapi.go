@@ -26,6 +26,8 @@ const (
 	// firstTurn is about what a call costs the processor.
 	firstTurn   = 30 * time.Microsecond
 	callTimeout = 25 * time.Second
+
+	needsHTTPS = "edges are not served over plain HTTP; give --origin this server's https:// address"
 )
 
 // Config holds a handler's collaborators. All are required.
@@ -77,7 +79,7 @@ func Owns(path []byte) bool { return bytes.HasPrefix(path, []byte("/-/edge/")) }
 // Serve answers one call.
 func (h *Handler) Serve(req *fasthttp.RequestCtx) {
 	if h.cfg.HasPlainPort && !req.IsTLS() {
-		api.Refuse(req, http.StatusBadRequest, "edges are not served over plain HTTP; give --origin this server's https:// address")
+		api.Refuse(req, http.StatusBadRequest, needsHTTPS)
 		return
 	}
 	secret, _ := api.BearerKey(req)

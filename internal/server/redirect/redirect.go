@@ -176,6 +176,9 @@ func (h *Handler) answer(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visi
 	if hasForm && !h.passGuards(ctx, found, v, &decision) {
 		return
 	}
+	if decision.CDNTTL > 0 && v.Relayed() != nil {
+		decision.CDNTTL = 0 // a CDN between the edge and this node sees one Host for all domains
+	}
 	// After these two, a client repeats its method and body at the destination.
 	keepsMethod := decision.Status == http.StatusTemporaryRedirect || decision.Status == http.StatusPermanentRedirect
 	switch {
