@@ -64,16 +64,22 @@ func (c *Client) GetJob(ctx context.Context, id string) (*wire.Job, error) {
 // WaitJob reads a job until it has ended, and passes each reading to progress unless that is nil.
 // A job that has failed or was cancelled is no error: look at its State. Ending ctx leaves the job running.
 func (c *Client) WaitJob(ctx context.Context, id string, progress func(*wire.Job)) (*wire.Job, error) {
+	get := func() (*wire.Job, error) { return c.GetJob(ctx, id) }
+	return poll(ctx, get, progress, func(job *wire.Job) bool { return job.State == wire.JobRunning })
+}
+
+// poll calls get, less and less often, until its answer is no longer busy.
+func poll[T any](ctx context.Context, get func() (*T, error), progress func(*T), busy func(*T) bool) (*T, error) {
 	for pause := firstPoll; ; pause = min(pause*3/2, longestPoll) {
-		job, err := c.GetJob(ctx, id)
+		answer, err := get()
 		if err != nil {
 			return nil, err
 		}
 		if progress != nil {
-			progress(job)
+			progress(answer)
 		}
-		if job.State != wire.JobRunning {
-			return job, nil
+		if !busy(answer) {
+			return answer, nil
 		}
 		select {
 		case <-time.After(pause):

@@ -17,6 +17,7 @@ import (
 	"ringlet/internal/edge"
 	"ringlet/internal/edge/origins"
 	"ringlet/internal/edge/relay"
+	"ringlet/internal/edge/warm"
 	"ringlet/internal/link"
 	"ringlet/internal/server/redirect"
 	"ringlet/internal/service/edges/protocol"
@@ -30,6 +31,7 @@ type Edge struct {
 	cfg     EdgeConfig
 	origins *origins.Set
 	store   *edge.Store
+	warm    *warm.Loader
 	relay   *relay.Relay
 	// process tells this run from the edge's earlier ones.
 	process string
@@ -114,6 +116,7 @@ func (e *Edge) report() protocol.Report {
 		Host: fmt.Sprintf("%s:%d", host, e.publicPort.Addr().(*net.TCPAddr).Port), Version: e.cfg.Version,
 		Process: e.process, UptimeSeconds: time.Since(e.started).Seconds(), LagSeconds: e.store.Lag().Seconds(),
 		CacheLinks: cache.Links, CacheBytes: int64(cache.Bytes), CacheLimitBytes: e.cfg.CacheSize, Hits: cache.Hits, Misses: cache.Misses,
+		Warm: e.reportWarming(),
 	}
 }
 

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"time"
 
 	"ringlet/internal/service/changes/tail"
@@ -8,17 +9,22 @@ import (
 )
 
 // openEdges makes what this node has for the edges in front of it.
-func (n *Node) openEdges() {
+func (n *Node) openEdges(ctx context.Context) error {
+	orders, err := edges.OpenWarmOrders(ctx, n.store, n.cfg.Now)
+	if err != nil {
+		return err
+	}
 	n.edgeDirectory = &edges.Directory{Node: n.name(), Region: n.cfg.Region, Now: time.Now}
 	if n.shared != nil {
 		n.edgeDirectory.Board = n.shared
 	}
 	n.background(n.edgeDirectory.Run)
 	n.edges = edges.New(edges.Config{
-		Directory: n.edgeDirectory,
-		Resolver:  n.resolver, Store: n.store, Links: n.links, Mends: n.mends, Domains: n.domains, Blocklist: n.blocklist,
+		Directory: n.edgeDirectory, WarmOrders: orders, Audit: n.audit,
+		Resolver: n.resolver, Store: n.store, Links: n.links, Mends: n.mends, Domains: n.domains, Blocklist: n.blocklist,
 		Tail: n.changeTail(), CPU: n.cpu, Region: n.cfg.Region, RegionID: n.regionID(), Health: n.store.Health, ReadOnly: n.move.ReadOnly,
 	})
+	return nil
 }
 
 func (n *Node) changeTail() *tail.Tail {

@@ -173,7 +173,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.openBackups(ctx); err != nil {
 		return err
 	}
-	n.openEdges()
+	if err := n.openEdges(ctx); err != nil {
+		return err
+	}
 	if n.shared != nil {
 		// This comes after the last registry is opened, since it starts watching them.
 		n.shared.Follow(n.changes.Logged)

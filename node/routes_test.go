@@ -63,6 +63,10 @@ var routes = map[string]route{
 	"POST /api/v1/tags/{tag}/edit":      {needs: readWrite, body: `{"disabled": true}`},
 	"POST /api/v1/tags/{tag}/move":      {needs: operator, body: `{"workspace": "third"}`},
 
+	"PUT /api/v1/tags/{tag}/warm":    {needs: write, theirs: true},
+	"GET /api/v1/tags/{tag}/warm":    {needs: anyAccess},
+	"DELETE /api/v1/tags/{tag}/warm": {needs: write, theirs: true},
+
 	"DELETE /api/v1/tags/{tag}/links": {needs: readWrite, theirs: true},
 	"GET /api/v1/jobs":                {needs: anyAccess},
 	"GET /api/v1/jobs/{id}":           {needs: read, theirs: true},
@@ -193,6 +197,8 @@ func (s *server) prepare(operation string, number int) *strings.Replacer {
 	switch {
 	case strings.Contains(operation, "/jobs/"):
 		jobID = s.await(s.mend("t"+n, object{"longUrl": page + private + "/new"}, in("team")...), in("team")...).ID
+	case operation == "DELETE /api/v1/tags/{tag}/warm":
+		s.warm("t"+n, in("team")...).is(200)
 	case strings.Contains(operation, "/restore"):
 		s.create(object{"longUrl": page + private, "alias": "deleted" + n}, in("team")...)
 		s.call(http.MethodDelete, linksPath+"/deleted"+n, nil, in("team")...).is(204)

@@ -10,6 +10,8 @@ const (
 	TagUpdated       Action = "tag.updated"
 	TagMoved         Action = "tag.moved"
 	TagDeleted       Action = "tag.deleted"
+	TagWarmed        Action = "tag.warmed"
+	TagWarmCancelled Action = "tag.warm-cancelled"
 	LinksErased      Action = "links.erased"
 	JobUndone        Action = "job.undone"
 	JobStopped       Action = "job.cancelled"
@@ -42,7 +44,8 @@ const (
 func Actions() []Action {
 	return []Action{
 		LinkCreated, LinkUpdated, LinkDeleted, LinkRestored, LinkReverted, LinkMoved, LinkFound,
-		BatchCreated, BatchImported, TagUpdated, TagMoved, TagDeleted, LinksErased, JobUndone, JobStopped, JobFilesRemoved,
+		BatchCreated, BatchImported, TagUpdated, TagMoved, TagDeleted, TagWarmed, TagWarmCancelled,
+		LinksErased, JobUndone, JobStopped, JobFilesRemoved,
 		KeyCreated, KeyUpdated, KeyRevoked, MemberAdded, MemberUpdated, MemberRemoved,
 		DomainAdded, DomainUpdated, DomainRemoved, DomainRetried, BlockAdded, BlockRemoved, RegionDrained, RegionResumed,
 		BackupStarted, SignedIn, SignedOut, WorkspaceEntered, WorkspacesListed,

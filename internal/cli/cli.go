@@ -29,6 +29,7 @@ import (
 	"ringlet/internal/cli/servecmd"
 	"ringlet/internal/cli/tagcmd"
 	"ringlet/internal/cli/transfercmd"
+	"ringlet/internal/cli/warmcmd"
 )
 
 // The exit codes that [Run] returns.
@@ -88,7 +89,7 @@ A flag can also be set by the RINGLET_* variable shown beside it.`,
 		},
 	},
 		servecmd.Serve(env),
-		servecmd.Edge(env),
+		servecmd.Edge(env, warmcmd.Warm(env)),
 		servecmd.Migrate(env),
 		servecmd.Restore(env),
 		linkcmd.Link(env),

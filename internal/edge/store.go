@@ -45,6 +45,8 @@ type Store struct {
 	syncedAt atomic.Pointer[time.Time]
 	// clears counts the times that the cache could not be vouched for.
 	clears atomic.Uint64
+	// generation also counts the clears that found the cache empty.
+	generation atomic.Uint64
 }
 
 // New returns a store that is not yet running.
@@ -67,3 +69,6 @@ func (s *Store) Lag() time.Duration { return time.Since(*s.syncedAt.Load()) }
 
 // Clears returns how often the whole cache was dropped, because the changes that the edge had missed could not be listed.
 func (s *Store) Clears() uint64 { return s.clears.Load() }
+
+// Generation changes after the cache has been cleared. What was put there under an earlier one may be gone.
+func (s *Store) Generation() uint64 { return s.generation.Load() }

@@ -130,4 +130,5 @@ func (s *Store) clear() {
 		s.clears.Add(1)
 	}
 	s.Cache.Clear()
+	s.generation.Add(1)
 }

@@ -28,6 +28,7 @@ import (
 	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/certificates"
 	"ringlet/internal/service/domains"
+	"ringlet/internal/service/edges"
 	"ringlet/internal/service/history"
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
@@ -56,6 +57,7 @@ type Config struct {
 	Jobs      *jobs.Service
 	Bulk      *bulk.Service
 	History   *history.Service
+	Edges     *edges.Service
 	Move      *move.Service
 	Backups   *backup.Service
 	Domains   *domains.Set
@@ -128,6 +130,7 @@ func New(cfg Config) *API {
 	a.registerTagEdit()
 	a.registerRecipients()
 	a.registerCampaign()
+	a.registerWarming()
 	a.registerJobs()
 	a.registerHistory()
 	a.registerAudit()

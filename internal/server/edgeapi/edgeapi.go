@@ -60,6 +60,7 @@ func New(cfg Config) *Handler {
 		protocol.PathSync:   newRoute(admission.Control, cfg.Edges.Sync),
 		protocol.PathLeave:  newRoute(admission.Control, cfg.Edges.Leave),
 		protocol.PathLinks:  newRoute(admission.Visits, cfg.Edges.Links),
+		protocol.PathWarm:   newRoute(edges.BulkFlow, cfg.Edges.WarmPage),
 	}}
 }
 

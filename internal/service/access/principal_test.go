@@ -13,6 +13,7 @@ import (
 	"ringlet/internal/service/bulk"
 	"ringlet/internal/service/certificates"
 	"ringlet/internal/service/domains"
+	"ringlet/internal/service/edges"
 	"ringlet/internal/service/history"
 	"ringlet/internal/service/jobs"
 	"ringlet/internal/service/links"
@@ -61,6 +62,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&move.Service{}:     {"Start": {admin}, "Status": {admin}, "Cancel": {admin}, "SetTarget": {admin}, "Load": {admin}},
 		&history.Service{}:  {"Events": {reader, writer}},
 		&backup.Service{}:   {"Download": {reader, writer, admin}},
+		&edges.Service{}:    {"Warm": {reader}, "CancelWarming": {reader}, "Warming": {{}}},
 		&tags.Service{}:     {"List": {writer}},
 		&access.Guard{}: {
 			"Create": {reader, writer}, "List": {reader, writer}, "Edit": {reader, writer}, "Revoke": {reader, writer},

@@ -7,6 +7,7 @@ import (
 
 	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/service/access"
+	"ringlet/internal/service/audit"
 	"ringlet/internal/service/blocklist"
 	"ringlet/internal/service/changes/tail"
 	"ringlet/internal/service/domains"
@@ -19,14 +20,16 @@ import (
 type Config struct {
 	Resolver *resolve.Resolver
 	// Store is read for the links that no visitor waits for.
-	Store     resolve.Links
-	Links     *links.Service
-	Mends     *links.Mends
-	Domains   *domains.Set
-	Blocklist *blocklist.List
-	Tail      *tail.Tail
-	Directory *Directory
-	CPU       *admission.CPU
+	Store      links.Source
+	Links      *links.Service
+	Mends      *links.Mends
+	Domains    *domains.Set
+	Blocklist  *blocklist.List
+	Tail       *tail.Tail
+	Directory  *Directory
+	WarmOrders *WarmOrders
+	Audit      *audit.Log
+	CPU        *admission.CPU
 	// Region and RegionID are as in [protocol.Status].
 	Region, RegionID string
 	Health           func(context.Context) error
@@ -46,6 +49,7 @@ func New(cfg Config) *Service {
 	s.Offer(protocol.DocumentSite, func() any { return cfg.Domains.Hosts() }, s.site)
 	s.Offer(protocol.DocumentBlocks, func() any { return cfg.Blocklist.Generation() }, func() any { return cfg.Blocklist.Hosts() })
 	s.Offer(protocol.DocumentMends, func() any { return cfg.Mends.Generation() }, s.mends)
+	s.Offer(protocol.DocumentWarm, cfg.WarmOrders.version, cfg.WarmOrders.document)
 	return s
 }
 

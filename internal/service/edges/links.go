@@ -18,12 +18,12 @@ const (
 	parallelReads = 8
 	// readTurn is about what one of them costs the processor.
 	readTurn = 20 * time.Microsecond
-	// bulkFlow gives the reads that no visitor waits for, of all edges together, the share of one workspace.
-	bulkFlow admission.Flow = "/edges"
+	// BulkFlow gives the reads that no visitor waits for, of all edges together, the share of one workspace.
+	BulkFlow admission.Flow = "/edges"
 )
 
 func (s *Service) inTurns(ctx context.Context) context.Context {
-	return s.cfg.CPU.WithTask(ctx, bulkFlow, readTurn)
+	return s.cfg.CPU.WithTask(ctx, BulkFlow, readTurn)
 }
 
 // Links returns the links under some keys.
@@ -67,20 +67,30 @@ func (s *Service) visited(key link.Key) (*protocol.LinksAnswer, error) {
 	return answer, err
 }
 
-// read leaves this node's cache as it is. It leaves out a link that it cannot read, which the edge then asks for when it is opened.
+// read leaves out a link that it cannot read, which the edge then asks for when it is opened.
 func (s *Service) read(ctx context.Context, keys []link.Key) *protocol.LinksAnswer {
 	answer := &protocol.LinksAnswer{Cursor: s.cfg.Tail.Cursor(), Links: make([]protocol.Link, len(keys))}
 	_ = fanout.Each(len(keys), parallelReads, func(i int) error {
 		admission.Yield(ctx)
-		if entry := s.cfg.Resolver.Peek(keys[i]); entry != nil {
+		if entry, err := s.peekOrGet(ctx, keys[i]); err == nil {
 			answer.Links[i] = s.show(entry)
-		} else if record, err := s.cfg.Store.Get(ctx, keys[i]); err == nil {
-			answer.Links[i] = s.show(resolve.Uncached(&record))
 		}
 		return nil
 	})
 	answer.Links = slices.DeleteFunc(answer.Links, func(l protocol.Link) bool { return l.Key == nil })
 	return answer
+}
+
+// peekOrGet leaves this node's cache as it is.
+func (s *Service) peekOrGet(ctx context.Context, key link.Key) (*resolve.Entry, error) {
+	if entry := s.cfg.Resolver.Peek(key); entry != nil {
+		return entry, nil
+	}
+	record, err := s.cfg.Store.Get(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	return resolve.Uncached(&record), nil
 }
 
 // show returns a link as it is stored. An edge leaves the visits of one that a mend covers to its origin,

@@ -46,7 +46,7 @@ func (r *Resolver) Clear() {
 // A link that was sent ahead is kept apart while [Resolver.HasRoomAhead], since a full cache prefers any link that has been opened.
 func (r *Resolver) Put(record *link.Record, ahead bool) (current bool) {
 	into, other := r.owned, r.ahead
-	if ahead && (r.HasRoomAhead() || r.isAhead(record.Key)) {
+	if ahead && r.FitsAhead(record.Key) {
 		into, other = other, into
 	}
 	into.Compute(record.Key, func(*Entry, bool) (*Entry, otter.ComputeOp) {
@@ -62,9 +62,15 @@ func (r *Resolver) Put(record *link.Record, ahead bool) (current bool) {
 	return current
 }
 
-func (r *Resolver) isAhead(key link.Key) bool {
+// FitsAhead reports whether a link that is sent ahead has its place already, or would get one.
+func (r *Resolver) FitsAhead(key link.Key) bool {
 	_, found := r.ahead.GetEntryQuietly(key)
-	return found
+	return found || r.HasRoomAhead()
+}
+
+// SizeAhead measures the links that were sent ahead.
+func (r *Resolver) SizeAhead() (links int, bytes uint64) {
+	return r.ahead.EstimatedSize(), r.ahead.WeightedSize()
 }
 
 // HasRoomAhead reports whether more links may be sent ahead.

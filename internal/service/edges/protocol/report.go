@@ -19,4 +19,7 @@ type Report struct {
 	CacheLimitBytes int64  `json:"cacheLimitBytes"`
 	Hits            uint64 `json:"hits"`
 	Misses          uint64 `json:"misses"`
+
+	// Warm has a [WarmProgress] for each order, packed.
+	Warm []byte `json:"warm,omitzero"`
 }

@@ -21,6 +21,8 @@ export const ACTIONS = {
   "tag.updated": "Campaign edited",
   "tag.moved": "Campaign moved",
   "tag.deleted": "Campaign’s links deleted",
+  "tag.warmed": "Campaign sent to the edges",
+  "tag.warm-cancelled": "Campaign released from the edges",
   "links.erased": "Links erased",
   "job.undone": "Job undone",
   "job.cancelled": "Job cancelled",
