@@ -11,6 +11,7 @@ import (
 	"ringlet/internal/link"
 	"ringlet/internal/outbound/kafka"
 	"ringlet/internal/service/clicks"
+	"ringlet/internal/service/edges"
 	"ringlet/internal/store/embedded"
 )
 
@@ -61,4 +62,22 @@ func (n *Node) regionID() string {
 	region := n.store.Region()
 	sum := sha256.Sum256(fmt.Appendf(nil, "clicks %q %d %x", keyspace, region.Number, region.ShuffleKey))
 	return hex.EncodeToString(sum[:8])
+}
+
+// deploymentID names this store with all its regions, and stays the same through a move.
+func (n *Node) deploymentID() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "deployment %x", n.store.Region().ShuffleKey))
+	return hex.EncodeToString(sum[:8])
+}
+
+func (n *Node) clicksOfEdges() edges.ClicksConfig {
+	cfg := edges.ClicksConfig{Store: n.store, Move: n.move}
+	if n.shared != nil {
+		cfg.Order = n.shared
+	}
+	if n.stream != nil {
+		cfg.Stream = n.counter.Forward
+		cfg.StreamBehind = n.stream.Behind
+	}
+	return cfg
 }

@@ -16,6 +16,7 @@ import (
 
 	"ringlet/internal/edge"
 	"ringlet/internal/edge/origins"
+	"ringlet/internal/edge/outbox"
 	"ringlet/internal/edge/relay"
 	"ringlet/internal/edge/warm"
 	"ringlet/internal/link"
@@ -32,6 +33,7 @@ type Edge struct {
 	origins *origins.Set
 	store   *edge.Store
 	warm    *warm.Loader
+	outbox  *outbox.Outbox
 	relay   *relay.Relay
 	// process tells this run from the edge's earlier ones.
 	process string
@@ -111,12 +113,14 @@ func (e *Edge) health() error { return cmp.Or(e.edgeReady(), e.origins.Health())
 
 func (e *Edge) report() protocol.Report {
 	cache := e.resolver.Stats()
+	box := e.outbox.Stats()
 	host, _ := os.Hostname()
 	return protocol.Report{
 		Host: fmt.Sprintf("%s:%d", host, e.publicPort.Addr().(*net.TCPAddr).Port), Version: e.cfg.Version,
 		Process: e.process, UptimeSeconds: time.Since(e.started).Seconds(), LagSeconds: e.store.Lag().Seconds(),
 		CacheLinks: cache.Links, CacheBytes: int64(cache.Bytes), CacheLimitBytes: e.cfg.CacheSize, Hits: cache.Hits, Misses: cache.Misses,
-		Warm: e.reportWarming(),
+		Warm:          e.reportWarming(),
+		WaitingClicks: box.Waiting, OutboxBytes: box.Bytes, OutboxLimitBytes: e.cfg.ClicksDisk,
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"ringlet/internal/edge/origins"
+	"ringlet/internal/edge/outbox"
 	"ringlet/internal/outbound/tlsclient"
 	"ringlet/internal/service/edges/protocol"
 )
@@ -25,10 +26,14 @@ type EdgeConfig struct {
 	Key string
 	// DataDir is where clicks wait for an origin. One edge uses it at a time.
 	DataDir string
+	// ClicksDisk bounds the bytes that they take there. Beyond it they wait in memory, and are then dropped.
+	ClicksDisk int64
 }
 
 // DefaultEdgeConfig returns the defaults of `ringlet edge`, except for DataDir.
-func DefaultEdgeConfig() EdgeConfig { return EdgeConfig{Serving: defaultServing()} }
+func DefaultEdgeConfig() EdgeConfig {
+	return EdgeConfig{Serving: defaultServing(), ClicksDisk: 1 << 30}
+}
 
 func (c *EdgeConfig) check() error {
 	switch {
@@ -38,6 +43,8 @@ func (c *EdgeConfig) check() error {
 		return errors.New("--name is missing: give the name that statistics are to show for this edge, such as sydney")
 	case c.DataDir == "":
 		return errors.New("--data-dir is empty: name the folder in which clicks wait for the origin")
+	case c.ClicksDisk < outbox.MinBytes:
+		return errors.New("--clicks-disk must be at least 1MiB")
 	}
 	if err := protocol.CheckName(c.Name); err != nil {
 		return fmt.Errorf("--name %w", err)

@@ -23,6 +23,7 @@ func (n *Node) openEdges(ctx context.Context) error {
 		Directory: n.edgeDirectory, WarmOrders: orders, Audit: n.audit,
 		Resolver: n.resolver, Store: n.store, Links: n.links, Mends: n.mends, Domains: n.domains, Blocklist: n.blocklist,
 		Tail: n.changeTail(), CPU: n.cpu, Region: n.cfg.Region, RegionID: n.regionID(), Health: n.store.Health, ReadOnly: n.move.ReadOnly,
+		Clicks: n.clicksOfEdges(), DeploymentID: n.deploymentID(),
 	})
 	return nil
 }

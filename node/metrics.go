@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"ringlet/internal/service/clicks"
 	"ringlet/internal/store/embedded"
 )
 
@@ -69,6 +70,14 @@ func (f *frame) collectVisits(out scrape) {
 	counter(out, "ringlet_store_link_reads_total", "Lookups of visited links that went to the store.", cache.Loads)
 }
 
+func collectClicks(out scrape, stats clicks.Stats, damagedRows uint64) {
+	counter(out, "ringlet_clicks_stored_total", "Visits whose count is in the store.", stats.Stored)
+	counter(out, "ringlet_clicks_dropped_total", "Visits left uncounted, for want of room or at a stop.", stats.Dropped)
+	counter(out, "ringlet_click_flush_failures_total", "Flushes of clicks that failed, and are retried.", stats.FlushFailures)
+	damaged := damagedRows + stats.DamagedFiles
+	counter(out, "ringlet_click_rows_damaged_total", "Times that a damaged row or file of clicks was passed over.", damaged)
+}
+
 func (n *Node) collectServing(out scrape) {
 	guesses := n.guesses.Stats()
 	results := map[string]uint64{"right": guesses.Right, "wrong": guesses.Wrong, "limited": guesses.Limited, "busy": guesses.Busy}
@@ -112,12 +121,7 @@ func (n *Node) collectLimits(out scrape) {
 }
 
 func (n *Node) collectDeliveries(out scrape) {
-	clicks := n.counter.Stats()
-	counter(out, "ringlet_clicks_stored_total", "Visits whose count is in the store.", clicks.Stored)
-	counter(out, "ringlet_clicks_dropped_total", "Visits left uncounted, for want of room or at a stop.", clicks.Dropped)
-	counter(out, "ringlet_click_flush_failures_total", "Flushes of clicks that failed, and are retried.", clicks.FlushFailures)
-	damaged := n.store.DamagedClickRows() + clicks.DamagedFiles
-	counter(out, "ringlet_click_rows_damaged_total", "Times that a damaged row or file of clicks was passed over.", damaged)
+	collectClicks(out, n.counter.Stats(), n.store.DamagedClickRows())
 	if n.stream != nil {
 		events := n.stream.Stats()
 		counter(out, "ringlet_kafka_sent_total", "Click events that Kafka acknowledged.", events.Sent)

@@ -70,11 +70,17 @@ func (s *Store) setSite(site protocol.Site) {
 		}
 	}
 	hosts := &domains.Hosts{Default: domainOf(site.Default), ByName: map[string]*domains.Domain{}}
+	names := map[link.DomainID]string{site.Default.ID: site.Default.Name}
 	for host, d := range site.ByHost {
 		hosts.ByName[host] = domainOf(d)
+		names[d.ID] = d.Name
 	}
+	s.domainNames.Store(&names)
 	s.hosts.Store(hosts)
 }
+
+// DomainName returns the name of a domain that was visited.
+func (s *Store) DomainName(id link.DomainID) string { return (*s.domainNames.Load())[id] }
 
 // ForHost is [domains.Hosts.ForHost]. It needs [Store.Serving] to have held.
 func (s *Store) ForHost(host []byte) *domains.Domain { return s.hosts.Load().ForHost(host) }

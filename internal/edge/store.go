@@ -11,6 +11,7 @@ import (
 
 	"ringlet/internal/concurrency/admission"
 	"ringlet/internal/edge/origins"
+	"ringlet/internal/link"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/edges/protocol"
 	"ringlet/internal/service/resolve"
@@ -39,6 +40,8 @@ type Store struct {
 	arrivals  arrivals
 	reloads   reloads
 	lookups   *admission.Queue
+	// domainNames are for the events of clicks.
+	domainNames atomic.Pointer[map[link.DomainID]string]
 	// serving is false until the first sync, and while the key is refused.
 	serving atomic.Bool
 	// syncedAt is when the last sync that succeeded began, or else when the store was made.

@@ -48,6 +48,8 @@ passwords, click limits, the API and the web app on. An operator makes its key:
 	f.StringVar(&cfg.Name, "name", "", "`NAME` of this edge's place, which statistics show among the regions")
 	f.StringVar(&cfg.DataDir, "data-dir", cfg.DataDir, "`FOLDER` in which clicks wait for the origin")
 	_ = cmd.MarkFlagDirname("data-dir") // fails only for a missing flag
+	f.Var(flags.Parsed(&cfg.ClicksDisk, console.FormatSize(cfg.ClicksDisk), parseSize), "clicks-disk",
+		"`SIZE` that waiting clicks may take in that folder, beyond which new ones are lost")
 	serving.add(cmd, &cfg.Serving)
 	cmd.AddCommand(subcommands...)
 	return cmd

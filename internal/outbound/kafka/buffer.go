@@ -95,6 +95,12 @@ func (b *buffer) close() int64 {
 	return left
 }
 
+func (b *buffer) size() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.bytes
+}
+
 func (b *buffer) snapshot() Stats {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -72,6 +72,9 @@ func (p *Producer) Send(e *clicks.Event) {
 	p.buffer.add(p.line.Bytes())
 }
 
+// Behind reports whether half of the buffer is in use. Events that can wait elsewhere should then leave the rest to those that cannot.
+func (p *Producer) Behind() bool { return p.buffer.size() > bufferBytes/2 }
+
 // Stats returns the counts so far.
 func (p *Producer) Stats() Stats { return p.buffer.snapshot() }
 

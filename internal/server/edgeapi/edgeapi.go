@@ -61,6 +61,8 @@ func New(cfg Config) *Handler {
 		protocol.PathLeave:  newRoute(admission.Control, cfg.Edges.Leave),
 		protocol.PathLinks:  newRoute(admission.Visits, cfg.Edges.Links),
 		protocol.PathWarm:   newRoute(edges.BulkFlow, cfg.Edges.WarmPage),
+		protocol.PathClicks: newRoute(edges.ClicksFlow, cfg.Edges.Clicks),
+		protocol.PathEvents: newRoute(edges.ClicksFlow, cfg.Edges.Events),
 	}}
 }
 

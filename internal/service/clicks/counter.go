@@ -30,13 +30,15 @@ const (
 	stopRetryingAfter = 5 * time.Second
 )
 
-// Config describes a counter. Spool, Places, Stream and CPU may be nil.
+// Config describes a counter. Spool, Places, Stream, Streams and CPU may be nil.
 type Config struct {
 	Store  Writer
 	Spool  *Spool
 	Places *geo.Database
 	Stream Stream
-	CPU    *admission.CPU
+	// Streams reports whether the stream wants events now. Without it, it always does.
+	Streams func() bool
+	CPU     *admission.CPU
 	// Region and DomainName are for the stream's events.
 	Region     string
 	DomainName func(link.DomainID) string
@@ -52,6 +54,7 @@ type Counter struct {
 	wake    chan struct{}
 	// nextFlush offers a channel that is closed once all visits so far are stored. Taking it brings that flush forward.
 	nextFlush chan chan struct{}
+	forwarded chan []Event
 
 	// These belong to Run.
 	spare            visitBuffer
@@ -73,8 +76,8 @@ type Counter struct {
 func NewCounter(cfg Config) *Counter {
 	return &Counter{
 		cfg: cfg, source: rand.Int64(), inboxes: make([]inbox, min(runtime.GOMAXPROCS(0), 8)), wake: make(chan struct{}, 1),
-		nextFlush: make(chan chan struct{}),
-		window:    window{labels: newLabeller(cfg.Places), newest: map[Subject]int32{}, numbers: map[string]int32{}},
+		nextFlush: make(chan chan struct{}), forwarded: make(chan []Event),
+		window: window{labels: newLabeller(cfg.Places), newest: map[Subject]int32{}, numbers: map[string]int32{}},
 	}
 }
 
@@ -121,6 +124,10 @@ func (c *Counter) Run(ctx context.Context) {
 		select {
 		case c.nextFlush <- flushed:
 			awaited = true
+		case events := <-c.forwarded:
+			for i := range events {
+				c.cfg.Stream.Send(&events[i])
+			}
 		case <-c.wake:
 		case <-tick:
 		case <-ctx.Done():
@@ -201,6 +208,7 @@ func (c *Counter) drain() {
 	for i := range c.inboxes {
 		c.spare = c.inboxes[i].take(c.spare)
 		text := c.spare.text
+		streams := len(c.spare.visits) > 0 && c.cfg.Stream != nil && (c.cfg.Streams == nil || c.cfg.Streams())
 		for i := range c.spare.visits {
 			v := &c.spare.visits[i]
 			t := c.window.labels.traits(v, text[:v.agentSize], text[v.agentSize:][:v.hostSize])
@@ -208,7 +216,7 @@ func (c *Counter) drain() {
 			if !c.window.add(v, t) {
 				c.dropped.Add(1)
 			}
-			if c.cfg.Stream != nil {
+			if streams {
 				c.stream(v, t)
 			}
 		}

@@ -168,7 +168,7 @@ func (c *Counter) deliver(ctx context.Context, path string) {
 		return // another node has delivered it
 	case errors.Is(err, errDamaged):
 		c.damagedFiles.Add(1)
-		err = errors.Join(err, os.Rename(path, path+damagedSuffix))
+		err = errors.Join(err, os.Rename(path, path+DamagedSuffix))
 		log.Error("a file of clicks is damaged and cannot be counted; setting it aside", "err", err)
 		return
 	case err != nil:

@@ -41,11 +41,15 @@ func Pack(entries []Entry) (packed []byte, rest []Entry) {
 		plain = appendSized(plain, key)
 		plain = appendSized(plain, e.Detail)
 	}
+	return deflate(plain), entries[taken:]
+}
+
+func deflate(plain []byte) []byte {
 	var out bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed) // fails only for an unknown level
 	_, _ = packer.Write(plain)                             // writes to memory
 	_ = packer.Close()
-	return out.Bytes(), entries[taken:]
+	return out.Bytes()
 }
 
 func appendSized(b, field []byte) []byte {
@@ -65,8 +69,8 @@ func Inflate(packed []byte) ([]byte, error) {
 	return plain, err
 }
 
-// Unpack reverses [Pack]. It trusts nothing, and returns only entries that a store can take.
-func Unpack(packed []byte) (entries []Entry, err error) {
+// unframe returns what follows the format's number.
+func unframe(packed []byte) ([]byte, error) {
 	plain, err := Inflate(packed)
 	if err != nil {
 		return nil, err
@@ -75,6 +79,16 @@ func Unpack(packed []byte) (entries []Entry, err error) {
 	if format := d.number(); format != packedFormat {
 		return nil, fmt.Errorf("it has format %d, and this Ringlet reads format %d", format, packedFormat)
 	}
+	return d.rest, nil
+}
+
+// Unpack reverses [Pack]. It trusts nothing, and returns only entries that a store can take.
+func Unpack(packed []byte) (entries []Entry, err error) {
+	plain, err := unframe(packed)
+	if err != nil {
+		return nil, err
+	}
+	d := decoder{rest: plain}
 	var previous Subject
 	for d.more() {
 		e, err := d.entry()

@@ -22,9 +22,9 @@ const (
 	spoolHeader  = "ringlet clicks %d\n"
 	spoolVersion = 1
 
-	spoolSuffix   = ".clicks"
-	draftSuffix   = ".tmp"
-	damagedSuffix = ".damaged"
+	spoolSuffix = ".clicks"
+	// DraftSuffix ends the name of a file that is being written, and DamagedSuffix that of one which was set aside.
+	DraftSuffix, DamagedSuffix = ".tmp", ".damaged"
 	// A draft older than abandonedAfter was left by a node that was killed. It may be complete.
 	abandonedAfter = time.Minute
 	saveAttempts   = 4
@@ -49,7 +49,7 @@ func (s *Spool) save(batches []*Batch) (string, error) {
 	}
 	path := filepath.Join(s.Dir, fmt.Sprintf("%s-%016x%s", s.StoreID, batches[0].Source, spoolSuffix))
 	for attempt := 1; ; attempt++ {
-		err := s.write(path, content.Bytes())
+		err := WriteFile(path, content.Bytes())
 		// Whatever has filled the disk may take the room first.
 		if !errors.Is(err, syscall.ENOSPC) || attempt == saveAttempts || s.MakeRoom == nil || !s.MakeRoom(content.Len()) {
 			return path, err
@@ -57,11 +57,13 @@ func (s *Spool) save(batches []*Batch) (string, error) {
 	}
 }
 
-func (s *Spool) write(path string, content []byte) error {
-	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+// WriteFile makes a file, and its folder, that outlast a power cut. If it fails, there is no file.
+func WriteFile(path string, content []byte) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	draft, err := os.OpenFile(path+draftSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	draft, err := os.OpenFile(path+DraftSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
@@ -74,8 +76,8 @@ func (s *Spool) write(path string, content []byte) error {
 		_ = os.Remove(draft.Name()) // err matters more
 		return err
 	}
-	SyncFolder(s.Dir)
-	SyncFolder(filepath.Dir(s.Dir))
+	SyncFolder(dir)
+	SyncFolder(filepath.Dir(dir))
 	return nil
 }
 
@@ -108,7 +110,7 @@ func (s *Spool) files() (own, others []string, err error) {
 
 func isAbandonedDraft(entry fs.DirEntry) bool {
 	info, err := entry.Info()
-	return err == nil && strings.HasSuffix(entry.Name(), spoolSuffix+draftSuffix) && time.Since(info.ModTime()) > abandonedAfter
+	return err == nil && strings.HasSuffix(entry.Name(), spoolSuffix+DraftSuffix) && time.Since(info.ModTime()) > abandonedAfter
 }
 
 func encodeSpool(w *bytes.Buffer, batches []*Batch) error {

@@ -166,7 +166,7 @@ func TestWhatBecomesOfAFile(t *testing.T) {
 				if !reflect.DeepEqual(offered, want) || !slices.Equal(filesIn(t, spool), wantLeft) {
 					t.Errorf("offered %v, and left %v", offered, filesIn(t, spool))
 				}
-				if counted := counter.Stats().DamagedFiles == 1; counted != strings.HasSuffix(c.left, damagedSuffix) {
+				if counted := counter.Stats().DamagedFiles == 1; counted != strings.HasSuffix(c.left, DamagedSuffix) {
 					t.Errorf("the counter has %+v", counter.Stats())
 				}
 			})

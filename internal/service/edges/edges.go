@@ -30,7 +30,9 @@ type Config struct {
 	WarmOrders *WarmOrders
 	Audit      *audit.Log
 	CPU        *admission.CPU
-	// Region and RegionID are as in [protocol.Status].
+	Clicks     ClicksConfig
+	// DeploymentID, Region and RegionID are as in [protocol.Status].
+	DeploymentID     string
 	Region, RegionID string
 	Health           func(context.Context) error
 	ReadOnly         func() bool
@@ -66,6 +68,8 @@ func (s *Service) Status(ctx context.Context, caller Caller, _ *struct{}) (*prot
 		return nil, err
 	}
 	status := &protocol.Status{Region: s.cfg.Region, RegionID: s.cfg.RegionID, ReadOnly: s.cfg.ReadOnly()}
+	status.DeploymentID = s.cfg.DeploymentID
+	status.Streams = s.cfg.Clicks.Stream != nil
 	if err := s.health.check(ctx, s.cfg.Health); err != nil {
 		status.Problem = err.Error()
 	}

@@ -30,9 +30,26 @@ func (s *Service) AddClicks(ctx context.Context, batch *clicks.Batch) error {
 	if !batch.Spooled() {
 		return s.folder.keep(ctx, current.Move, batch)
 	}
-	// The source follows from the batch, so that it counts once if it comes from the spool again.
+	return s.keepOnce(current.Move, batch)
+}
+
+// KeepOffered keeps for the new server what this region lacks of a batch that it was offered before the move.
+// It refuses until the move has its mark, since the store may still be taking a part of it.
+func (s *Service) KeepOffered(ctx context.Context, batch *clicks.Batch) error {
+	current := s.current()
+	if current == nil || !s.isMarked(current.Move) {
+		return errReadOnly
+	}
+	if err := s.cfg.Store.MarkStored(ctx, batch); err != nil {
+		return err
+	}
+	return s.keepOnce(current.Move, batch)
+}
+
+// keepOnce derives the source from the batch, so that it counts once if it comes again.
+func (s *Service) keepOnce(move string, batch *clicks.Batch) error {
 	source := xxhash.Sum64(fmt.Appendf(nil, "spooled %d %d", batch.Source, batch.Sequence))
-	return s.folder.save(current.Move, fmt.Sprintf("%016x", source), batch.Entries)
+	return s.folder.save(move, fmt.Sprintf("%016x", source), batch.Entries)
 }
 
 // keeps reports whether a batch goes to the folder. Until the mark, a batch that the store may have a part of goes there again.

@@ -12,6 +12,7 @@ import (
 	"github.com/gocql/gocql"
 
 	"ringlet/internal/concurrency/fanout"
+	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/service/clicks"
 )
 
@@ -94,6 +95,24 @@ func (s *Store) deltaTime() int64 {
 		at := max(last+1, s.local.lastPing.Load().atMost())
 		if s.lastDelta.CompareAndSwap(last, at) {
 			return at
+		}
+	}
+}
+
+// ClickPosition returns a time that is at or after that of every delta which this node has written.
+func (s *Store) ClickPosition() int64 { return s.lastDelta.Load() }
+
+// AwaitClickPosition returns once this node's deltas come after a position. Nodes differ in their reading of the region's clock,
+// and if a fold took a source's batch before the one that precedes it, that one would pass for a repeat.
+func (s *Store) AwaitClickPosition(ctx context.Context, position int64) error {
+	for {
+		now := s.deltaTime()
+		// No node is as far ahead as the seal, unless the clock was set back.
+		if position < now || position-now > s.waits.seal().Microseconds() {
+			return nil
+		}
+		if !wait.For(ctx, time.Duration(position-now)*time.Microsecond) {
+			return ctx.Err()
 		}
 	}
 }

@@ -26,6 +26,10 @@ type Status struct {
 	Region string `json:"region"`
 	// RegionID is the same only for nodes that recognise each other's batches of clicks.
 	RegionID string `json:"regionId"`
+	// DeploymentID is the same for all regions of a cluster, and for a server that was restored from its backup.
+	DeploymentID string `json:"deploymentId"`
+	// Streams says that the origin wants an event for each click.
+	Streams bool `json:"streams,omitzero"`
 	// Problem is why the region fails its health check, if it does.
 	Problem  string `json:"problem,omitzero"`
 	ReadOnly bool   `json:"readOnly,omitzero"`

@@ -22,4 +22,8 @@ type Report struct {
 
 	// Warm has a [WarmProgress] for each order, packed.
 	Warm []byte `json:"warm,omitzero"`
+	// WaitingClicks are on the edge's disk.
+	WaitingClicks    int64 `json:"waitingClicks"`
+	OutboxBytes      int64 `json:"outboxBytes"`
+	OutboxLimitBytes int64 `json:"outboxLimitBytes"`
 }
