@@ -24,6 +24,9 @@ const (
 	lookupEveryChecks = 10
 )
 
+// errDegraded is a 503 from Ringlet itself, and not from a load balancer that has nothing behind it.
+var errDegraded = errors.New("status 503")
+
 type healthCheck struct {
 	url, host         string
 	interval, timeout time.Duration
@@ -35,7 +38,9 @@ type monitor struct {
 	hostname string
 	logger   *slog.Logger
 
-	healthy  atomic.Bool
+	healthy atomic.Bool
+	// answers says that Ringlet itself has answered the last check. Even if that failed, it may still redirect its cached links.
+	answers  atomic.Bool
 	resolved atomic.Pointer[[]netip.Addr]
 
 	// checked and disagreeing, a count of checks in a row, belong to checkHealth. lookupFailing belongs to findAddresses.
@@ -87,6 +92,7 @@ func (m *monitor) stop() {
 func (m *monitor) checkHealth(ctx context.Context) (pause time.Duration) {
 	next := time.Now().Add(m.check.interval)
 	err := m.check.run(ctx)
+	m.answers.Store(err == nil || errors.Is(err, errDegraded))
 	m.disagreeing++
 	switch {
 	case ctx.Err() != nil:
@@ -129,6 +135,9 @@ func (c healthCheck) run(ctx context.Context) error {
 		return err
 	}
 	defer res.Body.Close()
+	if res.StatusCode == http.StatusServiceUnavailable && res.Header.Get("Content-Type") == "application/problem+json" {
+		return errDegraded
+	}
 	switch res.StatusCode / 100 {
 	case 2:
 		return nil

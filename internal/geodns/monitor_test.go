@@ -138,3 +138,23 @@ func TestALoadBalancersNameIsFlattened(t *testing.T) {
 	})
 	f.now(german, "192.0.2.8")
 }
+
+func TestWhenAllFailARingletThatRunsIsPreferred(t *testing.T) {
+	emptyBalancer := newRegion(t, 503)
+	running := healthKey(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/problem+json")
+		w.WriteHeader(http.StatusServiceUnavailable)
+	})
+	f := start(t, fastKeys+twoRegions(emptyBalancer.key, running))
+	f.now(american, euAddress)
+	emptyBalancer.status.Store(200)
+	f.soon(german, usAddress)
+}
+
+func TestHundredsOfEdges(t *testing.T) {
+	config := fastKeys + "regions:\n"
+	for i := range 300 {
+		config += fmt.Sprintf("  edge-%d: {location: [0, -30], addresses: [192.0.2.9]}\n", i)
+	}
+	start(t, config+"  tokyo: {location: [35.7, 139.7], addresses: [192.0.2.3]}").now(japanese, "192.0.2.3")
+}

@@ -33,7 +33,8 @@ type fitness int
 const (
 	addressless fitness = iota
 	drained
-	unhealthy
+	down
+	degraded
 	healthy
 )
 
@@ -43,10 +44,12 @@ func (t target) fitness() fitness {
 		return addressless
 	case t.drained:
 		return drained
-	case !t.monitor.healthy.Load():
-		return unhealthy
+	case t.monitor.healthy.Load():
+		return healthy
+	case t.monitor.answers.Load():
+		return degraded
 	}
-	return healthy
+	return down
 }
 
 // offer is a region's addresses of one family.

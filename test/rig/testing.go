@@ -36,7 +36,18 @@ func (b *Binaries) Node(t testing.TB, pkg string, flags ...string) *Node {
 	t.Helper()
 	binary, err := b.Path(pkg)
 	Check(t, err)
-	n := NewNode(binary, t.TempDir(), flags...)
+	return closeAfter(t, NewNode(binary, t.TempDir(), flags...))
+}
+
+// ServeEdge starts an edge with this node's program, and waits until it is ready. It is closed when the test ends.
+func (n *Node) ServeEdge(t testing.TB, name, key string, origins ...string) *Node {
+	t.Helper()
+	edge := closeAfter(t, NewEdge(n.Binary, t.TempDir(), name, key, origins...))
+	Check(t, edge.Start())
+	return edge
+}
+
+func closeAfter(t testing.TB, n *Node) *Node {
 	t.Cleanup(func() {
 		n.Close()
 		if t.Failed() {
