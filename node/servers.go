@@ -40,8 +40,10 @@ func (n *Node) buildServers(base *url.URL) error {
 		Links: n.links, Domains: n.domains, Blocklist: n.blocklist, Guard: n.guard, Sessions: n.sessions, Meter: n.meter,
 		Stats: &stats.Service{Links: n.links, Clicks: n.newReporter(), Index: n.store, Domains: n.domains},
 		Tags:  n.tags, Certificates: n.certificates, Probes: domainProbes,
-		Topology: &topology.Service{Ring: n.cluster, Store: n.store, Domains: n.domains, Audit: n.audit, Region: n.cfg.Region, Now: n.cfg.Now},
-		Jobs:     n.jobs, Bulk: n.bulk, Uploads: n.uploads, Move: n.move, Backups: n.backups, Edges: n.edges,
+		Topology: &topology.Service{
+			Ring: n.cluster, Edges: n.edgeDirectory, Store: n.store, Domains: n.domains, Audit: n.audit, Region: n.cfg.Region, Now: n.cfg.Now,
+		},
+		Jobs: n.jobs, Bulk: n.bulk, Uploads: n.uploads, Move: n.move, Backups: n.backups, Edges: n.edges,
 		History: &history.Service{Log: n.audit, Guard: n.guard},
 		Ready:   n.ready, RegionHealth: n.store.Health,
 		CPU: n.cpu, FailedLogins: access.NewThrottle(n.cfg.FailedLoginRate, time.Minute), Proxies: n.front.proxies,

@@ -34,6 +34,31 @@ type NodeStatus struct {
 	ReadOnly bool `json:"readOnly,omitzero" doc:"It refuses writes, for a move to another server."`
 }
 
+// The states of an edge.
+const (
+	EdgeCurrent = "current"
+	// EdgeLagging reaches an origin, but has not had all changes for over 3 seconds.
+	EdgeLagging = "lagging"
+	// EdgeSilent has not been heard for 10 seconds. All but its lag is as it last said.
+	EdgeSilent = "silent"
+)
+
+// EdgeStatus is what an edge has last said about itself.
+type EdgeStatus struct {
+	Name       string  `json:"name"`
+	Host       string  `json:"host" doc:"Its machine and port, which tell apart the edges of one name."`
+	State      string  `json:"state" enum:"current,lagging,silent"`
+	Region     string  `json:"region" doc:"The region whose changes it follows."`
+	LagSeconds float64 `json:"lagSeconds" doc:"The time since it was known to have every change."`
+
+	CacheLinks      int     `json:"cacheLinks"`
+	CacheBytes      int64   `json:"cacheBytes"`
+	CacheLimitBytes int64   `json:"cacheLimitBytes"`
+	HitRate         float64 `json:"hitRate" doc:"The fraction of visits since the start that its own cache answered."`
+	WaitingClicks   int64   `json:"waitingClicks" doc:"Clicks on its disk that no origin has yet."`
+	Version         string  `json:"version"`
+}
+
 // Overview is the cluster as one node sees it.
 type Overview struct {
 	Region string       `json:"region"`
@@ -43,6 +68,7 @@ type Overview struct {
 	Regions []string `json:"regions" nullable:"false" doc:"The regions covered, this one first. One that does not answer has no nodes."`
 	// Outside are the nodes of Region that gossip, but are not on this ring.
 	Outside []NodeStatus `json:"outside" nullable:"false" doc:"Here, but off this ring: cut off, dead, or with another secret."`
+	Edges   []EdgeStatus `json:"edges" nullable:"false" doc:"The edges of all regions, by name."`
 }
 
 // Location is where a code lives, and what it holds.

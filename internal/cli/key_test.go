@@ -142,3 +142,14 @@ func TestFolders(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyForAnEdge(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.serve()
+	made := u.run(ExitOK, "key", "create", "sydney", "--scopes", "edge")
+	contains(t, made.stderr, `for "ringlet edge"`)
+	contains(t, squeeze(u.ok("key", "list")), "sydney (all) edge")
+	contains(t, u.fails(ExitFailure, "link", "list", "--key", strings.TrimSpace(made.stdout)), `only for "ringlet edge"`)
+	contains(t, u.fails(ExitFailure, "key", "create", "both", "--scopes", "edge,read"), "cannot be combined")
+}

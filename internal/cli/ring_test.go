@@ -155,3 +155,30 @@ Region ap: no answer
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
+
+func TestRingShowsEdges(t *testing.T) {
+	r := ringOf(agreeing("us-1")...)
+	r.Edges = []wire.EdgeStatus{
+		{Name: "lima", Host: "\x1b[2J", State: wire.EdgeSilent, Region: "eu", LagSeconds: 125.4, WaitingClicks: 1200},
+		{Name: "oslo", Host: "o:80", State: wire.EdgeLagging, Region: "eu", LagSeconds: 7},
+		{
+			Name: "sydney", Host: "s:80", State: wire.EdgeCurrent, Region: "us", LagSeconds: 0.8,
+			CacheLinks: 1000, CacheBytes: 2 << 20, CacheLimitBytes: 256 << 20, HitRate: 0.9, Version: "v1",
+		},
+	}
+	u := userOfRing(t, r)
+	contains(t, u.ok("ring", "status"), `
+
+Edges: 1 of 3 current
+  EDGE    HOST     STATE    FOLLOWS  LAG   LINKS  CACHE          HITS   CLICKS WAITING  VERSION
+  lima    \x1b[2J  silent   eu       2m5s  0      0B/0B          0.0%   1,200           -
+  oslo    o:80     lagging  eu       7.0s  0      0B/0B          0.0%   0               -
+  sydney  s:80     current  us       0.8s  1,000  2.0MiB/256MiB  90.0%  0               v1
+  ! lima (\x1b[2J) is silent: it has died, is cut off, or its key is refused
+  ! oslo (o:80) may lack the changes of the last 7.0s`)
+
+	lacks(t, u.ok("ring", "check"), "lima")
+	checked := u.run(ExitFailure, "ring", "check", "--edges", "--json")
+	contains(t, checked.stdout, `"kind":"edge-silent"`, `"kind":"edge-lagging"`)
+	contains(t, checked.stderr, "failed for lima, oslo")
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"ringlet/client/wire"
+	"ringlet/internal/service/edges/protocol"
 	"ringlet/test/rig"
 )
 
@@ -91,6 +92,36 @@ func TestAnOperatorIsMadeOnlyOnPurpose(t *testing.T) {
 	rig.Check(t, operator.Call(http.MethodGet, "/api/v1/blocklist", nil, nil, http.StatusOK))
 	p.click("Done")
 	rig.Check(t, contains(p.rows("Keys", 2)[0], "default\n\nOperator"))
+}
+
+func TestAnOperatorAddsAnEdgeAndWatchesIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	p := s.signedIn(rig.AdminKey, "/-/keys")
+	p.click("New key")
+	p.fill("Name", "Sydney")
+	p.fill("New links a month", "0")
+	p.click("Edge")
+	p.lacks("Workspace", "New links a month")
+	p.click("Create key")
+	p.sees("ringlet edge --key")
+	key := p.secret()
+	p.click("Done")
+	rig.Check(t, contains(p.rows("Keys", 1)[0], "All workspaces\n\nEdge | Active\n\nNever expires"))
+
+	edge := s.ServeEdge(t, "sydney", key, s.URL)
+	made := s.link(rig.Fields{"longUrl": s.shop})
+	rig.Check(t, edge.Redirects(made.Code, s.shop))
+	const markup = "<img src=x>"
+	other := rig.NewClient(s.URL, key).With(protocol.HeaderName, "tokyo")
+	report := protocol.Report{Host: markup, Version: markup, LagSeconds: 600, Hits: 3, Misses: 1}
+	rig.Check(t, other.Call(http.MethodPost, protocol.PathSync, protocol.SyncRequest{Report: report}, nil, http.StatusOK))
+	p.click("Cluster")
+	p.sees(markup, "Version "+markup, "Needs attention")
+	rows := p.rows("Edges", 2)
+	rig.Check(t, contains(rows[0], "Current | local"))
+	rig.Check(t, contains(rows[1], "| local | 10 min | 75%"))
+	p.audit("the edges")
 }
 
 func TestAPublicSuffixIsBlockedOnlyWhenConfirmed(t *testing.T) {
@@ -256,6 +287,7 @@ func TestAKeyThatExpiresOffersNoLongerLife(t *testing.T) {
 	p.lacks("Workspace acme", "Workspaces")
 	p.click("New key")
 	p.fill("Name", "Script")
+	p.lacks("Edge")
 	p.click("Create key")
 	p.click("Done")
 	equal(t, "the new key's expiry", *s.keys()[1].ExpiresAt, *lead.ExpiresAt)

@@ -68,6 +68,8 @@ func TestTheRingIsDescribed(t *testing.T) {
 		}
 	})
 
+	t.Run("with an edge", func(t *testing.T) { checkAnEdgeIsListedByAll(t, nodes[0], nodes[2]) })
+
 	t.Run("without a key", func(t *testing.T) {
 		for _, path := range []string{"/api/v1/ring", "/api/v1/ring/locate/" + l.Code} {
 			rig.Check(t, rig.NewClient(nodes[0].URL, "").Call(http.MethodGet, path, nil, nil, http.StatusUnauthorized))

@@ -37,6 +37,8 @@ A key sees only the links of its workspace. Its scopes say what it may do:
   read    get and list links, see their stats, export
   write   create, edit, delete and import links, but not read them
   admin   both, and manage the workspace's keys and members
+  edge    only run "ringlet edge", which serves all workspaces. It takes no other scope,
+          no workspace and no limits, and only an operator can make it.
 
 An admin key of the workspace "default" is an operator of the whole server: it also manages
 all other keys, the domains and the blocklist. Ask for one with --operator.`,
@@ -44,7 +46,8 @@ all other keys, the domains and the blocklist. Ask for one with --operator.`,
   ringlet key create dashboard --scopes read --ttl 90d > dashboard.key
   ringlet key create sms --scopes write --rate-per-minute 600 --monthly-quota 100000
   ringlet key create shop --workspace acme
-  ringlet key create on-call --operator`,
+  ringlet key create on-call --operator
+  ringlet key create sydney --scopes edge > edge.key`,
 	}
 	f := cmd.Flags()
 	f.Var(flags.Text(&request.Name), "name", "the key's `NAME`, in place of the argument")
@@ -92,8 +95,7 @@ all other keys, the domains and the blocklist. Ask for one with --operator.`,
 		if s.JSON {
 			return s.PrintResponse()
 		}
-		s.Tell("Made the key %s (%s) in the workspace %s, with the scopes: %s. Save it now: it is not shown again.",
-			k.Name, k.ID, k.Workspace, strings.Join(k.Scopes, ", "))
+		s.Tell("Made the key %s (%s) %s. Save it now: it is not shown again.", k.Name, k.ID, describeReach(k))
 		if k.ExpiresAt != nil {
 			s.Tell("It expires at %s.", console.FormatTime(*k.ExpiresAt, time.RFC3339))
 		}
@@ -101,6 +103,15 @@ all other keys, the domains and the blocklist. Ask for one with --operator.`,
 		return err
 	})
 }
+
+func describeReach(k *wire.Key) string {
+	if isForEdge(k) {
+		return `for "ringlet edge", which serves all workspaces with it`
+	}
+	return fmt.Sprintf("in the workspace %s, with the scopes: %s", k.Workspace, strings.Join(k.Scopes, ", "))
+}
+
+func isForEdge(k *wire.Key) bool { return slices.Contains(k.Scopes, "edge") }
 
 func scopes() []string { return []string{"read", "write", "admin", "edge"} }
 
@@ -112,7 +123,7 @@ func chooseScopes(given []string, operator bool) ([]string, error) {
 	case given == nil:
 		return []string{"read", "write"}, nil
 	case len(given) == 0:
-		return nil, flags.Usagef("--scopes is empty; list some of read, write and admin")
+		return nil, flags.Usagef("--scopes is empty; list some of read, write and admin, or edge alone")
 	}
 	for i, scope := range given {
 		given[i] = strings.ToLower(scope)

@@ -50,7 +50,11 @@ func printKeys(s remote.Session, keys []*wire.Key) error {
 	t := s.NewTable("PER MONTH", "PER MINUTE", "AUTHOR", "CREATED", "EXPIRES", "LAST USED", "SCOPES")
 	t.Row("ID", "NAME", "WORKSPACE", "SCOPES", "PER MINUTE", "PER MONTH", "STATE", "EXPIRES", "LAST USED", "CREATED", "AUTHOR")
 	for _, k := range keys {
-		t.Row(k.ID, console.Clip(k.Name, console.TitleWidth), k.Workspace, describeScopes(k), limit(k.RatePerMinute), limit(k.MonthlyQuota),
+		workspace := k.Workspace
+		if isForEdge(k) {
+			workspace = "(all)"
+		}
+		t.Row(k.ID, console.Clip(k.Name, console.TitleWidth), workspace, describeScopes(k), limit(k.RatePerMinute), limit(k.MonthlyQuota),
 			k.State, formatTime(k.ExpiresAt, time.DateOnly), formatTime(k.LastUsedAt, time.DateOnly),
 			console.FormatTime(k.CreatedAt, time.DateOnly), console.FormatActor(k.CreatedBy))
 	}

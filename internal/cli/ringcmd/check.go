@@ -32,10 +32,11 @@ func newCheck(env console.Env) *cobra.Command {
 It exits with 1, and names the nodes, if a view differs from the most common one, a node does not
 answer, or a node is outside the ring. That is normal for some seconds after a node starts or stops.`,
 		Example: `  ringlet ring check
-  ringlet ring check --all-regions --json`,
+  ringlet ring check --all-regions --edges --json`,
 		Args: flags.Takes(),
 	}
 	allRegions := allRegionsFlag(cmd)
+	edges := cmd.Flags().Bool("edges", false, "also fail if an edge is lagging or silent")
 	return remote.OwnJSON(remote.Command(env, cmd, func(ctx context.Context, s remote.Session) error {
 		overview, err := s.API.Ring(ctx, *allRegions)
 		if err != nil {
@@ -46,6 +47,9 @@ answer, or a node is outside the ring. That is normal for some seconds after a n
 		for _, v := range regions {
 			verdict.Problems = append(verdict.Problems, v.problems()...)
 		}
+		if *edges {
+			verdict.Problems = append(verdict.Problems, edgeProblems(overview.Edges)...)
+		}
 		verdict.OK = len(verdict.Problems) == 0
 		if s.JSON {
 			return cmp.Or(console.PrintJSON(s.Stdout, verdict), verdict.failure())
@@ -53,7 +57,11 @@ answer, or a node is outside the ring. That is normal for some seconds after a n
 		out := bufio.NewWriter(s.Stdout)
 		for _, v := range regions {
 			fmt.Fprintln(out, console.Printable("Region "+v.name+": "+v.summary()))
-			v.printProblems(out)
+			printProblems(out, v.problems())
+		}
+		if *edges {
+			fmt.Fprintln(out, edgeSummary(overview.Edges))
+			printProblems(out, edgeProblems(overview.Edges))
 		}
 		return cmp.Or(out.Flush(), verdict.failure())
 	}))

@@ -69,7 +69,7 @@ const (
 	problemSilent      = "silent"
 )
 
-// ringProblem is one thing wrong with a region, as `ring check --json` prints it.
+// ringProblem is one thing wrong with a region or an edge, as `ring check --json` prints it.
 type ringProblem struct {
 	Kind   string `json:"kind"`
 	Region string `json:"region"`
@@ -157,9 +157,9 @@ func except(names, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
 }
 
-// printProblems lists the problems to go under the region's name.
-func (v regionView) printProblems(out *bufio.Writer) {
-	for _, p := range v.problems() {
+// printProblems lists problems to go under a heading.
+func printProblems(out *bufio.Writer, problems []ringProblem) {
+	for _, p := range problems {
 		fmt.Fprintf(out, "  ! %s\n", console.Printable(p.Detail))
 	}
 }

@@ -30,8 +30,9 @@ func newStatus(env console.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:        "status",
 		SuggestFor: []string{"list", "ls", "show", "members"},
-		Short:      "Show the nodes and their shares of the ring",
+		Short:      "Show the nodes and their shares of the ring, and the edges",
 		Long: `Show the nodes of the server's region, with each one's share of the ring and its cache.
+The edges of all regions follow, each with its lag and hit rate.
 
 It points out problems, but succeeds whatever it finds. "ringlet ring check" fails on them.`,
 		Example: `  ringlet ring status
@@ -81,8 +82,9 @@ func printRing(w io.Writer, r *wire.Overview) error {
 			t.Row(nodeCells(n, v.largestShare)...)
 		}
 		_ = t.Flush() // out keeps the error
-		v.printProblems(out)
+		printProblems(out, v.problems())
 	}
+	printEdges(out, r.Edges)
 	return out.Flush()
 }
 
@@ -97,8 +99,12 @@ func nodeCells(n wire.NodeStatus, largestShare float64) []string {
 	}
 	return []string{
 		"  " + n.Name, state, strconv.Itoa(n.Worker), share, console.Commas(n.CacheLinks),
-		console.FormatSize(n.CacheBytes) + "/" + console.FormatSize(n.CacheLimitBytes), console.Percent(n.HitRate), n.Version,
+		cacheCell(n.CacheBytes, n.CacheLimitBytes), console.Percent(n.HitRate), n.Version,
 	}
+}
+
+func cacheCell(bytes, limit int64) string {
+	return console.FormatSize(bytes) + "/" + console.FormatSize(limit)
 }
 
 // bar draws share to an eighth of a column, with full filling the width. On a

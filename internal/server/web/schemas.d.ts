@@ -92,6 +92,19 @@ export interface components {
     Domains: {
       domains: components["schemas"]["Domain"][];
     };
+    EdgeStatus: {
+      cacheBytes: number;
+      cacheLimitBytes: number;
+      cacheLinks: number;
+      hitRate: number;
+      host: string;
+      lagSeconds: number;
+      name: string;
+      region: string;
+      state: "current" | "lagging" | "silent";
+      version: string;
+      waitingClicks: number;
+    };
     EditFailure: {
       code: string;
       detail: string;
@@ -358,6 +371,7 @@ export interface components {
     };
     Overview: {
       digest: string;
+      edges: components["schemas"]["EdgeStatus"][];
       nodes: components["schemas"]["NodeStatus"][];
       outside: components["schemas"]["NodeStatus"][];
       region: string;

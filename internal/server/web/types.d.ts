@@ -43,6 +43,7 @@ declare namespace Api {
   type Domain = Schemas["Domain"];
   type DomainEdit = Schemas["DomainEdit"];
   type Domains = Schemas["Domains"];
+  type Edge = Schemas["EdgeStatus"];
   type Erasure = Schemas["Erasure"];
   type Event = Schemas["Event"];
   type Events = Schemas["Events"];
@@ -69,7 +70,7 @@ declare namespace Api {
   type RingNode = Schemas["NodeStatus"];
   type Role = Member["role"];
   type Rule = Schemas["Rule"];
-  type Scope = Schemas["NewKey"]["scopes"][number];
+  type Scope = Exclude<Schemas["NewKey"]["scopes"][number], "edge">;
   type Side = Schemas["Side"];
   type Stats = Schemas["Stats"];
   type Tag = Schemas["Tag"];

@@ -86,8 +86,20 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 	}
 }
 
+func TestOnlyAnEdgeMayCallTheEdgesService(t *testing.T) {
+	operator := edges.Caller{Principal: &access.Principal{Workspace: access.DefaultWorkspace, Scopes: access.Admin}, Edge: "sydney"}
+	for method, function := range reflect.ValueOf(&edges.Service{}).Methods() {
+		if !slices.Contains(slices.Collect(function.Type().Ins()), reflect.TypeOf(operator)) {
+			continue
+		}
+		if err := callAs(operator, function); !errors.Is(err, link.ErrForbidden) {
+			t.Errorf("%s answered an operator with %v", method.Name, err)
+		}
+	}
+}
+
 // callAs calls a method with a caller and otherwise zero arguments, and returns its error.
-func callAs(caller *access.Principal, method reflect.Value) error {
+func callAs(caller any, method reflect.Value) error {
 	var args []reflect.Value
 	for in := range method.Type().Ins() {
 		arg := reflect.Zero(in)

@@ -13,6 +13,7 @@ import (
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/audit"
 	"ringlet/internal/service/domains"
+	"ringlet/internal/service/edges"
 )
 
 // Ring is the cluster's role.
@@ -37,6 +38,7 @@ type Drainer interface {
 // Service is safe for concurrent use.
 type Service struct {
 	Ring    Ring
+	Edges   *edges.Directory
 	Store   Store
 	Domains *domains.Set
 	Audit   *audit.Log
@@ -44,12 +46,14 @@ type Service struct {
 	Now     func() time.Time
 }
 
-// Overview describes this region's nodes, or those of all regions.
+// Overview describes this region's nodes, or those of all regions, and all edges.
 func (s *Service) Overview(ctx context.Context, caller *access.Principal, allRegions bool) (*wire.Overview, error) {
 	if err := caller.Require(access.Admin); err != nil {
 		return nil, err
 	}
-	return new(s.Ring.Overview(ctx, allRegions)), nil
+	overview := s.Ring.Overview(ctx, allRegions)
+	overview.Edges = s.edges(ctx)
+	return &overview, nil
 }
 
 // Locate finds a code's place on the ring. No link need have the code.

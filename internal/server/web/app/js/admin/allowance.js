@@ -13,6 +13,7 @@ export const SCOPES = {
   read: { label: "Read", hint: "See links and their clicks, and export them." },
   write: { label: "Write", hint: "Create, edit and delete links." },
   admin: { label: "Admin", hint: "Both of those, and the workspace’s members, keys and audit log." },
+  edge: { label: "Edge", hint: "Only for an edge, which serves the links of all workspaces. It goes with no other scope." },
 };
 
 /** @type {Record<Api.Role, {label: string, hint: string}>} */

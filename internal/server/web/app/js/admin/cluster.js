@@ -1,19 +1,22 @@
-// The cluster: a ring for each region, and a box that finds where a code lives.
+// The cluster: a ring for each region, the edges, and a box that finds where a code lives.
 
 import { getRing, locate } from "../api/admin.js";
 import { fill, h, svg } from "../lib/dom.js";
-import { bytes, capitalized, count, dateTime, percent } from "../lib/format.js";
+import { capitalized, count, dateTime, percent } from "../lib/format.js";
 import { submitButton } from "../ui/buttons.js";
 import { field, form, input } from "../ui/form.js";
 import { badge, card, facts, hint, pageHeader, sectionHeader, table } from "../ui/layout.js";
 import { loaded, note } from "../ui/states.js";
+import { cacheCell, edgesCard, healthBadge } from "./edges.js";
 
 /** @param {Visit} visit */
 export function clusterPage({ session, signal }) {
   /** @type {Api.Place | undefined} */
   let place;
-  const rings = loaded(signal, () => getRing(signal), (ring, stale) =>
-    ring.regions.map((region) => regionCard(ring, region, stale, place)));
+  const rings = loaded(signal, () => getRing(signal), (ring, stale) => [
+    ring.regions.map((region) => regionCard(ring, region, stale, place)),
+    ring.edges?.length > 0 && edgesCard(ring.edges, stale), // a node of an earlier release lists none
+  ]);
   // This page is left open to be watched, so it never slows down.
   const warning = rings.keepFresh("The cluster could not be reached just now. This is how it last looked.", 5);
 
@@ -73,9 +76,8 @@ function regionCard(ring, region, stale, place) {
   const agreed = new Set(alive.map((node) => node.digest)).size <= 1;
   const outside = here ? ring.outside : [];
   const healthy = nodes.length > 0 && alive.length === nodes.length && agreed && !outside.length;
-  const health = healthy ? badge("Healthy", "good") : badge("Needs attention", "bad");
   return h("section", { class: `card stack ${stale ? "stale" : ""}` },
-    sectionHeader([`Region ${region} `, here && !stale && badge("Serving this page")], stale ? badge("Health unknown", "warn") : health),
+    sectionHeader([`Region ${region} `, here && !stale && badge("Serving this page")], healthBadge(stale, healthy)),
     !nodes.length && note("warn", "This region did not answer, or none of its nodes has reported."),
     !agreed && note("warn", "These nodes do not all see the same ring. That is normal for a few seconds after one joins or leaves."),
     outside.length > 0 && note("warn",
@@ -105,10 +107,6 @@ function drawing(nodes, alive, owner) {
     svg("text", { class: "ring-figure", x: 100, y: 102 }, `${alive} of ${nodes.length}`),
     svg("text", { x: 100, y: 123 }, nodes.length === 1 ? "node alive" : "nodes alive"));
 }
-
-/** @param {Api.RingNode} node */
-const cacheCell = ({ cacheLinks, cacheBytes, cacheLimitBytes }) =>
-  h("div", {}, count(cacheLinks, "link"), hint(`${percent(cacheBytes / cacheLimitBytes)} of ${bytes(cacheLimitBytes)}`));
 
 /** @type {(region: string, nodes: Api.RingNode[], stale: boolean, owner?: string) => HTMLElement} */
 function nodeTable(region, nodes, stale, owner) {

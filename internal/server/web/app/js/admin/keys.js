@@ -47,7 +47,8 @@ export function keysPage({ session, signal }) {
     const whose = key.id === session.keyId
       ? "You are signed in with it, so you will be signed out."
       : "Programs that use it stop working, and whoever signed in with it is signed out.";
-    const text = `${whose} Its links stay. This cannot be undone.`;
+    const effect = isForEdge(key) ? "The edges that use it stop serving links within seconds." : `${whose} Its links stay.`;
+    const text = `${effect} This cannot be undone.`;
     const title = `Revoke “${key.name}”${apart(key)}?`;
     return list.reloadAfter(confirmed({ title, text, action: "Revoke key", submit: () => revokeKey(key.id) }), "Key revoked");
   }
@@ -62,9 +63,9 @@ export function keysPage({ session, signal }) {
     const newest = keys.toSorted((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt));
     return table("Keys", [
       { label: "Key", kind: "lead", cell: nameCell },
-      { label: "Access", cell: (key) => h("div", {}, session.operator && h("p", {}, key.workspace), allowed(key)) },
+      { label: "Access", cell: (key) => h("div", {}, session.operator && h("p", {}, isForEdge(key) ? "All workspaces" : key.workspace), allowed(key)) },
       { label: "State", kind: "tight", cell: stateCell },
-      { label: "Links made", kind: "tight", cell: usageCell },
+      { label: "Links made", kind: "tight", cell: (key) => (isForEdge(key) ? "None" : usageCell(key)) },
       { label: "Actions", kind: "controls", cell: actionCell },
     ], STATES.flatMap((state) => newest.filter((key) => key.state === state)));
   }
@@ -94,6 +95,9 @@ export function keysPage({ session, signal }) {
     h("div", { class: "card flush keys" }, list.element),
   ];
 }
+
+/** @param {Api.Key} key */
+const isForEdge = ({ scopes }) => scopes.includes("edge");
 
 /** @param {Api.Key} key */
 const allowed = ({ scopes, operator }) => (operator ? badge("Operator", "bad") : scopeBadges(scopes));
