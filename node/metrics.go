@@ -85,12 +85,17 @@ func (n *Node) collectServing(out scrape) {
 		counter(out, "ringlet_password_guesses_total", "Passwords that visitors sent.", count, "result", result)
 	}
 	calls := n.api.Stats()
-	for kind, count := range map[string]uint64{"visit": n.visits.Stats().Shed, "api": calls.Shed} {
-		counter(out, "ringlet_shed_total", "Requests turned away because of overload.", count, "kind", kind)
-	}
 	queues := map[string]int{"cpu": n.cpu.Waiting(), "calls": calls.Waiting, "hashes": n.hasher.Waiting()}
 	if n.shared != nil {
 		queues["statements"] = n.shared.Stats().Waiting
+	}
+	collectOverload(out, map[string]uint64{"visit": n.visits.Stats().Shed, "api": calls.Shed}, queues)
+	gauge(out, "ringlet_edges_heard", "Edges that have asked this node for changes in the last 10 s.", n.edgeDirectory.Heard())
+}
+
+func collectOverload(out scrape, shed map[string]uint64, queues map[string]int) {
+	for kind, count := range shed {
+		counter(out, "ringlet_shed_total", "Requests turned away because of overload.", count, "kind", kind)
 	}
 	for queue, waiting := range queues {
 		gauge(out, "ringlet_waiting", "Work that waits for its turn.", waiting, "queue", queue)

@@ -75,3 +75,6 @@ func (s *Store) Clears() uint64 { return s.clears.Load() }
 
 // Generation changes after the cache has been cleared. What was put there under an earlier one may be gone.
 func (s *Store) Generation() uint64 { return s.generation.Load() }
+
+// WaitingLookups returns how many lookups wait for their turn to ask an origin.
+func (s *Store) WaitingLookups() int { return s.lookups.Waiting() }

@@ -33,7 +33,12 @@ func TestChartMatchesTheProduct(t *testing.T) {
 	t.Run("metrics", func(t *testing.T) {
 		_, err := node.Create(rig.Fields{"longUrl": "https://example.test/"})
 		rig.Check(t, err)
+		_, key, err := node.EdgeKey()
+		rig.Check(t, err)
+		edge := node.ServeEdge(t, "sydney", key, node.URL)
 		page, err := node.Internal.Do(http.MethodGet, "/metrics", nil)
+		rig.Check(t, err)
+		edgePage, err := edge.Internal.Do(http.MethodGet, "/metrics", nil)
 		rig.Check(t, err)
 		// The tests on a cluster look for these.
 		clusterOnly := []string{
@@ -43,9 +48,9 @@ func TestChartMatchesTheProduct(t *testing.T) {
 			// And test/acme for these.
 			"ringlet_certificates", "ringlet_certificate_expiry_timestamp_seconds",
 		}
-		for _, name := range MissingMetrics(t, chart, string(page.Body)) {
+		for _, name := range MissingMetrics(t, chart, string(page.Body)+string(edgePage.Body)) {
 			if !slices.Contains(clusterOnly, name) {
-				t.Errorf("no node exports %s", name)
+				t.Errorf("no node or edge exports %s", name)
 			}
 		}
 	})
@@ -64,7 +69,7 @@ func TestAlerts(t *testing.T) {
 	checkRules(t, rules)
 	run(t, "promtool", "test", "rules", "testdata/alerts_test.yaml")
 
-	if !strings.Contains(rules, `up{namespace="links", job="ringlet-peers"}`) {
+	if !strings.Contains(rules, `up{namespace="links", job="ringlet-peers"}`) || strings.Contains(rules, "-edge") {
 		t.Errorf("the rules do not select the release's pods:\n%s", rules)
 	}
 	manual := read(t, "../../docs/operating/monitoring.md")

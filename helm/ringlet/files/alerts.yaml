@@ -9,8 +9,8 @@ groups:
           summary: No Ringlet node answers Prometheus.
       - alert: RingletVisitsFailing
         expr: |
-          sum by (namespace, job) (rate(ringlet_visit_errors_total{job="ringlet", status="503"}[5m]))
-            > 0.01 * sum by (namespace, job) (rate(ringlet_redirects_total{job="ringlet"}[5m]))
+          sum by (namespace, job) (rate(ringlet_visit_errors_total{job=~"ringlet(-edge)?", status="503"}[5m]))
+            > 0.01 * sum by (namespace, job) (rate(ringlet_redirects_total{job=~"ringlet(-edge)?"}[5m]))
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -83,13 +83,13 @@ groups:
         annotations:
           summary: Purges were given up, so the CDN may serve old destinations.
       - alert: RingletClickFlushesFailing
-        expr: sum by (namespace, job) (rate(ringlet_click_flush_failures_total{job="ringlet"}[2m])) > 0
+        expr: sum by (namespace, job) (rate(ringlet_click_flush_failures_total{job=~"ringlet(-edge)?"}[2m])) > 0
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: Clicks cannot be stored, and wait in memory.
       - alert: RingletClicksDropped
-        expr: sum by (namespace, job) (increase(ringlet_clicks_dropped_total{job="ringlet"}[15m])) > 0
+        expr: sum by (namespace, job) (increase(ringlet_clicks_dropped_total{job=~"ringlet(-edge)?"}[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: Clicks were left uncounted, so stats are too low.
@@ -99,7 +99,7 @@ groups:
         annotations:
           summary: The clocks of this region's Cassandra nodes differ, or one has jumped. From 10 s, clicks are lost.
       - alert: RingletClickRowsDamaged
-        expr: sum by (namespace, job) (increase(ringlet_click_rows_damaged_total{job="ringlet"}[15m])) > 0
+        expr: sum by (namespace, job) (increase(ringlet_click_rows_damaged_total{job=~"ringlet(-edge)?"}[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: Stored clicks are damaged and were passed over, so some stats are too low.
@@ -120,12 +120,45 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The certificate of {{ $labels.domain }} expires within a week.
+      # The chart gives these selectors to a release of nodes too, whose pods have never had an edge's metrics.
+      - alert: RingletEdgeDown
+        expr: |
+          up{job="ringlet-edge"} == 0
+            and on (namespace, job, instance) last_over_time(ringlet_edge_serving{job="ringlet-edge"}[1d])
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The edge at {{ $labels.instance }} does not answer Prometheus.
+      - alert: RingletEdgeLagging
+        expr: ringlet_edge_lag_seconds{job="ringlet-edge"} > 10 unless ringlet_edge_key_refused{job="ringlet-edge"} == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The edge at {{ $labels.instance }} has lost its origins, or cannot follow their changes. It may serve old links.
+      - alert: RingletEdgeKeyRefused
+        expr: ringlet_edge_key_refused{job="ringlet-edge"} == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The key of the edge at {{ $labels.instance }} is refused, so it answers every visit with 503.
+      - alert: RingletEdgeClicksWaiting
+        expr: ringlet_edge_clicks_oldest_seconds{job="ringlet-edge"} > 900
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Clicks have waited on the edge at {{ $labels.instance }} for over 15 minutes.
+      - alert: RingletEdgeClicksNearLimit
+        expr: ringlet_edge_outbox_bytes{job="ringlet-edge"} / ringlet_edge_outbox_limit_bytes{job="ringlet-edge"} > 0.8
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The edge at {{ $labels.instance }} is running out of room for waiting clicks.
       - alert: RingletGeoDNSRegionOut
         expr: min by (namespace, job, region) (ringlet_geodns_region_healthy{job="ringlet-geodns"}) == 0
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: A name server steers visitors away from the region {{ $labels.region }}.
+          summary: A name server steers visitors away from the region or edge {{ $labels.region }}.
       - alert: RingletGeoDNSFileBroken
         expr: max by (namespace, job, file) (ringlet_geodns_reload_failed{job="ringlet-geodns"}) == 1
         for: 5m

@@ -3,6 +3,8 @@
 {{- $job := printf `namespace="%s", job="%s` .Release.Namespace (include "ringlet.fullname" .) }}
 {{- $rules := .Files.Get "files/alerts.yaml"
   | replace `job="ringlet-geodns"` (print $job `-geodns-int"`)
+  | replace `job="ringlet-edge"` `job="ringlet"`
+  | replace `job=~"ringlet(-edge)?"` `job="ringlet"`
   | replace `job="ringlet"` (print $job `-peers"`) -}}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

@@ -56,8 +56,8 @@ func TestTwoRegions(t *testing.T) {
 	}
 
 	for _, name := range n.missingMetrics("eu-0") {
-		// This release purges and streams nothing, and has no name server, no embedded store and no --acme.
-		if !regexp.MustCompile(`^ringlet_(cdn_|kafka_|geodns_|disk_|certificate)`).MatchString(name) {
+		// This release purges and streams nothing, and has no name server, no embedded store, no edge and no --acme.
+		if !regexp.MustCompile(`^ringlet_(cdn_|kafka_|geodns_|disk_|edge_|certificate)`).MatchString(name) {
 			t.Errorf("no node exports %s", name)
 		}
 	}

@@ -111,3 +111,35 @@ tests:
         exp_samples:
           - {labels: '{alertname="RingletBackupTooOld", namespace="never"}', value: 1}
           - {labels: '{alertname="RingletBackupTooOld", namespace="stopped"}', value: 1}
+  - name: each trouble of an edge has one alert
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ringlet"}', values: 1x30}
+      - {series: 'up{job="ringlet-edge", instance="well"}', values: 1x22 0 1x6}
+      - {series: 'ringlet_edge_serving{job="ringlet-edge", instance="well"}', values: 1x30}
+      - {series: 'ringlet_edge_lag_seconds{job="ringlet-edge", instance="well"}', values: 0.5x23 40 0.5x5}
+      - {series: 'ringlet_edge_key_refused{job="ringlet-edge", instance="well"}', values: 0x30}
+      - {series: 'ringlet_edge_clicks_oldest_seconds{job="ringlet-edge", instance="well"}', values: 2x30}
+      - {series: 'ringlet_edge_outbox_bytes{job="ringlet-edge", instance="well"}', values: 1x30}
+      - {series: 'ringlet_edge_outbox_limit_bytes{job="ringlet-edge", instance="well"}', values: 100x30}
+      - {series: 'up{job="ringlet-edge", instance="no edge"}', values: 0x30}
+      - {series: 'up{job="ringlet-edge", instance="dead"}', values: 1x5 0x24}
+      - {series: 'ringlet_edge_serving{job="ringlet-edge", instance="dead"}', values: 1x5}
+      - {series: 'ringlet_edge_lag_seconds{job="ringlet-edge", instance="cut off"}', values: 0+60x30}
+      - {series: 'ringlet_edge_key_refused{job="ringlet-edge", instance="cut off"}', values: 0x30}
+      - {series: 'ringlet_edge_lag_seconds{job="ringlet-edge", instance="revoked"}', values: 0+60x30}
+      - {series: 'ringlet_edge_key_refused{job="ringlet-edge", instance="revoked"}', values: 1x30}
+      - {series: 'ringlet_edge_clicks_oldest_seconds{job="ringlet-edge", instance="stuck"}', values: 0+60x30}
+      - {series: 'ringlet_edge_outbox_bytes{job="ringlet-edge", instance="full"}', values: 90x30}
+      - {series: 'ringlet_edge_outbox_limit_bytes{job="ringlet-edge", instance="full"}', values: 100x30}
+      - {series: 'ringlet_clicks_dropped_total{job="ringlet-edge", instance="full"}', values: 0x20 1x9}
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="RingletEdgeDown", instance="dead"}', value: 1}
+          - {labels: '{alertname="RingletEdgeLagging", instance="cut off"}', value: 1}
+          - {labels: '{alertname="RingletEdgeKeyRefused", instance="revoked"}', value: 1}
+          - {labels: '{alertname="RingletEdgeClicksWaiting", instance="stuck"}', value: 1}
+          - {labels: '{alertname="RingletEdgeClicksNearLimit", instance="full"}', value: 1}
+          - {labels: '{alertname="RingletClicksDropped"}', value: 1}
