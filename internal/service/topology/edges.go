@@ -17,7 +17,7 @@ func (s *Service) edges(ctx context.Context) (list []wire.EdgeStatus) {
 		list = append(list, wire.EdgeStatus{
 			Name: edge.Name, Host: r.Host, State: edgeState(edge), Region: edge.Region, LagSeconds: math.Round(edge.LagSeconds()*10) / 10,
 			CacheLinks: r.CacheLinks, CacheBytes: r.CacheBytes, CacheLimitBytes: r.CacheLimitBytes,
-			HitRate: float64(r.Hits) / max(float64(r.Hits)+float64(r.Misses), 1), Version: r.Version,
+			HitRate: float64(r.Hits) / max(float64(r.Hits)+float64(r.Misses), 1), WaitingClicks: r.WaitingClicks, Version: r.Version,
 		})
 	}
 	return list
