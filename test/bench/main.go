@@ -3,7 +3,7 @@
 // Timings on shared machines drift, so targets are ratios to a baseline's runs
 // that are interleaved with Ringlet's. The exit code is 1 if a target is
 // missed or a run goes wrong. The scenarios cluster, campaign-statements and restore, and those named
-// for Cassandra, need Java.
+// for Cassandra, need Java. edge-latency and edge-idle need root.
 //
 //	go run ./test/bench
 //	go run ./test/bench -scenarios cassandra,cluster
@@ -32,9 +32,9 @@ type scenario struct {
 	measure func(context.Context, *lab) ([]figure, error)
 }
 
-// calledBy reports whether a name in -scenarios selects the scenario. "overload" selects all its kinds.
+// calledBy reports whether a name in -scenarios selects the scenario. "overload" and "edge" select all their kinds.
 func (s scenario) calledBy(name string) bool {
-	return s.name == name || name == "overload" && strings.HasPrefix(s.name, "overload-")
+	return s.name == name || (name == "overload" || name == "edge") && strings.HasPrefix(s.name, name+"-")
 }
 
 func scenarios() []scenario {
@@ -62,6 +62,9 @@ func scenarios() []scenario {
 		{"overload-idle", overloadBesideIdlers},
 		{"connections", manyConnections},
 		{"neighbour", neighbourOnEmbedded},
+		{"edge-latency", latencyThroughEdge},
+		{"edge-cpu", cachedOnEdge},
+		{"edge-idle", idleEdges},
 		{"scale", storeScaling},
 		// In this order, so that Cassandra is not still compacting while CPU is measured.
 		{"cluster", clusterCosts},
@@ -165,7 +168,7 @@ func parseFlags() (options, error) {
 		names = append(names, s.name)
 	}
 	opts := options{method: fullMethod()}
-	chosen := flag.String("scenarios", strings.Join(names, ","), "what to measure, separated by commas; overload stands for all its kinds")
+	chosen := flag.String("scenarios", strings.Join(names, ","), "what to measure, separated by commas; overload and edge stand for all their kinds")
 	flag.DurationVar(&opts.duration, "duration", opts.duration, "length of a run, in whole seconds")
 	flag.IntVar(&opts.runs, "runs", opts.runs, "runs to take the median of")
 	flag.IntVar(&opts.links, "links", opts.links, "links stored before a timed scenario")

@@ -21,6 +21,8 @@ type subject struct {
 	node *rig.Node
 	// counted has the node's allocations counted, while the load lasts.
 	counted bool
+	// origin is set if the node is an edge.
+	origin *rig.Node
 }
 
 func ringletUnder(node *rig.Node, work load) subject {
@@ -36,6 +38,8 @@ type sample struct {
 	p99  time.Duration
 	// allocations is set for a subject that is counted.
 	allocations float64
+	// originCPU is set for an edge.
+	originCPU time.Duration
 }
 
 func (s sample) perSecond() float64 { return float64(s.requests) / s.elapsed.Seconds() }
@@ -45,6 +49,10 @@ func (s sample) cpuMicros() float64 { return float64(s.cpu.Microseconds()) / flo
 // measure makes one run. The CPU time includes what the server still does
 // afterwards, such as storing clicks and compaction, and leaves out what it had left from before.
 func (l *lab) measure(ctx context.Context, s subject) (sample, error) {
+	originBefore, err := s.originCPUOnceDone()
+	if err != nil {
+		return sample{}, err
+	}
 	before, err := s.cpuOnceDone()
 	if err != nil {
 		return sample{}, err
@@ -70,6 +78,11 @@ func (l *lab) measure(ctx context.Context, s subject) (sample, error) {
 	taken.cpu = after - before
 	taken.tail = time.Since(ended) - idleWindow
 	taken.allocations = allocations
+	originAfter, err := s.originCPUOnceDone()
+	if err != nil {
+		return sample{}, err
+	}
+	taken.originCPU = originAfter - originBefore
 	log.Printf("  %-8s %9.0f requests/s %10.1f µs of CPU each", s.name, taken.perSecond(), taken.cpuMicros())
 	return taken, nil
 }
@@ -81,6 +94,13 @@ func (s subject) cpuOnceDone() (time.Duration, error) {
 		}
 	}
 	return cpuOnceIdle(s.server)
+}
+
+func (s subject) originCPUOnceDone() (time.Duration, error) {
+	if s.origin == nil {
+		return 0, nil
+	}
+	return ringletUnder(s.origin, load{}).cpuOnceDone()
 }
 
 // idleWindow is how long a server must use next to no CPU to count as idle.

@@ -122,7 +122,7 @@ func (l *lab) compareCached(ctx context.Context, baseline, ours subject, what st
 }
 
 // awaitClicks waits until a node has stored all its redirects' clicks and, on the
-// embedded store, rolled them up. It fails if any were dropped.
+// embedded store, rolled them up. It fails if any were dropped. An edge's are stored once its origin has them.
 func awaitClicks(node *rig.Node) error {
 	const storedMetric, droppedMetric = "ringlet_clicks_stored_total", "ringlet_clicks_dropped_total"
 	// Asking seldom keeps the scrapes out of the CPU time.

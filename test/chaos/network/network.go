@@ -24,6 +24,7 @@ const Hosts = 3
 // Network is a set of regions.
 type Network struct {
 	regions []*Region
+	oneWay  func(from, to *Region) time.Duration
 	running sync.WaitGroup
 }
 
@@ -38,8 +39,15 @@ type Region struct {
 }
 
 // New makes a namespace for each name.
-func New(names ...string) (*Network, error) {
-	n := &Network{}
+func New(names ...string) (*Network, error) { return newNetwork(oneWay, names) }
+
+// NewApart is [New] with the same round trip between any two regions.
+func NewApart(roundTrip time.Duration, names ...string) (*Network, error) {
+	return newNetwork(func(_, _ *Region) time.Duration { return roundTrip / 2 }, names)
+}
+
+func newNetwork(oneWay func(from, to *Region) time.Duration, names []string) (*Network, error) {
+	n := &Network{oneWay: oneWay}
 	for i, name := range names {
 		r := &Region{Name: name, index: i}
 		n.regions = append(n.regions, r)

@@ -24,7 +24,7 @@ func (n *Network) relay(from *Region) {
 	for i, to := range n.regions {
 		lines[i] = make(chan packet, inFlight)
 		defer close(lines[i])
-		n.running.Go(func() { deliver(lines[i], from, to) })
+		n.running.Go(func() { n.deliver(lines[i], from, to) })
 	}
 	for buffer := make([]byte, mtu); ; {
 		size, err := from.wire.Read(buffer)
@@ -41,9 +41,9 @@ func (n *Network) relay(from *Region) {
 	}
 }
 
-func deliver(line <-chan packet, from, to *Region) {
+func (n *Network) deliver(line <-chan packet, from, to *Region) {
 	for p := range line {
-		time.Sleep(time.Until(p.sent.Add(oneWay(from, to))))
+		time.Sleep(time.Until(p.sent.Add(n.oneWay(from, to))))
 		if !from.cut.Load() && !to.cut.Load() {
 			_, _ = to.wire.Write(p.bytes) // TCP sends a lost packet again.
 		}
