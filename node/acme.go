@@ -13,6 +13,7 @@ import (
 	"ringlet/internal/outbound/acme"
 	"ringlet/internal/server"
 	"ringlet/internal/service/certificates"
+	"ringlet/internal/service/edges"
 )
 
 // ACME says which authority issues the domains' certificates.
@@ -53,12 +54,13 @@ func (n *Node) openACME(ctx context.Context, base *url.URL) error {
 	if err != nil {
 		return err
 	}
-	ordered := &server.Ordered{Certificates: n.certificates, Challenges: authority}
+	ordered := &server.Ordered{Named: n.certificates.Certificate, AnswerTLS: authority.AnswerTLS}
 	if len(n.front.keyPairs()) == 0 {
 		ordered.Fallback = destination.Host(base.String())
 	}
 	n.moreCertificates = ordered.Certificate
-	n.challenge = ordered.ServeChallenge
+	n.challenge = server.ServeChallenges(authority.AnswerHTTP)
+	n.acmeForEdges = &edges.ACME{Certificates: n.certificates, OpenTLS: authority.OpenTLS}
 	return nil
 }
 

@@ -35,6 +35,9 @@ type Edge struct {
 	warm    *warm.Loader
 	outbox  *outbox.Outbox
 	relay   *relay.Relay
+	// These are nil without HTTPListen, and without ACME.
+	plain        *edge.PlainPort
+	certificates *edge.Certificates
 	// process tells this run from the edge's earlier ones.
 	process string
 	started time.Time
@@ -51,7 +54,7 @@ func NewEdge(cfg EdgeConfig) (*Edge, error) {
 }
 
 func (e *Edge) open() (err error) {
-	if e.front, err = newFront(&e.cfg.Serving, false); err != nil {
+	if e.front, err = newFront(&e.cfg.Serving, e.cfg.ACME); err != nil {
 		return err
 	}
 	if e.origins, err = e.cfg.origins(); err != nil {
@@ -77,6 +80,7 @@ func (e *Edge) open() (err error) {
 	if err := e.startCounting(); err != nil {
 		return err
 	}
+	e.followCertificates()
 	e.openRelay()
 	e.buildServers()
 	return nil
@@ -89,7 +93,7 @@ func (e *Edge) buildServers() {
 		Resolver: e.resolver, CPU: e.cpu, Domains: e.store, Clicks: e.counter, Origin: originRole{e.store, e.relay}, Sources: sources,
 		UnknownPerMinute: e.cfg.UnknownCodeRate, Env: link.Env{Now: e.cfg.Now, Blocks: e.store.Blocks}, Logger: e.cfg.Logger,
 	})
-	mux := &edge.Mux{Store: e.store, Visits: e.visits, Pass: e.relay.Pass, Ready: e.edgeReady, Health: e.health}
+	mux := &edge.Mux{Store: e.store, Visits: e.visits, Pass: e.relay.Pass, Plain: e.plain, Ready: e.edgeReady, Health: e.health}
 	metrics := newRegistry()
 	e.listen(mux.Serve, internalRoutes(metrics, func(context.Context) error { return e.edgeReady() }))
 	metrics.MustRegister(prometheus.CollectorFunc(e.collect)) // this collects once, so every part must be there
@@ -109,7 +113,9 @@ func (e *Edge) edgeReady() error {
 	return e.ready(context.Background())
 }
 
-func (e *Edge) health() error { return cmp.Or(e.edgeReady(), e.origins.Health()) }
+func (e *Edge) health() error {
+	return cmp.Or(e.edgeReady(), e.origins.Health(), e.certificateHealth())
+}
 
 func (e *Edge) report() protocol.Report {
 	cache := e.resolver.Stats()

@@ -24,6 +24,8 @@ type EdgeConfig struct {
 	OriginCA string
 	// Key has the scope edge.
 	Key string
+	// ACME turns on HTTPS with the certificates that the origin gets by ACME.
+	ACME bool
 	// DataDir is where clicks wait for an origin. One edge uses it at a time.
 	DataDir string
 	// ClicksDisk bounds the bytes that they take there. Beyond it they wait in memory, and are then dropped.

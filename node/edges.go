@@ -20,7 +20,7 @@ func (n *Node) openEdges(ctx context.Context) error {
 	}
 	n.background(n.edgeDirectory.Run)
 	n.edges = edges.New(edges.Config{
-		Directory: n.edgeDirectory, WarmOrders: orders, Audit: n.audit,
+		Directory: n.edgeDirectory, WarmOrders: orders, ACME: n.acmeForEdges, Audit: n.audit,
 		Resolver: n.resolver, Store: n.store, Links: n.links, Mends: n.mends, Domains: n.domains, Blocklist: n.blocklist,
 		Tail: n.changeTail(), CPU: n.cpu, Region: n.cfg.Region, RegionID: n.regionID(), Health: n.store.Health, ReadOnly: n.move.ReadOnly,
 		Clicks: n.clicksOfEdges(), DeploymentID: n.deploymentID(),

@@ -52,6 +52,7 @@ type Node struct {
 	// These two are nil unless certificates come by ACME.
 	certificates *certificates.Service
 	challenge    fasthttp.RequestHandler
+	acmeForEdges *edges.ACME
 	// internalSides separates the peers' TLS from the plain HTTP of metrics.
 	internalSides *listener.Splitter
 

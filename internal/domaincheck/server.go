@@ -71,6 +71,9 @@ func judgeServer(answer *probes.Answer) Finding {
 		return warning(Server, "The old server of a move answers, so links that were made on the new one do not open.").
 			withFix("Once the new server is ready, lead the domain to it.")
 	}
+	if answer.Edge != "" {
+		return passed(Server, "This Ringlet answers through the edge %s, in the region %s.", answer.Edge, answer.Region)
+	}
 	return passed(Server, "This Ringlet answers, in the region %s.", answer.Region)
 }
 
@@ -94,6 +97,9 @@ func (t *target) explainMiss(r reply) (outcome, Finding) {
 	case r.err != nil:
 		return missed, problem(Server, "Port %d takes the connection, but gives no HTTP answer: %s.", port, cause(r.err)).
 			withFix("If that port has TLS, start --base-url with https://. Otherwise see what listens there.")
+	case r.status == http.StatusServiceUnavailable && r.header.Get("Content-Type") == "application/problem+json":
+		return unknown, problem(Server, "The answer is %s, as from an edge that has lost its origin, or an overloaded node.", r.describe()).
+			withFix("See the log of what listens there. An edge needs an --origin that answers, and a --key that is in force.")
 	case r.status >= http.StatusBadGateway && r.status <= http.StatusGatewayTimeout:
 		return unknown, problem(Server, "The answer is %s, as from a proxy that cannot reach Ringlet.", r.describe()).
 			withFix("Make sure that Ringlet runs, and that the proxy passes requests to its --listen address.")

@@ -8,8 +8,11 @@ const oneClient = "all visitors count as one client, with one rate limit and one
 // judgeVisitor compares the address that Ringlet takes for this machine's with the way that the request came.
 // The check sends no X-Forwarded-For, so a proxy wrote any that arrives.
 func (t *target) judgeVisitor(r reply) Finding {
-	const trust = "Add %s, or its network, to --trusted-proxies of \"ringlet serve\"."
 	answer := r.answer
+	trust := `Add %s, or its network, to --trusted-proxies of "ringlet serve".`
+	if answer.Edge != "" {
+		trust = `Add %s, or its network, to --trusted-proxies of "ringlet edge".`
+	}
 	peer := answer.Peer.Addr().Unmap()
 	forwarded := len(answer.ForwardedFor) > 0
 	proxied := !answer.KeptHopOption || answer.TLS != (t.site.Scheme == "https")

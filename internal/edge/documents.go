@@ -19,6 +19,8 @@ import (
 type document struct {
 	apply  func(value []byte) error
 	digest atomic.Pointer[string]
+	// drop is nil unless the value is a secret, which an edge must not keep once its key is refused.
+	drop func()
 }
 
 // Follow has a function called with each new value of one of the origin's documents. It must be called before [Store.Run].
@@ -59,6 +61,15 @@ func (s *Store) applyDocuments(changed map[string]protocol.Document) (err error)
 		return cmp.Or(err, fmt.Errorf("the origin has sent no document %q", protocol.DocumentSite))
 	}
 	return err
+}
+
+func (s *Store) dropSecrets() {
+	for _, d := range s.documents {
+		if d.drop != nil {
+			d.drop()
+			d.digest.Store(new(""))
+		}
+	}
 }
 
 func (s *Store) setSite(site protocol.Site) {

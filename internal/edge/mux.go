@@ -21,7 +21,8 @@ type Mux struct {
 	Store  *Store
 	Visits *redirect.Handler
 	// Pass has the origin answer a request that is no visit.
-	Pass fasthttp.RequestHandler
+	Pass  fasthttp.RequestHandler
+	Plain *PlainPort
 	// Ready and Health are the checks behind /-/readyz and /-/region-health.
 	Ready, Health func() error
 }
@@ -48,8 +49,16 @@ func (m *Mux) serveOther(ctx *fasthttp.RequestCtx) {
 	case "/-/region-health":
 		answerProbe(ctx, m.Health())
 	default:
-		m.Pass(ctx)
+		m.pass(ctx)
 	}
+}
+
+func (m *Mux) pass(ctx *fasthttp.RequestCtx) {
+	if m.Plain.received(ctx) {
+		m.Plain.serve(ctx, m.Pass)
+		return
+	}
+	m.Pass(ctx)
 }
 
 func answerProbe(ctx *fasthttp.RequestCtx, failure error) {

@@ -55,6 +55,7 @@ func (s *Store) Run(ctx context.Context) error {
 func (s *Store) cutOff(refusal error) {
 	if s.serving.Swap(false) {
 		s.cfg.Logger.Error("the edge's key is refused, so it has dropped its links and answers 503", "err", refusal)
+		s.dropSecrets()
 		s.clear()
 	}
 }

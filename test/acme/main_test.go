@@ -54,10 +54,15 @@ func (n *node) configure() {
 	n.TLS = n.authority.Client(short)
 }
 
-// spawn returns once the ports are bound, which is before there may be a certificate.
 func (n *node) spawn() {
 	n.t.Helper()
 	n.configure()
+	n.bind()
+}
+
+// bind starts the process, and returns once its ports are bound, which is before there may be a certificate.
+func (n *node) bind() {
+	n.t.Helper()
 	rig.Check(n.t, n.Spawn())
 	rig.Eventually(n.t, func() error {
 		at, err := n.Serving()

@@ -104,8 +104,16 @@ func TestARecalledCertificateIsReplaced(t *testing.T) {
 	rig.Check(t, n.Stop())
 	rig.Check(t, authority.Recall(first))
 	authority.Hold()
-	n.serve()
-	n.leaf(short, first)
+	n.spawn()
+	rig.Check(t, n.AwaitReady())
+
+	// The new one is checked through an edge, which gets it too.
+	_, key, err := n.EdgeKey()
+	rig.Check(t, err)
+	edge := n.spawnEdge(key, "--origin-host", short, "--origin-ca", authority.RootFile)
+	equal(t, "the edge has the first", edge.leaf(short).Equal(first), true)
+	authority.Route([]string{edge.https}, nil)
+	equal(t, "the edge has the new one", edge.leaf(short, first).Equal(n.leaf(short, first)), true)
 }
 
 func TestAFailureShowsItsReasonAndCanBeTriedAgain(t *testing.T) {

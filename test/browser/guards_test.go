@@ -26,6 +26,9 @@ func TestTheFormsOfGuardsAreAccessibleAndNeedNoScript(t *testing.T) {
 	p.sees("That password is wrong")
 	p.audit("a wrong password")
 
+	edge := s.startEdge()
+	proxy{edge.URL}.open(t, "/-/").sees("locked")
+
 	p.send(proto.EmulationSetScriptExecutionDisabled{Value: true})
 	arrives := func(text string) {
 		t.Helper()
@@ -34,7 +37,7 @@ func TestTheFormsOfGuardsAreAccessibleAndNeedNoScript(t *testing.T) {
 			return contains(shown, text)
 		})
 	}
-	rig.Check(t, p.page.Navigate(s.URL+"/locked?from=poster"))
+	rig.Check(t, p.page.Navigate(edge.URL+"/locked?from=poster"))
 	rig.Eventually(t, func() error {
 		return contains(read[string](p, `() => location.search + " " + document.activeElement.name`), "?from=poster password")
 	})

@@ -31,6 +31,17 @@ func newSite(t *testing.T, flags ...string) *site {
 	return &site{Node: node, t: t, shop: strings.Replace(shop.URL, "127.0.0.1", "shop.test", 1)}
 }
 
+// startEdge puts an edge in front of the site.
+func (s *site) startEdge() *rig.Node {
+	s.t.Helper()
+	_, key, err := s.EdgeKey()
+	rig.Check(s.t, err)
+	edge := rig.NewEdge(s.Binary, s.t.TempDir(), "sydney", key, s.URL)
+	s.t.Cleanup(edge.Close)
+	rig.Check(s.t, edge.Start())
+	return edge
+}
+
 // signedIn opens a page of the app, and signs in on the way.
 func (s *site) signedIn(key, path string) *tab {
 	s.t.Helper()

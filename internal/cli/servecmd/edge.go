@@ -30,7 +30,7 @@ passwords, click limits, the API and the web app on. An operator makes its key:
 		Example: `  ringlet edge --origin http://127.0.0.1:8080 --key-file edge.key --name laptop \
       --listen 127.0.0.1:8090 --internal-listen 127.0.0.1:8091
   ringlet edge --origin https://us.short.example,https://eu.short.example --key-file edge.key \
-      --name sydney --listen :443 --tls-cert cert.pem --tls-key key.pem`,
+      --name sydney --listen :443 --http-listen :80 --acme`,
 		Args:              flags.Takes(),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -50,6 +50,7 @@ passwords, click limits, the API and the web app on. An operator makes its key:
 	_ = cmd.MarkFlagDirname("data-dir") // fails only for a missing flag
 	f.Var(flags.Parsed(&cfg.ClicksDisk, console.FormatSize(cfg.ClicksDisk), parseSize), "clicks-disk",
 		"`SIZE` that waiting clicks may take in that folder, beyond which new ones are lost")
+	f.BoolVar(&cfg.ACME, "acme", false, "serve HTTPS with the certificates of the origin, which must have --acme too")
 	serving.add(cmd, &cfg.Serving)
 	cmd.AddCommand(subcommands...)
 	return cmd

@@ -2,6 +2,9 @@ package origins
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"net"
 	"net/http/httptrace"
 	"slices"
 	"sync"
@@ -143,6 +146,14 @@ func (o *Origin) answered(status protocol.Status, roundTrip time.Duration) {
 	o.set.rank()
 }
 
+// explainHandshake is for an origin that waits for its first certificate, whose challenge may wait for this edge.
+func explainHandshake(err error) error {
+	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" {
+		return fmt.Errorf("%w; it may have no certificate yet: give it a --tls-cert, or point DNS at it until --acme has got one", err)
+	}
+	return err
+}
+
 func (o *Origin) failed(err error) {
 	o.set.mu.Lock()
 	defer o.set.mu.Unlock()
@@ -153,7 +164,7 @@ func (o *Origin) failed(err error) {
 		s.refusal = err
 		s.Answers = false
 	case s.failures == lostAfter:
-		o.set.cfg.Logger.Warn("an origin does not answer", "err", err)
+		o.set.cfg.Logger.Warn("an origin does not answer", "err", explainHandshake(err))
 		s.Answers = false
 		// They may all be dead, and each would take a call's patience to find that out.
 		o.transport.CloseIdleConnections()

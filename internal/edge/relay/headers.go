@@ -6,6 +6,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"ringlet/internal/server/probe"
 	"ringlet/internal/service/edges/protocol"
 	"ringlet/internal/visitor"
 )
@@ -28,6 +29,14 @@ func (r *Relay) headerOf(ctx *fasthttp.RequestCtx) http.Header {
 	header.Set(protocol.HeaderAddress, v.Address().String())
 	if country := v.ClaimedCountry(); len(country) > 0 {
 		header.Set(protocol.HeaderCountry, string(country))
+	}
+	if secure := r.cfg.HTTPS(ctx); secure != nil {
+		header.Set(protocol.HeaderHTTPS, secure.Host)
+		header.Del("Authorization")
+		header.Del("Cookie")
+	}
+	if probe.Owns(ctx.URI().PathOriginal()) {
+		header.Set(protocol.HeaderArrival, probe.DescribeArrival(ctx, r.cfg.Sources.Proxies))
 	}
 	return header
 }

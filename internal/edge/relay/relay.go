@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -46,6 +47,8 @@ type Config struct {
 	// Serving reports whether the edge may serve.
 	Serving func() bool
 	Sources visitor.Sources
+	// HTTPS returns where a request's domain has that, or nil unless the request came to the plain port.
+	HTTPS func(ctx *fasthttp.RequestCtx) *url.URL
 	// FailVisit answers a visit that cannot be served now.
 	FailVisit func(ctx *fasthttp.RequestCtx, err error)
 	Logger    *slog.Logger

@@ -51,34 +51,47 @@ func (c *Challenges) put(ctx context.Context, name string, challenge *protocol.C
 	return c.table.PutUntil(ctx, map[string]*protocol.Challenge{name: challenge}, c.now().Add(challengeLife))
 }
 
-// find returns a name's open challenge of a kind, or nil.
-func (c *Challenges) find(name, kind string) *protocol.Challenge {
+// open returns the open challenges by name.
+func (c *Challenges) open() map[string]*protocol.Challenge {
 	// This costs nothing while the node keeps up with the store.
 	_, _, _ = c.catchingUp.Do("", func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.Background(), catchUpTimeout)
 		defer cancel()
 		return nil, c.table.CatchUp(ctx)
 	})
-	if challenge := c.table.All()[name]; challenge != nil && challenge.Type == kind {
-		return challenge
-	}
-	return nil
+	return c.table.All()
 }
 
 // AnswerHTTP returns the answer to an HTTP-01 challenge for a lower-case name, if it is open.
 func (c *Challenges) AnswerHTTP(name, token string) (answer string, ok bool) {
-	challenge := c.find(name, protocol.ChallengeTypeHTTP01)
-	if challenge == nil || challenge.Token != token {
+	challenge := c.open()[name]
+	if challenge == nil || challenge.Type != protocol.ChallengeTypeHTTP01 || challenge.Token != token {
 		return "", false
 	}
 	return challenge.KeyAuthorization, true
 }
 
+// OpenTLS returns the key authorizations of the open TLS-ALPN-01 challenges, by name.
+func (c *Challenges) OpenTLS() map[string]string {
+	authorizations := map[string]string{}
+	for name, challenge := range c.open() {
+		if challenge.Type == protocol.ChallengeTypeTLSALPN01 {
+			authorizations[name] = challenge.KeyAuthorization
+		}
+	}
+	return authorizations
+}
+
 // AnswerTLS returns the certificate that answers a TLS-ALPN-01 challenge for a lower-case name.
 func (c *Challenges) AnswerTLS(name string) (*tls.Certificate, error) {
-	challenge := c.find(name, protocol.ChallengeTypeTLSALPN01)
-	if challenge == nil {
+	return AnswerTLS(name, c.OpenTLS()[name])
+}
+
+// AnswerTLS makes that certificate from the name's key authorization, which is empty if no challenge is open.
+func AnswerTLS(name, authorization string) (*tls.Certificate, error) {
+	if authorization == "" {
 		return nil, fmt.Errorf("no challenge is open for %.100q", name)
 	}
-	return acmez.TLSALPN01ChallengeCert(*challenge)
+	identifier := protocol.Identifier{Type: "dns", Value: name}
+	return acmez.TLSALPN01ChallengeCert(protocol.Challenge{Identifier: identifier, KeyAuthorization: authorization})
 }

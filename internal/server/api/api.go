@@ -162,7 +162,7 @@ func (a *API) Serve(req *fasthttp.RequestCtx) {
 	path = a.router.namedPath(req)
 	route, allowed := a.router.find(string(req.Method()), path)
 	if a.needsHTTPS(req, route) {
-		a.refusePlain(req, route)
+		RefusePlain(req, visitor.NeedsHTTPS(req, a.cfg.HTTPS))
 		return
 	}
 	if route != nil {

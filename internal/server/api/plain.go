@@ -2,21 +2,24 @@ package api
 
 import (
 	"net/http"
+	"net/url"
 
 	"github.com/valyala/fasthttp"
+
+	"ringlet/internal/visitor"
 )
 
 // needsHTTPS reports whether a request came to the plain port for more than a health route. route is nil if there is none.
 func (a *API) needsHTTPS(req *fasthttp.RequestCtx, route *route) bool {
 	isProbe := route != nil && route.op.Metadata[probeData] != nil
-	return a.cfg.HTTPS != nil && !req.IsTLS() && !isProbe
+	return visitor.NeedsHTTPS(req, a.cfg.HTTPS) != nil && !isProbe
 }
 
-// refusePlain does not redirect: a client that followed would work, and go on sending its key in the clear.
+// RefusePlain does not redirect: a client that followed would work, and go on sending its key in the clear.
 // It does not look at the key either, so the answer says nothing about whether that is valid.
-func (a *API) refusePlain(req *fasthttp.RequestCtx, route *route) {
-	detail := "the API does not answer over plain HTTP, so nothing was done; use " + a.cfg.HTTPS.String()
-	signsIn := route != nil && route.op.OperationID == signInOperation
+func RefusePlain(req *fasthttp.RequestCtx, https *url.URL) {
+	detail := "the API does not answer over plain HTTP, so nothing was done; use " + https.String()
+	signsIn := req.IsPost() && string(req.URI().PathOriginal()) == sessionPath
 	if _, hasKey := BearerKey(req); hasKey || signsIn {
 		detail += ", and replace this key, which has crossed the network unencrypted"
 	}

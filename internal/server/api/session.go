@@ -16,15 +16,15 @@ import (
 )
 
 const (
-	sessionCookie   = "ringlet_session"
-	signInOperation = "signIn"
+	sessionCookie = "ringlet_session"
+	sessionPath   = "/api/session"
 )
 
 func (a *API) registerSession() {
 	open := a.operations("Browser sessions", public)
-	handle(a, whileReadOnly(open(signInOperation, "POST /api/session", "Sign a browser in", 400, 422)), a.signIn)
-	handleEmpty(a, whileReadOnly(open("signOut", "DELETE /api/session", "Sign a browser out")), a.signOut)
-	handle(a, open("getSession", "GET /api/session", "Say who is signed in"), a.session)
+	handle(a, whileReadOnly(open("signIn", "POST "+sessionPath, "Sign a browser in", 400, 422)), a.signIn)
+	handleEmpty(a, whileReadOnly(open("signOut", "DELETE "+sessionPath, "Sign a browser out")), a.signOut)
+	handle(a, open("getSession", "GET "+sessionPath, "Say who is signed in"), a.session)
 }
 
 // sessionOf returns the session behind a request's cookie, or nil.

@@ -56,13 +56,14 @@ type route struct {
 func New(cfg Config) *Handler {
 	return &Handler{cfg: cfg, routes: map[string]route{
 		// An overloaded node must not look lost, or keep its edges from hearing of a change.
-		protocol.PathStatus: newRoute(admission.Control, cfg.Edges.Status),
-		protocol.PathSync:   newRoute(admission.Control, cfg.Edges.Sync),
-		protocol.PathLeave:  newRoute(admission.Control, cfg.Edges.Leave),
-		protocol.PathLinks:  newRoute(admission.Visits, cfg.Edges.Links),
-		protocol.PathWarm:   newRoute(edges.BulkFlow, cfg.Edges.WarmPage),
-		protocol.PathClicks: newRoute(edges.ClicksFlow, cfg.Edges.Clicks),
-		protocol.PathEvents: newRoute(edges.ClicksFlow, cfg.Edges.Events),
+		protocol.PathStatus:     newRoute(admission.Control, cfg.Edges.Status),
+		protocol.PathSync:       newRoute(admission.Control, cfg.Edges.Sync),
+		protocol.PathLeave:      newRoute(admission.Control, cfg.Edges.Leave),
+		protocol.PathLinks:      newRoute(admission.Visits, cfg.Edges.Links),
+		protocol.PathWarm:       newRoute(edges.BulkFlow, cfg.Edges.WarmPage),
+		protocol.PathClicks:     newRoute(edges.ClicksFlow, cfg.Edges.Clicks),
+		protocol.PathEvents:     newRoute(edges.ClicksFlow, cfg.Edges.Events),
+		protocol.PathChallenges: newRoute(admission.Visits, cfg.Edges.Challenges),
 	}}
 }
 

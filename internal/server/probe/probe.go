@@ -4,6 +4,7 @@ package probe
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net"
@@ -18,6 +19,7 @@ import (
 	"ringlet/internal/outbound/cdn"
 	"ringlet/internal/server/api"
 	"ringlet/internal/server/listener"
+	"ringlet/internal/service/edges/protocol"
 	"ringlet/internal/service/probes"
 	"ringlet/internal/transfer/upload"
 	"ringlet/internal/visitor"
@@ -94,21 +96,35 @@ func (h *Handler) discardBody(req *fasthttp.RequestCtx) error {
 }
 
 func (h *Handler) observe(req *fasthttp.RequestCtx) *probes.Answer {
-	head := &req.Request.Header
 	answer := &probes.Answer{
-		Region:        h.Region,
-		ReadOnly:      h.ReadOnly(),
-		Host:          string(req.Host()),
-		Domain:        h.Probes.Domains.ForHost(req.Host()).Name,
-		TLS:           req.IsTLS(),
-		KeptHopOption: bytes.Contains(head.Peek("Connection"), []byte(probes.HopOption)),
+		Region:   h.Region,
+		ReadOnly: h.ReadOnly(),
+		Host:     string(req.Host()),
+		Domain:   h.Probes.Domains.ForHost(req.Host()).Name,
+		Arrival:  arrivalOf(req, h.Proxies),
 	}
-	if tcp, ok := req.RemoteAddr().(*net.TCPAddr); ok {
-		answer.Peer = tcp.AddrPort()
-	}
-	answer.Visitor, answer.PeerTrusted = h.Proxies.Client(req.RemoteAddr(), head)
-	for _, list := range head.PeekAll("X-Forwarded-For") {
-		answer.ForwardedFor = append(answer.ForwardedFor, strings.Fields(strings.ReplaceAll(string(list), ",", " "))...)
+	if relayed := visitor.RelayedOf(req); relayed != nil {
+		answer.Edge = relayed.Edge
+		_ = json.Unmarshal(req.Request.Header.Peek(protocol.HeaderArrival), &answer.Arrival) // without it, this node's own stays
 	}
 	return answer
+}
+
+// DescribeArrival returns an edge's [protocol.HeaderArrival].
+func DescribeArrival(req *fasthttp.RequestCtx, proxies *visitor.Proxies) string {
+	text, _ := json.Marshal(arrivalOf(req, proxies)) // none of its fields can fail
+	return string(text)
+}
+
+func arrivalOf(req *fasthttp.RequestCtx, proxies *visitor.Proxies) probes.Arrival {
+	head := &req.Request.Header
+	arrival := probes.Arrival{TLS: req.IsTLS(), KeptHopOption: bytes.Contains(head.Peek("Connection"), []byte(probes.HopOption))}
+	if tcp, ok := req.RemoteAddr().(*net.TCPAddr); ok {
+		arrival.Peer = tcp.AddrPort()
+	}
+	arrival.Visitor, arrival.PeerTrusted = proxies.Client(req.RemoteAddr(), head)
+	for _, list := range head.PeekAll("X-Forwarded-For") {
+		arrival.ForwardedFor = append(arrival.ForwardedFor, strings.Fields(strings.ReplaceAll(string(list), ",", " "))...)
+	}
+	return arrival
 }

@@ -58,6 +58,11 @@ func fromOwnForm(ctx *fasthttp.RequestCtx) bool {
 	return ctx.IsPost() && postedField(ctx, ownField) != ""
 }
 
+// MayBeVisit reports whether a request has a method that opens a link, or is from the form of one.
+func MayBeVisit(ctx *fasthttp.RequestCtx) bool {
+	return opens(ctx) || ctx.IsOptions() || fromOwnForm(ctx)
+}
+
 // postedField returns a field of a form, or nothing. The listener has read only a small body.
 // fasthttp's FormValue would also read the query, which gets logged, and would unpack a compressed body of any size.
 func postedField(ctx *fasthttp.RequestCtx, name string) string {

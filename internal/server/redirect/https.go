@@ -9,6 +9,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"ringlet/internal/link"
+	"ringlet/internal/visitor"
 )
 
 // SendToHTTPS leads a request to the same path and query at an origin. The client does not repeat its body there.
@@ -26,11 +27,14 @@ func SendToHTTPS(ctx *fasthttp.RequestCtx, origin *url.URL) {
 
 // onPlainPort reports whether a request came over plain HTTP to a server that has HTTPS too.
 func (h *Handler) onPlainPort(ctx *fasthttp.RequestCtx) bool {
-	return h.cfg.HTTPS != nil && !ctx.IsTLS()
+	return visitor.NeedsHTTPS(ctx, h.cfg.HTTPS) != nil
 }
 
 // secureOrigin returns where a request's domain has HTTPS. The name is the stored one, since anybody can choose a Host.
 func (h *Handler) secureOrigin(ctx *fasthttp.RequestCtx) *url.URL {
+	if relayed := visitor.RelayedOf(ctx); relayed != nil {
+		return relayed.HTTPS
+	}
 	domain := h.cfg.Domains.ForHost(ctx.Host())
 	if domain.ID == link.DefaultDomain {
 		return h.cfg.HTTPS

@@ -68,19 +68,35 @@ func (s *Service) index(rows map[string]*storedCertificate) {
 }
 
 func (row *storedCertificate) parse() (*certificate, error) {
-	if len(row.Chain) == 0 {
+	parsed, err := Parse(row.Chain, row.Key)
+	return &certificate{Certificate: parsed, row: row}, err
+}
+
+// Parse takes a chain in DER, the leaf first, and its key in PKCS #8.
+func Parse(chain [][]byte, key []byte) (*tls.Certificate, error) {
+	if len(chain) == 0 {
 		return nil, errors.New("the chain is empty")
 	}
-	leaf, err := x509.ParseCertificate(row.Chain[0])
+	leaf, err := x509.ParseCertificate(chain[0])
 	if err != nil {
 		return nil, err
 	}
-	key, err := x509.ParsePKCS8PrivateKey(row.Key)
+	private, err := x509.ParsePKCS8PrivateKey(key)
 	if err != nil {
 		return nil, err
 	}
-	return &certificate{Certificate: &tls.Certificate{Certificate: row.Chain, PrivateKey: key, Leaf: leaf}, row: row}, nil
+	return &tls.Certificate{Certificate: chain, PrivateKey: private, Leaf: leaf}, nil
 }
+
+// Each calls a function with each certificate that is served, in the form that [Parse] takes.
+func (s *Service) Each(do func(name string, chain [][]byte, key []byte)) {
+	for name, c := range s.held.Load().byName {
+		do(name, c.row.Chain, c.row.Key)
+	}
+}
+
+// Version returns something comparable that changes when the certificates do.
+func (s *Service) Version() any { return s.held.Load() }
 
 // Certificate returns the certificate and key for a lower-case name, or nil. It reads only memory.
 // A removed domain keeps its certificate until that expires.

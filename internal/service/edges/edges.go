@@ -36,6 +36,8 @@ type Config struct {
 	Region, RegionID string
 	Health           func(context.Context) error
 	ReadOnly         func() bool
+	// ACME is nil on a node that orders no certificates.
+	ACME *ACME
 }
 
 // Service is safe for concurrent use.
@@ -52,6 +54,7 @@ func New(cfg Config) *Service {
 	s.Offer(protocol.DocumentBlocks, func() any { return cfg.Blocklist.Generation() }, func() any { return cfg.Blocklist.Hosts() })
 	s.Offer(protocol.DocumentMends, func() any { return cfg.Mends.Generation() }, s.mends)
 	s.Offer(protocol.DocumentWarm, cfg.WarmOrders.version, cfg.WarmOrders.document)
+	s.offerCertificates()
 	return s
 }
 

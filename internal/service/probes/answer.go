@@ -18,10 +18,17 @@ type Answer struct {
 	// Host is the header, and Domain is the one whose links a visitor would get.
 	Host   string `json:"host"`
 	Domain string `json:"domain"`
-	TLS    bool   `json:"tls"`
+	// Edge is the one that passed the request on, if any. The arrival is then that at the edge.
+	Edge string `json:"edge,omitempty"`
+	Arrival
+}
+
+// Arrival is how a request reached the first Ringlet on its way.
+type Arrival struct {
+	TLS bool `json:"tls"`
 	// KeptHopOption says that [HopOption] arrived.
 	KeptHopOption bool `json:"keptHopOption"`
-	// Peer is the other end of the node's connection, and PeerTrusted says that it is among the trusted proxies.
+	// Peer is the other end of the connection, and PeerTrusted says that it is among the trusted proxies.
 	Peer        netip.AddrPort `json:"peer"`
 	PeerTrusted bool           `json:"peerTrusted"`
 	// ForwardedFor has the entries of X-Forwarded-For, and Visitor is the address that a click would have.

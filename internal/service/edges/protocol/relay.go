@@ -12,6 +12,8 @@ const (
 	HeaderCountry = HeaderPrefix + "Country"
 	// HeaderHTTPS says that the request came to the edge's plain port. It has the host and port of the other one.
 	HeaderHTTPS = HeaderPrefix + "Https"
+	// HeaderArrival is for a probe of "ringlet domain check". It has a [probes.Arrival] at the edge, in JSON.
+	HeaderArrival = HeaderPrefix + "Arrival"
 )
 
 // HeaderVerdict is in the answer to a passed request. A proxy's own answer lacks it, as does one from a release without edges.
