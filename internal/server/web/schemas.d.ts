@@ -554,6 +554,21 @@ export interface components {
       requests: number;
       resetsAt: string;
     };
+    WarmEdge: {
+      loaded: number;
+      name: string;
+      silent?: boolean;
+      state?: "waiting" | "loading" | "retrying" | "done" | "full";
+    };
+    WarmOrder: {
+      createdAt: string;
+      expiresAt: string;
+    };
+    Warming: {
+      edges: components["schemas"]["WarmEdge"][];
+      order?: components["schemas"]["WarmOrder"];
+      tag: string;
+    };
     When: {
       after?: string;
       before?: string;

@@ -83,6 +83,8 @@ declare namespace Api {
   type UnlistedLink = Schemas["UnlistedLink"];
   type Upload = Schemas["Upload"];
   type Usage = Schemas["Usage"];
+  type WarmEdge = Schemas["WarmEdge"];
+  type Warming = Schemas["Warming"];
   type When = Schemas["When"];
   type Workspace = Schemas["Workspace"];
   type Workspaces = Schemas["Workspaces"];

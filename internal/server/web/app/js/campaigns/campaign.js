@@ -15,6 +15,7 @@ import { empty, notAllowed, notFound } from "../ui/states.js";
 import { uploadTab } from "../upload/tab.js";
 import { clickedTab } from "./clicked.js";
 import { deleteDialog } from "./delete.js";
+import { edgesTab, hasEdges } from "./edges.js";
 import { moveTab } from "./move.js";
 import { retargetTab } from "./retarget.js";
 
@@ -26,6 +27,7 @@ const TABS = [
   { path: "retarget", label: "Retarget", needs: ["read", "write"], draw: retargetTab },
   { path: "jobs", label: "Jobs", needs: ["read"], draw: (visit) => jobList(visit, visit.params[0]) },
   { path: "move", label: "Move", needs: ["operator"], draw: moveTab },
+  { path: "edges", label: "Edges", needs: [], draw: edgesTab },
 ];
 
 /** @param {Visit} visit */
@@ -45,11 +47,22 @@ export async function campaignPage(visit) {
       readable && linkButton("Its links", withQuery("/-/links", { tag }), { icon: "link" }),
       readable && can(session, "write") &&
         button("Delete its links", () => deleteDialog(tag, visit), { icon: "trash", kind: "quiet danger" })),
-    h("nav", { class: "tabs", "aria-label": "Campaign" }, allowed.map((each) =>
-      h("a", { href: address(tag, each.path), "aria-current": each === current && "page" }, each.label))),
+    tabBar(visit, allowed, current),
     jobs,
     content,
   ];
+}
+
+/**
+ * The last tab, Edges, appears once the server is known to have any. The page does not wait for that.
+ * @type {(visit: Visit, tabs: typeof TABS, current: (typeof TABS)[number]) => HTMLElement}
+ */
+function tabBar({ signal, params: [tag] }, tabs, current) {
+  const links = tabs.map((each) => h("a", { href: address(tag, each.path), "aria-current": each === current && "page" }, each.label));
+  const later = current.path === "edges" ? [] : links.splice(-1);
+  const bar = h("nav", { class: "tabs", "aria-label": "Campaign" }, links);
+  if (later.length) hasEdges(tag, signal).then((has) => has && bar.append(...later));
+  return bar;
 }
 
 /** @param {Visit} visit */
