@@ -35,7 +35,7 @@ func (r *run) openHeavy() error {
 	if err != nil {
 		return err
 	}
-	return r.everyNode(func(n *node) error {
+	return each(r.nodes, func(n *node) error {
 		return rig.Poll(rig.Patience, func() error { return r.heavy.KnownTo(n.client) })
 	})
 }

@@ -42,6 +42,9 @@ func placeName(p history.Place) string {
 func (r *run) inject(ctx context.Context, step schedule.Step) error {
 	begin, end := r.actions(ctx, step)
 	f := history.Fault{Place: step.Place, Kind: step.Kind, Step: step.Clock, Span: history.Span{Start: r.recorder.Now()}}
+	if step.Kind == history.OriginCut {
+		f.Origin = r.site(step.Place).origins[0]
+	}
 	if err := begin(); err != nil {
 		return err
 	}
@@ -56,7 +59,7 @@ func (r *run) inject(ctx context.Context, step schedule.Step) error {
 	case err != nil:
 	case step.Kind == history.Cut || step.Kind == history.StoreDown:
 		err = r.awaitRecovery(ctx)
-	case step.Kind == history.Freeze:
+	case step.Kind == history.Freeze && !step.Edge:
 		wait.For(ctx, reconnectTime)
 	}
 	f.Recovered = r.recorder.Now()
@@ -74,8 +77,15 @@ func (r *run) actions(ctx context.Context, step schedule.Step) (begin, end func(
 		return stores[0].Stop, stores[0].Start
 	case history.ReplicaLost:
 		return always(stores[r.seed%uint64(len(stores))].Kill), always(func() {})
+	case history.OriginsCut:
+		edge := r.site(step.Place).inside()
+		return always(edge.Cut), always(edge.Heal)
+	case history.OriginCut:
+		origin := r.site(step.Place).nearest()
+		return always(origin.Cut), always(origin.Heal)
 	}
-	n := r.nodes[slices.IndexFunc(r.nodes, func(n *node) bool { return n.place == step.Place })]
+	all := r.servers()
+	n := all[slices.IndexFunc(all, func(n *node) bool { return n.place == step.Place })]
 	start := func() error { return n.start(ctx) }
 	switch step.Kind {
 	case history.Kill:

@@ -13,6 +13,7 @@ import (
 
 	"ringlet/internal/concurrency/wait"
 	"ringlet/test/chaos/history"
+	"ringlet/test/chaos/network"
 	"ringlet/test/rig"
 )
 
@@ -23,7 +24,7 @@ const (
 	startPatience = 10 * time.Minute
 )
 
-// node is a Ringlet node. One goroutine at a time may start, stop or signal it.
+// node is a Ringlet node or an edge. One goroutine at a time may start, stop or signal it.
 type node struct {
 	place    history.Place
 	recorder *history.Recorder
@@ -35,27 +36,35 @@ type node struct {
 	ready   atomic.Bool
 }
 
+// The first ports of each kind, inside a namespace.
+const publicPort, internalPort, gossipPort = 8080, 8180, 7940
+
+func address(port, number int) string { return fmt.Sprint("127.0.0.1:", port+number) }
+
 func (r *run) newNode(place history.Place, number int) (*node, error) {
-	address := func(base, number int) string { return fmt.Sprint("127.0.0.1:", base+number) }
-	const public, internal, gossip = 8080, 8180, 7940
 	var seeds []string
 	for other := 1; other <= r.perRegion; other++ {
-		seeds = append(seeds, address(gossip, other))
+		seeds = append(seeds, address(gossipPort, other))
 	}
 	n := &node{place: place, recorder: r.recorder}
 	region := place.Region
 	n.server = rig.NewNode(r.program, filepath.Join(r.dir, n.place.Node),
-		"--listen", address(public, number), "--internal-listen", address(internal, number),
-		"--cassandra", strings.Join(r.cluster.Hosts(region), ","), "--region", region, "--unknown-code-rate", "0",
-		"--node-name", n.place.Node, "--gossip-listen", address(gossip, number), "--join", strings.Join(seeds, ","),
+		"--cassandra", strings.Join(r.cluster.Hosts(region), ","), "--region", region,
+		"--node-name", n.place.Node, "--gossip-listen", address(gossipPort, number), "--join", strings.Join(seeds, ","),
 		"--cluster-secret", "a-secret-for-chaos-runs")
-	inside := r.network.Region(region)
 	n.server.DataDir = ""
+	return n, n.install(r.network.Region(region), number)
+}
+
+// install gives the node its namespace, its ports and its home folder.
+func (n *node) install(inside *network.Region, number int) error {
+	public, internal := address(publicPort, number), address(internalPort, number)
+	n.server.Flags = append(n.server.Flags, "--listen", public, "--internal-listen", internal, "--unknown-code-rate", "0")
 	n.server.Wrap = inside.Wrap()
 	n.server.Dial = inside.Dial
-	n.client = rig.NewClient(address(public, number), rig.AdminKey).Via(inside.Dial, requestTimeout)
-	n.metrics.Internal = rig.NewClient(address(internal, number), "").Via(inside.Dial, time.Second)
-	return n, os.MkdirAll(n.server.Home, 0o700)
+	n.client = rig.NewClient(public, n.server.AdminKey).Via(inside.Dial, requestTimeout)
+	n.metrics.Internal = rig.NewClient(internal, "").Via(inside.Dial, time.Second)
+	return os.MkdirAll(n.server.Home, 0o700)
 }
 
 func (n *node) Place() history.Place { return n.place }
@@ -98,12 +107,15 @@ func (n *node) leave() error {
 	if n.server.Exited() {
 		return fmt.Errorf("%s has crashed:\n%s", n.place.Node, n.server.Stderr())
 	}
+	defer n.ready.Store(false)
+	if n.place.Edge {
+		return nil // It mints no codes.
+	}
 	op := history.Op{Place: n.place, Kind: history.Collisions, Status: http.StatusOK, Span: history.Span{Start: n.recorder.Now()}}
 	count, err := n.server.Metric("ringlet_code_collisions_total")
 	op.End = n.recorder.Now()
 	op.Counts = map[string]int{n.place.Region: int(count)}
 	n.recorder.Op(op)
-	n.ready.Store(false)
 	return err
 }
 

@@ -46,7 +46,11 @@ func (r *report) add(h *history.History, violations []checker.Violation) {
 		}
 	}
 	for _, f := range h.Faults {
-		r.faults[f.Kind]++
+		kind := f.Kind
+		if f.Edge {
+			kind = "edge: " + kind
+		}
+		r.faults[kind]++
 	}
 	for _, s := range h.Stalls {
 		r.longest = max(r.longest, s.End-s.Start)
@@ -60,6 +64,9 @@ func (r *report) add(h *history.History, violations []checker.Violation) {
 			r.swept++
 		} else if column >= 0 {
 			name := condition(h.Faults, &op)
+			if op.Edge {
+				name = "through an edge: " + edgeCondition(h.Faults, &op)
+			}
 			row := r.availability[name]
 			row[column].sent++
 			if !op.Failed() {
@@ -77,7 +84,7 @@ func condition(faults []history.Fault, op *history.Op) string {
 	for _, f := range faults {
 		where, rank := "", 0
 		switch {
-		case !f.Felt().Overlaps(op.Span):
+		case f.Edge || !f.Felt().Overlaps(op.Span):
 		case f.Node == op.Node && f.Kind != history.ClockStep:
 			where, rank = "on that node", 6
 		case f.Node == "" && f.Region == op.Region && f.Kind != history.ReplicaLost:
@@ -94,6 +101,21 @@ func condition(faults []history.Fault, op *history.Op) string {
 		if rank > nearest {
 			name = fmt.Sprintf("%s, %s", f.Kind, where)
 			nearest = rank
+		}
+	}
+	return name
+}
+
+// edgeCondition names the fault that a visit to an edge ran under: the edge's own, or else any of its origins'.
+func edgeCondition(faults []history.Fault, op *history.Op) string {
+	name := "no fault"
+	for _, f := range faults {
+		switch {
+		case !f.Felt().Overlaps(op.Span):
+		case f.Place == op.Place:
+			return string(f.Kind)
+		case !f.Edge:
+			name = "a fault of a node or a region"
 		}
 	}
 	return name

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,7 +20,7 @@ import (
 	"ringlet/test/rig"
 )
 
-// run is one seed, on Ringlet nodes of its own.
+// run is one seed, on Ringlet nodes and edges of its own.
 type run struct {
 	*world
 	name, program, dir string
@@ -32,9 +33,10 @@ type run struct {
 	// planted spares the sweeps, which would wait a minute for what never comes.
 	planted bool
 
-	recorder *history.Recorder
-	nodes    []*node
-	heavy    *heavy.Workspace
+	recorder     *history.Recorder
+	nodes, edges []*node
+	balancers    []*balancer
+	heavy        *heavy.Workspace
 	// opened is when the workload began.
 	opened time.Duration
 }
@@ -65,20 +67,23 @@ func (r *run) execute(ctx context.Context) error {
 			onePerRegion = append(onePerRegion, n)
 		}
 	}
+	defer r.closeEdges()
 	phases := []func() error{
-		func() error { return r.everyNode(func(n *node) error { return n.start(ctx) }) },
+		func() error { return each(r.nodes, func(n *node) error { return n.start(ctx) }) },
 		r.awaitConnected,
-		r.openHeavy,
-		users.MakeCampaign,
+		func() error {
+			return together(func() error { return cmp.Or(r.openHeavy(), users.MakeCampaign()) }, func() error { return r.openEdges(ctx, users) })
+		},
 		func() error { return r.disturb(ctx, users) },
 	}
 	sweeps := []func() error{
-		func() error { return users.Sweep(ctx, users.Nodes) },
+		func() error { return users.Sweep(ctx, slices.Concat(users.Nodes, users.Edges)) },
 		func() error { return users.AwaitJobs(ctx) },
 		// Caches could hide a loss, so the links are read again with none.
 		func() error { return r.restartAll(ctx) },
-		func() error { return users.CountClicks(ctx, onePerRegion) },
 		func() error { return users.ReadHistories(ctx, onePerRegion) },
+		r.awaitDelivery,
+		func() error { return users.CountClicks(ctx, onePerRegion) },
 		func() error { return users.Sweep(ctx, onePerRegion) },
 	}
 	if !r.planted {
@@ -89,11 +94,18 @@ func (r *run) execute(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.everyNode((*node).leave)
+	return each(r.servers(), (*node).leave)
 }
 
-func (r *run) everyNode(do func(*node) error) error {
-	return rig.Each(len(r.nodes), len(r.nodes), func(i int) error { return do(r.nodes[i]) })
+func (r *run) servers() []*node { return slices.Concat(r.nodes, r.edges) }
+
+// each deals with all items at once.
+func each[T any](items []T, do func(T) error) error {
+	return rig.Each(len(items), len(items), func(i int) error { return do(items[i]) })
+}
+
+func together(steps ...func() error) error {
+	return each(steps, func(step func() error) error { return step() })
 }
 
 // disturb runs the workload for the run's length, and returns when all has recovered from the last fault.
@@ -105,7 +117,7 @@ func (r *run) disturb(ctx context.Context, users *workload.Workload) error {
 	working.Go(func() { users.Run(open, r.rate) })
 	var heavyErr error
 	working.Go(func() { heavyErr = r.sendBursts(open) })
-	err := rig.Each(len(r.lanes), len(r.lanes), func(i int) error { return r.play(ctx, r.lanes[i]) })
+	err := each(r.lanes, func(lane schedule.Lane) error { return r.play(ctx, lane) })
 	if err != nil {
 		cancel()
 	}
@@ -113,17 +125,17 @@ func (r *run) disturb(ctx context.Context, users *workload.Workload) error {
 	return cmp.Or(ctx.Err(), err, heavyErr)
 }
 
-// restartAll stops every node before it starts any, or the new would warm from the old.
+// restartAll stops every node and edge before it starts any, or the new would warm from the old.
 func (r *run) restartAll(ctx context.Context) error {
 	f := history.Fault{Kind: history.Restart, Span: history.Span{Start: r.recorder.Now()}}
-	err := r.everyNode(func(n *node) error { return errors.Join(n.leave(), n.server.Stop()) })
+	err := each(r.servers(), func(n *node) error { return errors.Join(n.leave(), n.server.Stop()) })
 	f.Held = history.Span{Start: r.recorder.Now(), End: r.recorder.Now()}
 	if err == nil {
-		err = r.everyNode(func(n *node) error { return n.start(ctx) })
+		err = each(r.servers(), func(n *node) error { return n.start(ctx) })
 	}
 	f.End = r.recorder.Now()
 	f.Recovered = f.End
-	for _, n := range r.nodes {
+	for _, n := range r.servers() {
 		f.Place = n.place
 		r.recorder.Fault(f)
 	}
@@ -137,7 +149,7 @@ func (r *run) keep(dir string) error {
 		"history.json": strings.ReplaceAll(string(encoded), `,{"Start"`, ",\n"+`{"Start"`),
 		"began.txt":    r.recorder.Began.Format(time.RFC3339Nano) + "\n",
 	}
-	for _, n := range r.nodes {
+	for _, n := range r.servers() {
 		for _, process := range n.logs {
 			files[n.place.Node+".log"] += process.Stderr()
 		}

@@ -35,6 +35,14 @@ func (o *options) session(ctx context.Context, s scenario) (err error) {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	for i, place := range edgePlaces() {
+		site, err := newSite(place, s.regions(), i, dir)
+		if err != nil {
+			return err
+		}
+		defer site.network.Close()
+		w.sites = append(w.sites, site)
+	}
 	sound, err := plant.Plant{}.Build(program, dir)
 	if err != nil {
 		return err
@@ -56,7 +64,7 @@ func (o *options) session(ctx context.Context, s scenario) (err error) {
 	for seed := o.seed; seed < o.seed+uint64(o.seeds); seed++ {
 		r := &run{world: w, name: fmt.Sprint(o.scenario, "-seed-", seed), program: sound, dir: dir, seed: seed, length: o.length, rate: o.rate}
 		r.burst = o.burst
-		r.lanes = schedule.New(seed, o.length, s.places())
+		r.lanes = schedule.New(seed, o.length, s.places(), edgePlaces())
 		violations, err := o.judge(ctx, r, func(found []checker.Violation) bool { return len(found) == 0 })
 		if err != nil {
 			return errors.Join(failures, err)

@@ -37,11 +37,12 @@ func (s scenario) places() (places []history.Place) {
 	return places
 }
 
-// world is what outlasts a run: the network, Cassandra and the keyspace.
+// world is what outlasts a run: the networks, Cassandra and the keyspace.
 type world struct {
 	scenario
 	network *network.Network
 	cluster *cassandra.Cluster
+	sites   []*site
 }
 
 func (w *world) startCassandra(hints bool) (err error) {

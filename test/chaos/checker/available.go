@@ -13,7 +13,7 @@ const replicationTime = 3 * time.Second
 
 // available holds a failure against promise 6: some fault must excuse it.
 func (c *Checker) available(op *history.Op) *Violation {
-	if !op.Failed() || c.starved(op.Span) || c.felt(op.Span, at(op.Place, history.Kill, history.Restart, history.Freeze)) {
+	if !op.Failed() || op.Edge || c.starved(op.Span) || c.felt(op.Span, halts(op.Place)) {
 		return nil
 	}
 	l := c.links[op.Code]
@@ -28,7 +28,7 @@ func (c *Checker) available(op *history.Op) *Violation {
 	case storeDown:
 	case op.Kind == history.Create:
 		return broke(Outlive, op, "failed while its region's store was up")
-	case op.Kind == history.Follow && !c.stranded(l, op):
+	case op.Visits() && !c.stranded(l, op):
 		return broke(Outlive, op, "failed while the link was within reach")
 	case op.NeedsMajority() && !c.felt(op.Span, at(op.Place, history.Cut)) && !c.stranded(l, op) && !l.contested(op):
 		return broke(Outlive, op, "failed while a majority was within reach")
@@ -56,11 +56,10 @@ func (c *Checker) outnumbered(op *history.Op) *Violation {
 	return nil
 }
 
-// cached reports whether a node has served a link twice since it started, and
-// since it last failed to change it. Once is too little, since news of a change
-// keeps the load that it overtakes out of the cache.
-func (c *Checker) cached(l *link, op *history.Op) bool {
-	served := op.Start
+// servedTwice returns since when a node or an edge has served a link twice. Once is too
+// little to have it cached, since news of a change keeps the load that it overtakes out of the cache.
+func (l *link) servedTwice(op *history.Op) (served time.Duration, ok bool) {
+	served = op.Start
 	for range 2 {
 		before := served
 		for _, f := range l.follows {
@@ -69,14 +68,20 @@ func (c *Checker) cached(l *link, op *history.Op) bool {
 			}
 		}
 		if served == before {
-			return false
+			return 0, false
 		}
 	}
+	return served, true
+}
+
+// cached reports whether a node has served a link twice since it started, and since it last failed to change it.
+func (c *Checker) cached(l *link, op *history.Op) bool {
+	served, ok := l.servedTwice(op)
 	since := history.Span{Start: served, End: op.End}
 	doubted := func(w *history.Op) bool {
 		return w.Node == op.Node && w.Failed() && w.Start < op.End && (w.Status == 0 || w.End > served)
 	}
-	return !c.felt(since, at(op.Place, history.Kill, history.Restart)) && !slices.ContainsFunc(l.writes, doubted)
+	return ok && !c.felt(since, at(op.Place, history.Kill, history.Restart)) && !slices.ContainsFunc(l.writes, doubted)
 }
 
 // stranded reports whether a generated link may be only in its home region, and that is out of reach.

@@ -54,14 +54,21 @@ type Checker struct {
 	timeline
 	ops   []history.Op
 	links map[string]*link
+	calls []history.Call
+	// regions are those of the nodes.
+	regions map[string]bool
 }
 
 // New indexes a history.
 func New(h *history.History) *Checker {
-	c := &Checker{timeline: newTimeline(h), ops: slices.Clone(h.Ops), links: map[string]*link{}}
+	c := &Checker{timeline: newTimeline(h), ops: slices.Clone(h.Ops), links: map[string]*link{}, calls: h.Calls, regions: map[string]bool{}}
 	slices.SortStableFunc(c.ops, func(a, b history.Op) int { return cmp.Compare(a.Start, b.Start) })
 	for i := range c.ops {
-		if op := &c.ops[i]; op.Code != "" {
+		op := &c.ops[i]
+		if !op.Edge {
+			c.regions[op.Region] = true
+		}
+		if op.Code != "" {
 			if c.links[op.Code] == nil {
 				c.links[op.Code] = &link{}
 			}
@@ -73,7 +80,9 @@ func New(h *history.History) *Checker {
 
 // Check returns every violation, in the order of the operations.
 func (c *Checker) Check() (found []Violation) {
-	rules := []func(*history.Op) *Violation{c.unique, c.fresh, c.available, c.outnumbered, c.counted, c.told, finished, c.limited}
+	rules := []func(*history.Op) *Violation{
+		c.unique, c.fresh, c.available, c.outnumbered, c.counted, c.told, finished, c.limited, c.locked, c.edgeAvailable, c.edgeCutOff,
+	}
 	for i := range c.ops {
 		for _, rule := range rules {
 			if v := rule(&c.ops[i]); v != nil {
@@ -91,6 +100,12 @@ func (c *Checker) Codes() []string {
 
 // HasLimit reports whether a code is that of an acknowledged link with a click limit.
 func (c *Checker) HasLimit(code string) bool { return c.links[code].limit() > 0 }
+
+// Locked reports whether a code is that of an acknowledged link with a password.
+func (c *Checker) Locked(code string) bool {
+	l := c.links[code]
+	return l != nil && l.made != nil && l.made.Locked
+}
 
 // UpToDate reports whether a follow shows every acknowledged write, due or not.
 func (c *Checker) UpToDate(follow *history.Op) bool {

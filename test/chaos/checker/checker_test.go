@@ -14,8 +14,11 @@ func span(start, end float64) history.Span {
 	return history.Span{Start: seconds(start), End: seconds(end)}
 }
 
-// place takes a region such as "us", or a node such as "us-1".
+// place takes a region such as "us", a node such as "us-1", or the edge "lima".
 func place(name string) history.Place {
+	if name == "lima" {
+		return history.EdgeNamed(name)
+	}
 	if len(name) == 2 {
 		return history.Place{Region: name}
 	}
@@ -47,7 +50,7 @@ func fault(kind history.FaultKind, where string, start, end float64) history.Fau
 
 type stall history.Span
 
-// expect checks a history of operations, faults and stalls. Promise 0 means that none is broken.
+// expect checks a history of operations, faults, calls and stalls. Promise 0 means that none is broken.
 func expect(t *testing.T, name string, want Promise, events ...any) {
 	t.Helper()
 	var h history.History
@@ -57,6 +60,8 @@ func expect(t *testing.T, name string, want Promise, events ...any) {
 			h.Ops = append(h.Ops, e)
 		case history.Fault:
 			h.Faults = append(h.Faults, e)
+		case history.Call:
+			h.Calls = append(h.Calls, e)
 		case stall:
 			h.Stalls = append(h.Stalls, history.Span(e))
 		}

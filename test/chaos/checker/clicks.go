@@ -9,7 +9,7 @@ import (
 
 // counted holds a link's stats against promise 7. No region may show more clicks
 // than it served. The region that was asked must also show all that were due;
-// for the others that is up to Cassandra's replication.
+// for the others that is up to Cassandra's replication. The final count must show the edges' too.
 func (c *Checker) counted(op *history.Op) *Violation {
 	if op.Kind != history.Stats || !op.Acknowledged() {
 		return nil
@@ -19,13 +19,14 @@ func (c *Checker) counted(op *history.Op) *Violation {
 		return nil // The code may be another link's by now.
 	}
 	most := map[string]int{}
-	least := 0
+	least := map[string]int{}
 	for _, f := range l.follows {
-		if f.Start < op.End && (f.Status == http.StatusFound || f.Status == 0) {
+		if f.Start < op.End && (f.Status == http.StatusFound || f.Status == 0 || f.Failed() && c.passedOn(f)) {
 			most[f.Region]++
 		}
-		if f.Region == op.Region && f.Status == http.StatusFound && c.mustShow(f, op) {
-			least++
+		due := f.Region == op.Region && c.mustShow(f, op) || f.Edge && op.Final && c.mustShowOfEdge(f, op)
+		if due && f.Status == http.StatusFound {
+			least[f.Region]++
 		}
 	}
 	for region, shown := range op.Counts {
@@ -33,8 +34,10 @@ func (c *Checker) counted(op *history.Op) *Violation {
 			return broke(Clicks, op, "shows %d clicks in %s, which served at most %d", shown, region, most[region])
 		}
 	}
-	if shown := op.Counts[op.Region]; shown < least {
-		return broke(Clicks, op, "shows %d clicks in %s, where %d were due", shown, op.Region, least)
+	for region, due := range least {
+		if shown := op.Counts[region]; shown < due {
+			return broke(Clicks, op, "shows %d clicks in %s, where %d were due", shown, region, due)
+		}
 	}
 	return nil
 }

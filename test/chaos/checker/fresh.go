@@ -69,11 +69,18 @@ func lateAs(p Promise, follow *history.Op) Promise {
 // dueWrite returns an acknowledged write that is wanted, and that a follow had to know of.
 func (c *Checker) dueWrite(l *link, follow *history.Op, wanted func(*history.Op) bool) *history.Op {
 	for _, w := range l.writes {
-		if w.Acknowledged() && w.End <= follow.Start && wanted(w) && (follow.Final || c.dueAt(l, w, follow.Place) <= follow.Start) {
+		if w.Acknowledged() && w.End <= follow.Start && wanted(w) && (follow.Final || c.dueFor(l, w, follow) <= follow.Start) {
 			return w
 		}
 	}
 	return nil
+}
+
+func (c *Checker) dueFor(l *link, w, follow *history.Op) time.Duration {
+	if follow.Edge {
+		return c.dueAtEdge(l, w, follow)
+	}
+	return c.dueAt(l, w, follow.Place)
 }
 
 // dueAt returns when a node must know of an acknowledged write.
@@ -83,8 +90,8 @@ func (c *Checker) dueAt(l *link, w *history.Op, reader history.Place) time.Durat
 		return w.End
 	}
 	due := c.after(w.End, spreadTime)
-	// The nodes of a region share what they know, misses too.
-	askedBefore := func(f *history.Op) bool { return f.Region == reader.Region && f.Start < w.End }
+	// The nodes of a region share what they know, misses too. An edge may have asked any of them.
+	askedBefore := func(f *history.Op) bool { return (f.Region == reader.Region || f.Edge) && f.Start < w.End }
 	if w == l.made && !slices.ContainsFunc(l.follows, askedBefore) && !c.starved(w.Span) {
 		due = w.End
 	}

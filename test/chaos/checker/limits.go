@@ -17,7 +17,7 @@ func (c *Checker) limited(op *history.Op) *Violation {
 		return nil
 	}
 	switch {
-	case op.Kind == history.Preview && (op.URL != "" || op.Status/100 == 3):
+	case op.Kind == history.Preview && tells(op):
 		return broke(Limited, op, "told a bot where the link leads")
 	case op.Status == http.StatusFound && slices.Index(l.redirects(), op) >= l.limit():
 		return broke(Limited, op, "is past the limit of %d, with %d redirects in all", l.limit(), len(l.redirects()))
@@ -26,6 +26,16 @@ func (c *Checker) limited(op *history.Op) *Violation {
 	}
 	return nil
 }
+
+// locked lets nobody past a link's password without it. Such links are never changed.
+func (c *Checker) locked(op *history.Op) *Violation {
+	if op.Kind == history.Preview && c.Locked(op.Code) && tells(op) {
+		return broke(Limited, op, "told a visitor without the password where the link leads")
+	}
+	return nil
+}
+
+func tells(preview *history.Op) bool { return preview.URL != "" || preview.Status/100 == 3 }
 
 // limit returns a link's maxClicks, or zero. The link may be nil.
 func (l *link) limit() int {

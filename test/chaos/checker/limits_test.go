@@ -52,3 +52,13 @@ func TestALimitedLinkNeedsAMajority(t *testing.T) {
 	expect(t, "cut off, a redirect", Limited, made, cut, follow(10, "eu-1", 302, "a"))
 	expect(t, "cut off, and used up", 0, limitedTo(1, 201), follow(1, "us-1", 302, "a"), cut, follow(10, "eu-1", 410, ""))
 }
+
+func TestAPasswordHolds(t *testing.T) {
+	made := op(0, "us-1", history.Create, 201, "a")
+	made.Locked = true
+	guess := func(status int, url string) history.Op { return op(2, "lima", history.Preview, status, url) }
+	expect(t, "refused", 0, made, follow(1, "lima", 302, "a"), guess(403, ""))
+	expect(t, "let in", Limited, made, guess(303, ""))
+	expect(t, "a form that tells", Limited, made, guess(200, "a"))
+	expect(t, "the right one is refused", Unique, made, follow(1, "lima", 403, ""))
+}

@@ -35,20 +35,24 @@ type timeline struct {
 
 func newTimeline(h *history.History) timeline {
 	t := timeline{faults: slices.SortedFunc(slices.Values(h.Faults), func(a, b history.Fault) int { return cmp.Compare(a.Start, b.Start) })}
-	// After a region's fault, the harness waits until every node that runs has its connections
-	// back. One that was frozen meanwhile can only begin with that when it wakes.
-	for i := range t.faults {
-		f := &t.faults[i]
-		hidesStore := func(other *history.Fault) bool { return other.Kind == history.Cut || other.Kind == history.StoreDown }
-		if f.Kind == history.Freeze && t.felt(f.Span, hidesStore) {
-			f.Recovered = max(f.Recovered, f.End+redialTime)
-		}
-	}
 	for _, s := range slices.SortedFunc(slices.Values(h.Stalls), func(a, b history.Span) int { return cmp.Compare(a.Start, b.Start) }) {
 		if last := len(t.stalls) - 1; last >= 0 && t.stalls[last].Overlaps(s) {
 			t.stalls[last].End = max(t.stalls[last].End, s.End)
 		} else {
 			t.stalls = append(t.stalls, s)
+		}
+	}
+	// After a region's fault, the harness waits until every node that runs has its connections
+	// back. One that was frozen meanwhile can only begin with that when it wakes.
+	for i := range t.faults {
+		f := &t.faults[i]
+		hidesStore := func(other *history.Fault) bool { return other.Kind == history.Cut || other.Kind == history.StoreDown }
+		switch {
+		case f.Edge && at(f.Place, history.Freeze, history.OriginCut, history.OriginsCut)(f):
+			// The harness does not wait for an edge, whose time to come back is a promise.
+			f.Recovered = t.after(f.End, edgeBackTime)
+		case f.Kind == history.Freeze && t.felt(f.Span, hidesStore):
+			f.Recovered = max(f.Recovered, f.End+redialTime)
 		}
 	}
 	return t
@@ -63,6 +67,9 @@ func at(p history.Place, kinds ...history.FaultKind) match {
 		return slices.Contains(kinds, f.Kind) && f.Region == p.Region && (f.Node == "" || f.Node == p.Node)
 	}
 }
+
+// halts matches the faults during which a node or an edge does not run.
+func halts(p history.Place) match { return at(p, history.Kill, history.Restart, history.Freeze) }
 
 // between matches the faults that keep news of a writer from a reader.
 func between(writer, reader history.Place) match {

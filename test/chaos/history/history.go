@@ -16,11 +16,15 @@ func (s Span) Overlaps(other Span) bool { return s.Start <= other.End && other.S
 
 func (s Span) String() string { return fmt.Sprintf("%.3f-%.3fs", s.Start.Seconds(), s.End.Seconds()) }
 
-// Place is a Ringlet node, or with no Node a whole region.
+// Place is a Ringlet node, an edge, or with no Node a whole region.
 type Place struct {
 	Region string
 	Node   string `json:",omitempty"`
+	Edge   bool   `json:",omitempty"`
 }
+
+// EdgeNamed returns the place of an edge. As in statistics, it is a region of its own.
+func EdgeNamed(name string) Place { return Place{Region: name, Node: name, Edge: true} }
 
 // Kind is what an operation asks for.
 type Kind string
@@ -35,7 +39,8 @@ const (
 	Follow  Kind = "follow"
 	Stats   Kind = "stats"
 	Health  Kind = "health"
-	// Preview is a bot's visit to a link with a click limit. Its URL is set if the answer gave the destination away.
+	// Preview is a bot's visit to a link with a click limit, or anyone's without a link's password.
+	// Its URL is set if the answer gave the destination away.
 	Preview Kind = "preview"
 	// ReadChanges reads a link's history.
 	ReadChanges Kind = "history"
@@ -65,6 +70,8 @@ type Op struct {
 	Expires time.Duration `json:",omitempty"`
 	// MaxClicks is a new link's click limit, or zero.
 	MaxClicks int `json:",omitempty"`
+	// Locked marks a new link with a password.
+	Locked bool `json:",omitempty"`
 	// Status is zero if no answer came.
 	Status int
 	Detail string `json:",omitempty"`
@@ -115,7 +122,7 @@ func (o *Op) String() string {
 // FaultKind is what a fault does.
 type FaultKind string
 
-// The kinds of fault. The first four strike a Ringlet node, the rest a region.
+// The kinds of fault. The first four strike a Ringlet node or an edge, the next three a region, and the last two an edge.
 const (
 	Kill        FaultKind = "kill -9"
 	Restart     FaultKind = "graceful restart"
@@ -124,6 +131,8 @@ const (
 	Cut         FaultKind = "region cut off"
 	StoreDown   FaultKind = "Cassandra stopped"
 	ReplicaLost FaultKind = "replica lost"
+	OriginsCut  FaultKind = "cut off from all origins"
+	OriginCut   FaultKind = "cut off from its nearest origin"
 )
 
 // Fault is one fault, from just before it was injected until it was undone.
@@ -136,15 +145,27 @@ type Fault struct {
 	// Recovered is when connections were seen to work again, at End or later.
 	Recovered time.Duration
 	Step      time.Duration `json:",omitempty"`
+	// Origin is the region that an [OriginCut] hides.
+	Origin string `json:",omitempty"`
 }
 
 // Felt is the time in which the fault may have had an effect.
 func (f *Fault) Felt() Span { return Span{f.Start, f.Recovered} }
 
+// Call is an edge's request for links or changes, or a visit that it passed on, as a load balancer saw it.
+type Call struct {
+	Span
+	// From is the edge's name.
+	From     string
+	To       Place
+	Answered bool
+}
+
 // History is a whole run.
 type History struct {
 	Ops    []Op
 	Faults []Fault
+	Calls  []Call
 	// Stalls are the times at which the machine kept the harness or a Cassandra node waiting.
 	Stalls []Span
 }

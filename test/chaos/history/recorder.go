@@ -27,6 +27,9 @@ func (r *Recorder) Op(op Op) { add(r, &r.history.Ops, op) }
 // Fault records a fault from which all has recovered.
 func (r *Recorder) Fault(f Fault) { add(r, &r.history.Faults, f) }
 
+// Call records a call that has ended.
+func (r *Recorder) Call(c Call) { add(r, &r.history.Calls, c) }
+
 // Stall records a wait that no fault explains.
 func (r *Recorder) Stall(s Span) { add(r, &r.history.Stalls, s) }
 
@@ -40,5 +43,6 @@ func add[T any](r *Recorder, list *[]T, item T) {
 func (r *Recorder) History() *History {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return &History{slices.Clone(r.history.Ops), slices.Clone(r.history.Faults), slices.Clone(r.history.Stalls)}
+	h := &r.history
+	return &History{slices.Clone(h.Ops), slices.Clone(h.Faults), slices.Clone(h.Calls), slices.Clone(h.Stalls)}
 }

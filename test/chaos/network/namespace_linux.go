@@ -89,6 +89,15 @@ func (r *Region) Dial(ctx context.Context, network, address string) (conn net.Co
 	return conn, err
 }
 
+// Listen opens a port inside the region.
+func (r *Region) Listen(address string) (port net.Listener, err error) {
+	err = r.inside(func() error {
+		port, err = net.Listen("tcp", address)
+		return err
+	})
+	return port, err
+}
+
 // Flowing returns an error while a connection waits to retransmit. TCP backs
 // off, so after a cut that can last as long as the cut did.
 func (n *Network) Flowing() error {

@@ -59,6 +59,10 @@ func All() []Plant {
 			"no-home-read", checker.AtOnce, "internal/store/cassandra/read.go",
 			"if home := s.home(key.Code); home != nil {", "if home := s.home(key.Code); false {",
 		},
+		{
+			"edge-ignores-changes", checker.Spread, "internal/edge/sync.go",
+			"s.outdate(changes)", "s.outdate(changes[:0])",
+		},
 	}
 }
 

@@ -23,30 +23,35 @@ type Step struct {
 // Lane is steps that follow each other. Those of different lanes overlap.
 type Lane []Step
 
-// New returns a lane of faults of nodes and a lane of faults of regions. Each
-// deals its kinds from a shuffled deck, so that a short run has them all too.
-// With one region, a replica is lost for good instead.
-func New(seed uint64, length time.Duration, nodes []history.Place) []Lane {
-	p := planner{rand.New(rand.NewPCG(seed, 1)), length, nodes}
-	ofNodes := p.lane(p.nodeStep, history.Kill, history.Freeze, history.ClockStep, history.Restart)
+// New returns four lanes: the faults of nodes, of regions, of edges, and of the edges' networks.
+// Each deals its kinds from a shuffled deck, so that a short run has them all too.
+// With one region, a replica is lost for good instead, and an edge has only one origin to lose.
+func New(seed uint64, length time.Duration, nodes, edges []history.Place) []Lane {
+	p := planner{rand.New(rand.NewPCG(seed, 1)), length}
+	ofNodes := p.lane(nodes, p.nodeStep, history.Kill, history.Freeze, history.ClockStep, history.Restart)
+	var ofRegions Lane
+	cuts := []history.FaultKind{history.OriginsCut}
 	if region := nodes[0].Region; region == nodes[len(nodes)-1].Region {
-		return []Lane{ofNodes, {{Place: history.Place{Region: region}, Kind: history.ReplicaLost, At: length / 3, For: length - length/3}}}
+		ofRegions = Lane{{Place: history.Place{Region: region}, Kind: history.ReplicaLost, At: length / 3, For: length - length/3}}
+	} else {
+		ofRegions = p.lane(nodes, p.regionStep, history.Cut, history.StoreDown)
+		cuts = append(cuts, history.OriginCut)
 	}
-	return []Lane{ofNodes, p.lane(p.regionStep, history.Cut, history.StoreDown)}
+	ofEdges := p.lane(edges, p.edgeStep, history.Kill, history.Freeze, history.Restart)
+	return []Lane{ofNodes, ofRegions, ofEdges, p.lane(edges, p.edgeCutStep, cuts...)}
 }
 
 type planner struct {
 	random *rand.Rand
 	length time.Duration
-	nodes  []history.Place
 }
 
 // lane asks plan for each step, and for the rest that follows it.
-func (p planner) lane(plan func(*Step) time.Duration, deck ...history.FaultKind) (lane Lane) {
+func (p planner) lane(places []history.Place, plan func(*Step) time.Duration, deck ...history.FaultKind) (lane Lane) {
 	for at := Quiet; ; {
 		p.random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		for _, kind := range deck {
-			step := Step{Place: p.nodes[p.random.IntN(len(p.nodes))], Kind: kind, At: at}
+			step := Step{Place: places[p.random.IntN(len(places))], Kind: kind, At: at}
 			rest := plan(&step)
 			if at+step.For > p.length {
 				return lane
@@ -78,6 +83,20 @@ func (p planner) regionStep(s *Step) time.Duration {
 		// Cassandra takes some 20 s to notice, so cuts fall on both sides of that.
 		s.For = p.between(6*time.Second, min(p.length/5, 36*time.Second))
 	}
+	return p.between(p.length/6, p.length/5)
+}
+
+func (p planner) edgeStep(s *Step) time.Duration {
+	s.For = p.between(time.Second, 4*time.Second)
+	if s.Kind == history.Freeze {
+		s.For = p.between(2*time.Second, min(p.length/5, 36*time.Second))
+	}
+	return p.between(p.length/10, p.length/6)
+}
+
+func (p planner) edgeCutStep(s *Step) time.Duration {
+	// The shortest outlasts the time that an edge has to notice.
+	s.For = p.between(9*time.Second, min(p.length/5, 36*time.Second))
 	return p.between(p.length/6, p.length/5)
 }
 

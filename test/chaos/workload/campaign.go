@@ -70,7 +70,7 @@ func (w *Workload) runMends(ctx context.Context) {
 // mended has a campaign's links cached, mends them, edits one of them at once, and
 // opens them before and after the mend is due. It reports whether the mend was accepted.
 func (s story) mended() bool {
-	watchers := s.nodes(3)
+	watchers := s.withEdge(3)
 	followAll := func(nodes ...Node) {
 		together(nodes, func(n Node) {
 			for _, code := range s.campaign.watched {
@@ -78,14 +78,14 @@ func (s story) mended() bool {
 			}
 		})
 	}
-	followAll(watchers[0])
+	followAll(watchers[2:]...)
 	writer := s.node()
 	if !s.mend(writer) {
 		return false
 	}
 	followAll(writer)
 	s.change(s.node(), history.Edit, s.campaign.watched[s.random.IntN(watchedLinks)])
-	for _, pause := range []time.Duration{s.upTo(time.Second), 2 * time.Second, time.Second} {
+	for _, pause := range []time.Duration{s.upTo(time.Second), 2 * time.Second, time.Second, time.Second} {
 		if wait.For(s.ctx, pause) {
 			followAll(watchers...)
 		}

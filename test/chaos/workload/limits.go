@@ -2,6 +2,7 @@ package workload
 
 import (
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -11,15 +12,16 @@ import (
 	"ringlet/test/rig"
 )
 
-const previewer = "Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)"
+const (
+	previewer = "Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)"
+	password  = "open sesame"
+)
 
-// limited makes a link for up to three people. Twice, people open it on several nodes at once, sometimes after a bot.
+// limited makes a link for up to three people. Twice, people open it on an edge and several nodes at once, sometimes after a bot.
 func (s story) limited() {
 	op := history.Op{Kind: history.Create, URL: s.newURL(), MaxClicks: 1 + s.random.IntN(3)}
 	fields := rig.Fields{"longUrl": op.URL, "style": s.style(), "maxClicks": op.MaxClicks}
-	op.Code = decode[rig.Link](s.send(s.node(), &op, http.MethodPost, links, fields)).Code
-	s.Recorder.Op(op)
-	if !op.Acknowledged() {
+	if !s.makeGuarded(&op, fields) {
 		return
 	}
 	for range 2 {
@@ -27,24 +29,63 @@ func (s story) limited() {
 			return
 		}
 		if s.random.IntN(2) == 0 {
-			s.preview(s.node(), op.Code, op.URL)
+			together(s.withEdge(1), func(n Node) { s.preview(n, &op, previewer, nil) })
 		}
-		nodes := s.nodes(1 + s.random.IntN(5))
+		nodes := s.withEdge(s.random.IntN(5))
 		// Two of them may meet on one node.
-		together(slices.Concat(nodes, nodes[:s.random.IntN(2)]), func(n Node) { s.follow(n, op.Code) })
+		s.followOn(slices.Concat(nodes, nodes[:s.random.IntN(2)]), op.Code)
 	}
-	s.stats(s.node(), op.Code)
+	s.stats(s.node(), op.Code, false)
 }
 
-// preview opens a link as a bot, and notes the destination if any part of the answer has it.
-func (w *Workload) preview(n Node, code, destination string) {
-	op := history.Op{Kind: history.Preview, Code: code}
-	res := w.sendAs(n, n.Client().With("User-Agent", previewer), &op, http.MethodGet, "/"+code, nil)
+// locked makes a link with a password. On a node and an edge, a visitor gives the right one, and then none and a wrong one.
+func (s story) locked() {
+	op := history.Op{Kind: history.Create, URL: s.newURL(), Locked: true}
+	if !s.makeGuarded(&op, rig.Fields{"longUrl": op.URL, "style": s.style(), "password": password}) {
+		return
+	}
+	together(s.withEdge(1), func(n Node) {
+		s.unlock(n, op.Code)
+		s.preview(n, &op, browser, nil)
+		s.preview(n, &op, browser, url.Values{"password": {"not " + password}})
+	})
+}
+
+func (s story) makeGuarded(op *history.Op, fields rig.Fields) (acknowledged bool) {
+	op.Code = decode[rig.Link](s.send(s.node(), op, http.MethodPost, links, fields)).Code
+	s.Recorder.Op(*op)
+	if op.Acknowledged() {
+		s.keep(&s.guarded, op.Code)
+	}
+	return op.Acknowledged()
+}
+
+// unlock gives a link's password. The 303 that answers a form is recorded as any other redirect.
+func (w *Workload) unlock(n Node, code string) {
+	op := history.Op{Kind: history.Follow, Code: code}
+	op.URL = w.send(n, &op, http.MethodPost, "/"+code, url.Values{"password": {password}}).Header.Get("Location")
+	if op.Status == http.StatusSeeOther {
+		op.Status = http.StatusFound
+	}
+	w.Recorder.Op(op)
+}
+
+// preview opens a link, or posts a form to it, and notes the destination if any part of the answer has it.
+func (w *Workload) preview(n Node, link *history.Op, agent string, form any) {
+	if !n.Ready() {
+		return
+	}
+	method := http.MethodGet
+	if form != nil {
+		method = http.MethodPost
+	}
+	op := history.Op{Kind: history.Preview, Code: link.Code}
+	res := w.sendAs(n, n.Client().With("User-Agent", agent), &op, method, "/"+link.Code, form)
 	var answer strings.Builder
 	_ = res.Header.Write(&answer)
 	answer.Write(res.Body)
-	if strings.Contains(answer.String(), destination) {
-		op.URL = destination
+	if strings.Contains(answer.String(), link.URL) {
+		op.URL = link.URL
 	}
 	w.Recorder.Op(op)
 }

@@ -17,7 +17,7 @@ const (
 	browser = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 )
 
-// Node is a Ringlet node as its callers see it.
+// Node is a Ringlet node or an edge as its callers see it.
 type Node interface {
 	Place() history.Place
 	Client() *rig.Client
@@ -104,11 +104,11 @@ func (w *Workload) follow(n Node, code string) {
 	}
 }
 
-func (w *Workload) stats(n Node, code string) {
+func (w *Workload) stats(n Node, code string, final bool) {
 	// A stepped clock files its clicks hours away.
 	day := func(offset int) string { return time.Now().AddDate(0, 0, offset).Format(time.DateOnly) }
 	query := url.Values{"from": {day(-2)}, "to": {day(2)}}
-	op := history.Op{Kind: history.Stats, Code: code, Counts: map[string]int{}}
+	op := history.Op{Kind: history.Stats, Code: code, Counts: map[string]int{}, Final: final}
 	type share struct {
 		Name   string
 		Clicks int

@@ -16,11 +16,11 @@ const (
 	countedLinks = 100
 )
 
-// Sweep opens every acknowledged link on each of the nodes. An answer that is
+// Sweep opens every acknowledged link without a password on each of the nodes. An answer that is
 // out of date is asked for again until the last change is due.
 func (w *Workload) Sweep(ctx context.Context, nodes []Node) error {
 	expected := checker.New(w.Recorder.History())
-	codes := expected.Codes()
+	codes := slices.DeleteFunc(expected.Codes(), expected.Locked)
 	due := expected.AllDue()
 	return rig.Each(len(codes)*len(nodes), sweepWidth, func(i int) error {
 		for {
@@ -48,10 +48,11 @@ func (w *Workload) ReadHistories(ctx context.Context, nodes []Node) error {
 	})
 }
 
-// CountClicks reads the clicks of the oldest links on each of the nodes.
+// CountClicks reads the clicks of the oldest links, with and without a guard, on each of the nodes.
 func (w *Workload) CountClicks(ctx context.Context, nodes []Node) error {
-	return rig.Each(min(len(w.codes), countedLinks)*len(nodes), sweepWidth, func(i int) error {
-		w.stats(nodes[i%len(nodes)], w.codes[i/len(nodes)])
+	codes := slices.Concat(w.codes[:min(len(w.codes), countedLinks)], w.guarded[:min(len(w.guarded), countedLinks)])
+	return rig.Each(len(codes)*len(nodes), sweepWidth, func(i int) error {
+		w.stats(nodes[i%len(nodes)], codes[i/len(nodes)], true)
 		return ctx.Err()
 	})
 }

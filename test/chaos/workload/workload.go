@@ -1,4 +1,4 @@
-// Package workload plays seeded users against Ringlet nodes, and records what they see.
+// Package workload plays seeded users against Ringlet nodes and edges, and records what they see.
 package workload
 
 import (
@@ -20,9 +20,11 @@ const popular = 8
 // Workload is the users of one run.
 type Workload struct {
 	// Name keeps this run's aliases and destinations apart from those of others.
-	Name     string
-	Seed     uint64
-	Nodes    []Node
+	Name  string
+	Seed  uint64
+	Nodes []Node
+	// Edges get only visits and health checks.
+	Edges    []Node
 	Recorder *history.Recorder
 
 	urls     atomic.Int64
@@ -31,6 +33,8 @@ type Workload struct {
 	mu sync.Mutex
 	// codes has the acknowledged links that do not expire, oldest first.
 	codes []string
+	// guarded has those with a password or a click limit, which codes leaves out.
+	guarded []string
 }
 
 // Run begins rate stories a second, however slow the answers, until ctx ends.
@@ -65,16 +69,18 @@ func (s story) tell() {
 	case roll < 50:
 		s.changed()
 	case roll < 70:
-		s.follow(s.node(), code)
+		s.followAnywhere(code)
 	case roll < 75:
-		s.stats(s.node(), code)
+		s.stats(s.node(), code, false)
 	case roll < 80:
-		s.health(s.node())
+		together(s.withEdge(1), s.health)
 	case roll < 85:
 		s.limited()
+	case roll < 88:
+		s.locked()
 	default:
 		if code, ok := s.pick(0, 1<<30); ok {
-			s.follow(s.node(), code)
+			s.followAnywhere(code)
 		}
 	}
 }
@@ -82,7 +88,7 @@ func (s story) tell() {
 func (s story) generated() {
 	if op := s.create(s.node(), s.style(), 0); op.Acknowledged() {
 		s.followAtOnce(op.Code)
-		s.keep(op.Code)
+		s.keep(&s.codes, op.Code)
 	}
 }
 
@@ -92,11 +98,11 @@ func (s story) expiring() {
 	if !op.Acknowledged() {
 		return
 	}
-	n := s.node()
-	s.follow(n, op.Code)
+	watchers := s.withEdge(1)
+	s.followOn(watchers, op.Code)
 	for _, offset := range []time.Duration{-50 * time.Millisecond, time.Millisecond} {
 		if wait.For(s.ctx, op.Expires+offset-s.Recorder.Now()) {
-			s.follow(n, op.Code)
+			s.followOn(watchers, op.Code)
 		}
 	}
 }
@@ -105,7 +111,7 @@ func (s story) expiring() {
 func (s story) alias() {
 	name := fmt.Sprintf("%s-%d", s.Name, s.number)
 	if s.random.IntN(4) == 0 {
-		s.follow(s.node(), name)
+		s.followAnywhere(name)
 	}
 	var won atomic.Bool
 	together(s.nodes(1+s.random.IntN(3)), func(n Node) {
@@ -117,7 +123,7 @@ func (s story) alias() {
 		s.claim(s.node(), name)
 	}
 	if won.Load() {
-		s.keep(name)
+		s.keep(&s.codes, name)
 	}
 }
 
@@ -129,12 +135,12 @@ func (s story) changed() {
 		return
 	}
 	kinds := []history.Kind{history.Edit, history.Edit, history.Edit, history.Edit, history.Disable, history.Delete}
-	watchers, writers := s.nodes(2), s.nodes(1+s.random.IntN(5)/4)
+	watchers, writers := s.withEdge(2), s.nodes(1+s.random.IntN(5)/4)
 	kindOf := map[Node]history.Kind{}
 	for _, n := range writers {
 		kindOf[n] = kinds[s.random.IntN(len(kinds))]
 	}
-	s.follow(watchers[0], code)
+	s.followOn(watchers[1:], code)
 	together(writers, func(n Node) {
 		s.change(n, kindOf[n], code)
 		s.follow(n, code)
@@ -142,15 +148,19 @@ func (s story) changed() {
 			s.readChanges(n, code, false)
 		}
 	})
-	for _, pause := range []time.Duration{s.upTo(time.Second), 3 * time.Second} {
+	for _, pause := range []time.Duration{s.upTo(time.Second), 3 * time.Second, time.Second} {
 		if wait.For(s.ctx, pause) {
-			together(watchers, func(n Node) { s.follow(n, code) })
+			s.followOn(watchers, code)
 		}
 	}
 }
 
-func (s story) followAtOnce(code string) {
-	together(s.nodes(2), func(n Node) { s.follow(n, code) })
+func (s story) followAtOnce(code string) { s.followOn(s.withEdge(2), code) }
+
+func (s story) followAnywhere(code string) { s.followOn(s.withEdge(1), code) }
+
+func (s story) followOn(nodes []Node, code string) {
+	together(nodes, func(n Node) { s.follow(n, code) })
 }
 
 func together(nodes []Node, do func(Node)) {
@@ -161,10 +171,10 @@ func together(nodes []Node, do func(Node)) {
 	all.Wait()
 }
 
-func (s story) keep(code string) {
+func (s story) keep(list *[]string, code string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.codes = append(s.codes, code)
+	*list = append(*list, code)
 }
 
 // pick returns one of the links numbered from first up to end.
@@ -180,8 +190,13 @@ func (s story) pick(first, end int) (string, bool) {
 }
 
 // nodes returns up to count ready nodes. The schedule stops only one at a time.
-func (s story) nodes(count int) []Node {
-	nodes := slices.Clone(s.Nodes)
+func (s story) nodes(count int) []Node { return s.ready(s.Nodes, count) }
+
+// withEdge returns so many nodes, and after them an edge.
+func (s story) withEdge(nodes int) []Node { return append(s.nodes(nodes), s.ready(s.Edges, 1)...) }
+
+func (s story) ready(all []Node, count int) []Node {
+	nodes := slices.Clone(all)
 	s.random.Shuffle(len(nodes), func(i, j int) { nodes[i], nodes[j] = nodes[j], nodes[i] })
 	nodes = slices.DeleteFunc(nodes, func(n Node) bool { return !n.Ready() })
 	return nodes[:min(count, len(nodes))]
