@@ -90,7 +90,9 @@ func TestAnEdgesClicks(t *testing.T) {
 	with := func(events ...any) []any {
 		return append(events, op(0, "us-1", history.Create, 201, "a"), follow(1, "lima", 302, "a"), follow(2, "lima", 302, "a"))
 	}
-	shows := func(name string, clicks int) history.Op { return final(counting(60, "us-1", history.Stats, name, clicks)) }
+	shows := func(name string, clicks int) history.Op {
+		return final(counting(60, "us-1", history.Stats, name, clicks))
+	}
 	expect(t, "exact", 0, with(shows("lima", 2))...)
 	expect(t, "twice", Clicks, with(shows("lima", 3))...)
 	expect(t, "lost", Clicks, with(shows("lima", 1))...)

@@ -53,7 +53,7 @@ func All() []Plant {
 		},
 		{
 			"no-mends-in-visits", checker.Mended, "internal/server/redirect/redirect.go",
-			"if !h.cfg.Mends.MayMend(&entry.Label, entry.MendMark) {", "if true {",
+			"!h.cfg.Mends.MayMend(&entry.Label, entry.MendMark) {", "true {",
 		},
 		{
 			"no-home-read", checker.AtOnce, "internal/store/cassandra/read.go",
