@@ -37,6 +37,9 @@ type Origin struct {
 	set       *Set
 	transport *http.Transport
 	state     State
+	// reachable ends when the origin stops answering, and is replaced when it answers again.
+	reachable context.Context
+	lose      context.CancelFunc
 }
 
 func newOrigin(set *Set, base string) *Origin {

@@ -121,3 +121,19 @@ func TestACallGoesToTheNearestThatAnswers(t *testing.T) {
 	near.frozen.Store(true)
 	rig.Check(t, answeredBy("far", 50*time.Millisecond))
 }
+
+func TestALossIsTold(t *testing.T) {
+	set, err := New(Config{URLs: []string{"https://a"}, Logger: silent})
+	rig.Check(t, err)
+	origin := set.all[0]
+	for _, failures := range []int{lostAfter, lostAfter - 1, lostAfter} {
+		origin.answered(protocol.Status{}, time.Millisecond)
+		stop := origin.AfterLoss(func() {})
+		for range failures {
+			origin.failed(errSlow)
+		}
+		if told := !stop(); told != (failures == lostAfter) {
+			t.Errorf("after %d failures, told is %v", failures, told)
+		}
+	}
+}

@@ -63,6 +63,13 @@ func (o *Origin) State() State {
 	return o.state
 }
 
+// AfterLoss is [context.AfterFunc] for when an origin from [Set.Answering] no longer answers.
+func (o *Origin) AfterLoss(f func()) (stop func() bool) {
+	o.set.mu.Lock()
+	defer o.set.mu.Unlock()
+	return context.AfterFunc(o.reachable, f)
+}
+
 // Run checks the origins until ctx ends.
 func (s *Set) Run(ctx context.Context) {
 	var watchers sync.WaitGroup
@@ -137,6 +144,7 @@ func (o *Origin) answered(status protocol.Status, roundTrip time.Duration) {
 	before := &o.state
 	if !before.Answers {
 		o.set.cfg.Logger.Info("an origin answers", "origin", o.URL, "region", status.Region)
+		o.reachable, o.lose = context.WithCancel(context.Background())
 	}
 	if status.Problem != "" && status.Problem != before.Problem {
 		o.set.cfg.Logger.Warn("an origin is not healthy", "origin", o.URL, "problem", status.Problem)
@@ -165,6 +173,9 @@ func (o *Origin) failed(err error) {
 		s.Answers = false
 	case s.failures == lostAfter:
 		o.set.cfg.Logger.Warn("an origin does not answer", "err", explainHandshake(err))
+		if s.Answers {
+			o.lose()
+		}
 		s.Answers = false
 		// They may all be dead, and each would take a call's patience to find that out.
 		o.transport.CloseIdleConnections()

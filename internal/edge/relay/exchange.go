@@ -35,6 +35,11 @@ func (x *exchange) run(origin *origins.Origin) error {
 	defer cancel(nil)
 	watch := watchdog{timer: time.AfterFunc(x.silence, func() { cancel(errSilent) }), limit: x.silence}
 	defer watch.pause()
+	if x.visit {
+		// Other requests may be long, and on a node that is well.
+		stop := origin.AfterLoss(func() { cancel(errSilent) })
+		defer stop()
+	}
 
 	target, err := url.Parse(origin.URL)
 	if err != nil {
