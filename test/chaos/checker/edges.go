@@ -133,11 +133,15 @@ func (c *Checker) edgeCutOff(op *history.Op) *Violation {
 	if !c.held(op.Span, cut) || c.felt(op.Span, halts(op.Place)) {
 		return nil
 	}
-	noticed := func(f *history.Fault) bool { return cut(f) && c.after(f.Held.Start, lostTime) <= op.Start }
+	noticedBy := func(moment time.Duration) bool {
+		return c.held(op.Span, func(f *history.Fault) bool { return cut(f) && c.after(f.Held.Start, lostTime) <= moment })
+	}
+	// A visit that was passed on may wait until the edge has noticed.
+	late := op.End > c.after(op.Start, quickTime) && (!c.passedOn(op) || noticedBy(op.End))
 	switch {
-	case op.Kind == history.Health && op.Acknowledged() && c.held(op.Span, noticed):
+	case op.Kind == history.Health && op.Acknowledged() && noticedBy(op.Start):
 		return broke(Outlive, op, "passed while the edge had no origin")
-	case op.Failed() && !c.starved(op.Span) && (op.Status != http.StatusServiceUnavailable || op.End > c.after(op.Start, quickTime)):
+	case op.Failed() && !c.starved(op.Span) && (op.Status != http.StatusServiceUnavailable || late):
 		return broke(Outlive, op, "was not refused with a quick 503")
 	}
 	return nil

@@ -81,6 +81,8 @@ func TestRedirectsOutliveAnEdgesOrigins(t *testing.T) {
 	limited, regionCut := limitedTo(3, 201), fault(history.Cut, "eu", 9, 30)
 	expect(t, "passed to a minority", 0, limited, regionCut, call(20, "eu-1"), failed)
 	expect(t, "passed to the majority", Outlive, limited, regionCut, call(20, "us-1"), failed)
+	expect(t, "passed on, and given up", 0, limited, cut, lasting(follow(19.2, "lima", 503, ""), 6.5))
+	expect(t, "passed on, and waited for", Outlive, limited, cut, lasting(follow(19.2, "lima", 503, ""), 9))
 	expect(t, "passed into a new cut", 0, limited, cutFrom("us", 19, 30), failed)
 	expect(t, "passed into an old cut", Outlive, limited, cutFrom("us", 9, 30), failed)
 	expect(t, "past the limit", Limited, limitedTo(1, 201), follow(1, "us-1", 302, "a"), follow(2, "lima", 302, "a"))
