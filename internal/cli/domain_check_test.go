@@ -307,4 +307,13 @@ func TestHealthcheck(t *testing.T) {
 	stopping := listenOn(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
 	contains(t, u.fails(ExitFailure, "healthcheck", "--internal-listen", stopping), "answers 503")
 	u.fails(ExitUsage, "healthcheck", "--internal-listen", "8081")
+
+	var asked atomic.Int32
+	starting := listenOn(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/-/region-health" || asked.Add(1) < 3 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	})
+	contains(t, u.fails(ExitFailure, "healthcheck", "--url", "http://"+starting+"/-/region-health"), "region-health answers 503")
+	u.ok("healthcheck", "--url", "http://"+starting+"/-/region-health", "--wait", "1m")
 }

@@ -36,8 +36,11 @@ The redirect is not followed, and the short URL's own host is not called.`,
 	cmd.Flags().Var(flags.DurationOr(&wait, "0"), "wait", "first wait up to this `DURATION` for the server to be ready")
 
 	return remote.WorkspaceCommand(env, cmd, func(ctx context.Context, s remote.Session) error {
-		if err := awaitReady(ctx, s, wait); err != nil {
-			return err
+		if wait > 0 {
+			ready := func(ctx context.Context) error { return checkReady(ctx, s) }
+			if err := await(ctx, wait, ready); err != nil {
+				return fmt.Errorf("%s was not ready within %s: %w", s.Server, wait, err)
+			}
 		}
 		return tryLink(ctx, s)
 	})
@@ -67,10 +70,16 @@ func tryLink(ctx context.Context, s remote.Session) error {
 	return err
 }
 
-func awaitReady(ctx context.Context, s remote.Session, wait time.Duration) error {
-	if wait == 0 {
-		return nil
+func checkReady(ctx context.Context, s remote.Session) error {
+	status, _, err := getFromServer(ctx, s, "/-/readyz")
+	if err == nil && status != http.StatusOK {
+		return fmt.Errorf("/-/readyz answers %d", status)
 	}
+	return err
+}
+
+// await repeats a check until it passes, or else returns its last failure.
+func await(ctx context.Context, wait time.Duration, check func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	last := errors.New("no answer")
@@ -78,19 +87,14 @@ func awaitReady(ctx context.Context, s remote.Session, wait time.Duration) error
 		// A connection to a Service that has no pod yet may hang rather than fail.
 		attempt, stop := context.WithTimeout(ctx, 5*time.Second)
 		defer stop()
-		status, _, err := getFromServer(attempt, s, "/-/readyz")
-		switch {
-		case status == http.StatusOK:
-			return nil
-		case err == nil:
-			last = fmt.Errorf("/-/readyz answers %d", status)
-		case ctx.Err() == nil: // the end of the wait says nothing about the server
+		err := check(attempt)
+		if ctx.Err() == nil { // the end of the wait says nothing about the server
 			last = err
 		}
-		return last
+		return err
 	})
 	if err != nil {
-		return fmt.Errorf("%s was not ready within %s: %w", s.Server, wait, last)
+		return last
 	}
 	return nil
 }
