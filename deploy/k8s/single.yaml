@@ -54,8 +54,8 @@ spec:
   ports:
     - {name: http, port: 80, targetPort: http}
 ---
-# A StatefulSet, because a pod's name is its place on the ring, and because the
-# embedded store must never have two pods at once.
+# A StatefulSet, because a pod's name is its place on the ring, because the embedded
+# store must never have two pods at once, and because each pod of an edge has a volume.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -107,20 +107,20 @@ spec:
           env:
             - name: GOMEMLIMIT
               value: 460MiB
-            - name: RINGLET_BASE_URL
-              value: "http://127.0.0.1:8080"
             - name: RINGLET_CACHE_SIZE
               value: "167MiB"
             - name: RINGLET_INTERNAL_LISTEN
               value: ":8081"
-            - name: RINGLET_LISTEN
-              value: ":8080"
             - name: RINGLET_MAX_CONNECTIONS
               value: "8192"
             - name: RINGLET_LOG_FORMAT
               value: "json"
             - name: RINGLET_LOG_LEVEL
               value: "info"
+            - name: RINGLET_BASE_URL
+              value: "http://127.0.0.1:8080"
+            - name: RINGLET_LISTEN
+              value: ":8080"
             - name: RINGLET_ADMIN_KEY
               valueFrom:
                 secretKeyRef: {name: "ringlet", key: admin-key}

@@ -1,5 +1,6 @@
 # With only the image set, this gives one node that keeps its links on a volume.
 # With cassandra.hosts and region, it gives one region of a cluster.
+# With edge.origins, it gives an edge in front of either.
 
 image:
   # No image is published: build one with `make image PUSH=...`.
@@ -13,7 +14,7 @@ image:
 nameOverride: ""
 fullnameOverride: ""
 
-# If not set: 1 on the embedded store, which allows no more, and 3 on Cassandra.
+# If not set: 1 on the embedded store, which allows no more, 3 on Cassandra, and 2 for an edge.
 replicaCount: null
 
 # What short URLs start with, the same in every region: https://short.example
@@ -44,6 +45,25 @@ cassandra:
     # The name in every node's certificate. Without it, a certificate must hold
     # the name in `hosts` that was dialled, and the node's IP address.
     serverName: ""
+
+# `ringlet edge`: pods with no store, which serve an origin's links from their caches.
+edge:
+  # The origin, or each of its regions, by names that never lead to an edge: https://us.short.example
+  origins: []
+  # What statistics show for the visitors of all these pods, such as sydney.
+  name: ""
+  # A Secret with the key edge-key, from `ringlet key create NAME --scopes edge`.
+  existingSecret: ""
+  # The name in the origins' Host header and certificates, if not that in their URLs.
+  originHost: ""
+  # A Secret with ca.crt, for origins with private certificates. If empty, the public authorities are trusted.
+  originCaSecret: ""
+  # In place of ingress or httpRoute, the pods serve HTTPS on the Service's port 443.
+  tls:
+    # A Secret with tls.crt and tls.key. A renewal needs no restart.
+    existingSecret: ""
+    # Get the certificates from an origin that runs with --acme.
+    acme: false
 
 # A hook before each install and upgrade on Cassandra.
 migration:
@@ -85,7 +105,7 @@ resources:
 # A smaller cache than the limit allows, such as 64Mi.
 cacheSize: ""
 
-# How long a stopping pod of a cluster goes on serving. Make it longer than your load balancer takes to notice.
+# How long a stopping pod of a cluster or an edge goes on serving. Make it longer than your load balancer takes to notice.
 drainSeconds: 5
 
 # Empty values leave the server's defaults.
@@ -127,6 +147,7 @@ clicks:
   countryHeader: ""
   # On Cassandra: a volume for each pod, for the clicks that it holds if it stops while Cassandra is down.
   # Adding it to a running release takes the steps under "Clicks" in docs/operating/kubernetes.md.
+  # The pods of an edge always have one, of this size and class, and their clicks may fill four fifths of it.
   persistence:
     enabled: false
     size: 1Gi
@@ -168,7 +189,7 @@ log:
   level: info
   format: json
 
-# Every flag of `ringlet serve` has a RINGLET_* variable.
+# Every flag of `ringlet serve` and `ringlet edge` has a RINGLET_* variable.
 extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
@@ -209,6 +230,7 @@ externalDns:
   # {aws-region: us-east-1, aws-health-check-id: ID}. Point the check at regionUrl/-/region-health.
   routing: {}
 
+# For an edge it only adds pods, since one that is removed may hold clicks.
 autoscaling:
   enabled: false
   minReplicas: 3

@@ -42,6 +42,7 @@ func read(t *testing.T, path ...string) string {
 func TestLint(t *testing.T) {
 	run(t, "helm", "lint", "--strict", chart)
 	run(t, "helm", "lint", "--strict", chart, "-f", everything)
+	run(t, "helm", "lint", "--strict", chart, "-f", fullEdge)
 	for _, region := range []string{"us", "eu", "ap"} {
 		dir := deploy + "/regions/"
 		out := render(t, "-f", dir+"common.yaml", "-f", dir+region+".yaml", "-f", dir+"geodns.yaml")
@@ -52,8 +53,7 @@ func TestLint(t *testing.T) {
 }
 
 func TestNonsenseIsRefused(t *testing.T) {
-	Need(t, "helm")
-	for values, want := range map[string]string{
+	checkRefusals(t, map[string]string{
 		"replicaCount=2":                                                 "replicaCount",
 		"autoscaling.enabled=true":                                       "autoscaling",
 		"replicas=1":                                                     "replicas",
@@ -89,7 +89,14 @@ func TestNonsenseIsRefused(t *testing.T) {
 		cluster + ",baseUrl=https://short.test,externalDns.enabled=true": "an address to publish",
 		"baseUrl=https://short.test,httpRoute.enabled=true":              "parentRefs",
 		"networkPolicy.enabled=true,serviceMonitor.enabled=true":         "metricsFrom",
-	} {
+	})
+}
+
+// checkRefusals takes sets of values, each with a part of the message that it must fail with.
+func checkRefusals(t *testing.T, refusals map[string]string) {
+	t.Helper()
+	Need(t, "helm")
+	for values, want := range refusals {
 		_, err := Run("", "helm", "template", "ringlet", chart, "--set", values)
 		if err == nil {
 			t.Errorf("%s is accepted", values)

@@ -42,12 +42,22 @@ func serverPod(t *testing.T, args ...string) pod {
 	return set.Spec.Template.Spec
 }
 
-func TestValuesReachThePod(t *testing.T) {
+// checkVariables takes names without their prefix, each with a value or with SECRET/KEY.
+func (p pod) checkVariables(t *testing.T, wanted map[string]string) {
+	t.Helper()
 	got := map[string]string{}
-	for _, v := range serverPod(t, "-f", everything).Containers[0].Env {
+	for _, v := range p.Containers[0].Env {
 		got[strings.TrimPrefix(v.Name, "RINGLET_")] = v.Value + path.Join(v.ValueFrom.Secret.Name, v.ValueFrom.Secret.Key)
 	}
-	for name, want := range map[string]string{
+	for name, want := range wanted {
+		if got[name] != want {
+			t.Errorf("%s is %q, want %q", name, got[name], want)
+		}
+	}
+}
+
+func TestValuesReachThePod(t *testing.T) {
+	serverPod(t, "-f", everything).checkVariables(t, map[string]string{
 		"TRUSTED_PROXIES":       "10.0.0.0/8,fd00::/8,192.0.2.7",
 		"CDN_PURGE_BATCH":       "30",
 		"COUNTRY_HEADER":        "CF-IPCountry",
@@ -66,15 +76,15 @@ func TestValuesReachThePod(t *testing.T) {
 		"BACKUP_EVERY":          "6h",
 		"BACKUP_KEEP":           "28",
 		"AUDIT_RETENTION":       "730d",
-	} {
-		if got[name] != want {
-			t.Errorf("%s is %q, want %q", name, got[name], want)
-		}
-	}
+	})
 }
 
 func TestEveryFileIsOnAVolume(t *testing.T) {
-	p := serverPod(t, "-f", everything)
+	serverPod(t, "-f", everything).checkFilesAreOnVolumes(t)
+}
+
+func (p pod) checkFilesAreOnVolumes(t *testing.T) {
+	t.Helper()
 	p.Volumes = append(p.Volumes, struct{ Name string }{"clicks"}) // from volumeClaimTemplates
 	var mounted []string
 	for _, mount := range p.Containers[0].Mounts {
@@ -95,7 +105,7 @@ func TestEveryFileIsOnAVolume(t *testing.T) {
 // With --reuse-values, Helm does not fill in the defaults that a newer chart has gained.
 func TestValuesOfAnEarlierChartStillRender(t *testing.T) {
 	const file = "templates/statefulset.yaml"
-	if render(t, "-s", file, "--set", "clicks=null,trustedProxies=null,oidc=null,audit=null,backups=null") != render(t, "-s", file) {
+	if render(t, "-s", file, "--set", "clicks=null,trustedProxies=null,oidc=null,audit=null,backups=null,edge=null") != render(t, "-s", file) {
 		t.Error("the pods differ from the default ones")
 	}
 	serverPod(t, "--set", kafka+",clicks.kafka.tls=null,clicks.geoip=null")

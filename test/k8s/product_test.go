@@ -23,11 +23,8 @@ func TestChartMatchesTheProduct(t *testing.T) {
 
 	t.Run("variables", func(t *testing.T) {
 		help := run(t, node.Binary, "serve", "--help") + run(t, node.Binary, "smoke", "--help")
-		for _, name := range regexp.MustCompile(`RINGLET_\w+`).FindAllString(render(t)+render(t, "-f", everything), -1) {
-			if !strings.Contains(help, "["+name+"]") {
-				t.Errorf("nothing reads %s", name)
-			}
-		}
+		checkVariablesAreRead(t, render(t)+render(t, "-f", everything), help)
+		checkVariablesAreRead(t, render(t, "-f", fullEdge), run(t, node.Binary, "edge", "--help"))
 	})
 	t.Run("ingress-nginx limits", func(t *testing.T) { testIngressLimits(t, node.URL) })
 	t.Run("metrics", func(t *testing.T) {
@@ -54,6 +51,15 @@ func TestChartMatchesTheProduct(t *testing.T) {
 			}
 		}
 	})
+}
+
+func checkVariablesAreRead(t *testing.T, objects, help string) {
+	t.Helper()
+	for _, name := range regexp.MustCompile(`RINGLET_\w+`).FindAllString(objects, -1) {
+		if !strings.Contains(help, "["+name+"]") {
+			t.Errorf("nothing reads %s", name)
+		}
+	}
 }
 
 func checkRules(t *testing.T, rules string) {

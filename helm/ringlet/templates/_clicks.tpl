@@ -36,3 +36,7 @@
 {{- include "ringlet.secretVariable" (list "CLICKS_KAFKA_PASSWORD" . "password") }}
 {{- end }}
 {{- end }}
+
+{{- define "ringlet.clicksVolumeSize" -}}
+{{ ((.Values.clicks).persistence).size | default "1Gi" }}
+{{- end }}

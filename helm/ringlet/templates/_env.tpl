@@ -35,6 +35,10 @@
   "CASSANDRA_KEY" (and $c.tls.clientCertificate "/etc/ringlet/cassandra/tls.key")) }}
 {{- end }}
 
+{{- define "ringlet.drainDelay" -}}
+{{ with .Values.drainSeconds }}{{ int . }}s{{ end }}
+{{- end }}
+
 {{- define "ringlet.clusterEnv" -}}
 {{- include "ringlet.cassandraEnv" (list . .Values.cassandra.existingSecret) }}
 {{- include "ringlet.variables" (dict
@@ -42,7 +46,7 @@
   "WRITE_CONSISTENCY" .Values.cassandra.writeConsistency
   "GOSSIP_LISTEN" ":7946"
   "JOIN" (printf "%s-peers:7946" (include "ringlet.fullname" .))
-  "DRAIN_DELAY" (and .Values.drainSeconds (printf "%ds" (int .Values.drainSeconds)))) }}
+  "DRAIN_DELAY" (include "ringlet.drainDelay" .)) }}
 - name: RINGLET_NODE_NAME
   valueFrom:
     fieldRef: {fieldPath: metadata.name}
@@ -59,12 +63,27 @@
 - name: GOMEMLIMIT
   value: {{ include "ringlet.goMemory" .Values.resources }}MiB
 {{- include "ringlet.variables" (dict
-  "LISTEN" ":8080"
   "INTERNAL_LISTEN" ":8081"
+  "CACHE_SIZE" (printf "%sMiB" (include "ringlet.cache" .))
+  "MAX_CONNECTIONS" (include "ringlet.connections" .)) }}
+{{- include "ringlet.clicksEnv" . }}
+{{- include "ringlet.logEnv" . }}
+{{- if include "ringlet.isEdge" . }}
+{{- include "ringlet.edgeEnv" . }}
+{{- else }}
+{{- include "ringlet.nodeEnv" . }}
+{{- end }}
+{{- with .Values.extraEnv }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{- define "ringlet.nodeEnv" -}}
+{{- include "ringlet.checkNotEdge" . }}
+{{- include "ringlet.variables" (dict
+  "LISTEN" ":8080"
   "BASE_URL" (.Values.baseUrl | default "http://127.0.0.1:8080")
   "REGION_URL" .Values.regionUrl
-  "CACHE_SIZE" (printf "%sMiB" (include "ringlet.cache" .))
-  "MAX_CONNECTIONS" (include "ringlet.connections" .)
   "CODE_STYLE" .Values.links.codeStyle
   "DEFAULT_TTL" .Values.links.defaultTtl
   "GONE_FOR" .Values.links.goneFor
@@ -75,10 +94,8 @@
   "CDN_PURGE_METHOD" .Values.cdn.purge.method
   "CDN_PURGE_BATCH" .Values.cdn.purge.batch
   "CDN_PURGE_BODY" .Values.cdn.purge.body) }}
-{{- include "ringlet.clicksEnv" . }}
 {{- include "ringlet.signInEnv" . }}
 {{- include "ringlet.backupsEnv" . }}
-{{- include "ringlet.logEnv" . }}
 {{- include "ringlet.secretVariable" (list "ADMIN_KEY" (include "ringlet.secretName" .) "admin-key") }}
 {{- with .Values.cdn.purge.existingSecret }}
 {{- include "ringlet.secretVariable" (list "CDN_PURGE_HEADERS" . "headers") }}
@@ -88,8 +105,5 @@
 {{- end }}
 {{- if or (not .Values.cassandra.hosts) ((.Values.clicks).persistence).enabled }}
 {{- include "ringlet.variables" (dict "DATA_DIR" "/data/store") }}
-{{- end }}
-{{- with .Values.extraEnv }}
-{{ toYaml . }}
 {{- end }}
 {{- end }}

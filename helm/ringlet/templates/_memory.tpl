@@ -1,6 +1,6 @@
 {{/* A quantity such as 512Mi or 1.5G, in whole MiB. */}}
 {{- define "ringlet.mebibytes" -}}
-{{- $bytes := get (dict "Mi" 1048576 "Gi" 1073741824 "M" 1000000 "G" 1000000000) (regexFind "[A-Za-z]+$" .) -}}
+{{- $bytes := get (dict "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 "M" 1e6 "G" 1e9 "T" 1e12) (regexFind "[A-Za-z]+$" .) -}}
 {{ divf (mulf (regexFind "^[0-9.]+" .) $bytes) 1048576 | floor | int }}
 {{- end }}
 

@@ -25,8 +25,9 @@ helm.sh/chart: {{ printf "%s-%s" $.Chart.Name $.Chart.Version | replace "+" "_" 
 {{- end }}
 
 {{- define "ringlet.replicas" -}}
-{{- if kindIs "invalid" .Values.replicaCount }}{{ empty .Values.cassandra.hosts | ternary 1 3 }}
-{{- else }}{{ int .Values.replicaCount }}{{ end -}}
+{{- if not (kindIs "invalid" .Values.replicaCount) }}{{ int .Values.replicaCount }}
+{{- else if include "ringlet.isEdge" . }}2
+{{- else }}{{ empty .Values.cassandra.hosts | ternary 1 3 }}{{ end -}}
 {{- end }}
 
 {{- define "ringlet.host" -}}

@@ -1,6 +1,6 @@
 {{- define "ringlet.dnsAnnotations" -}}
 {{- if .Values.externalDns.enabled -}}
-external-dns.alpha.kubernetes.io/set-identifier: {{ .Values.region | quote }}
+external-dns.alpha.kubernetes.io/set-identifier: {{ .Values.region | default (.Values.edge).name | quote }}
 external-dns.alpha.kubernetes.io/ttl: {{ .Values.externalDns.ttl | int | quote }}
 {{- with .Values.externalDns.hosts }}
 external-dns.alpha.kubernetes.io/hostname: {{ join "," . | quote }}

@@ -4,6 +4,11 @@ helm.sh/resource-policy: keep
 argocd.argoproj.io/sync-options: Prune=false
 {{- end }}
 
+{{/* Not empty if the release needs an admin key and is given none. */}}
+{{- define "ringlet.generatesSecret" -}}
+{{ if not (or .Values.existingSecret (include "ringlet.isEdge" .)) }}true{{ end }}
+{{- end }}
+
 {{/* Not empty if lookup works. Even a list of no Secrets has fields then. */}}
 {{- define "ringlet.seesCluster" -}}
 {{ if lookup "v1" "Secret" .Release.Namespace "" }}true{{ end }}

@@ -18,8 +18,13 @@ spec:
         name: cpu
         target: {type: Utilization, averageUtilization: {{ .targetCPUUtilizationPercentage }}}
   behavior:
-    # A pod takes its share of the cache with it.
     scaleDown:
+      {{- if include "ringlet.isEdge" $ }}
+      # An edge that has lost its origins gets fewer visitors, just while its pods hold clicks that only they can deliver.
+      selectPolicy: Disabled
+      {{- else }}
+      # A pod takes its share of the cache with it.
       policies: [{type: Pods, value: 1, periodSeconds: 120}]
+      {{- end }}
 {{- end }}
 {{- end }}

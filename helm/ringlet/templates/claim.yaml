@@ -1,5 +1,5 @@
 {{- with .Values.persistence }}
-{{- if and .enabled (not .existingClaim) (not $.Values.cassandra.hosts) -}}
+{{- if and .enabled (not .existingClaim) (not (include "ringlet.isReplicated" $)) -}}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

@@ -1,4 +1,4 @@
-{{- if and .Values.cassandra.hosts .Values.podDisruptionBudget.enabled -}}
+{{- if and (include "ringlet.isReplicated" .) .Values.podDisruptionBudget.enabled -}}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

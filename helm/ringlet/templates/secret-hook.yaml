@@ -2,7 +2,7 @@
 Without a cluster to look at, as under Argo CD and `helm template`, secret.yaml would have new values
 at each rendering. So the Secret is left out, and this hook makes it in the cluster if it is missing.
 */}}
-{{- if and (not .Values.existingSecret) (not (include "ringlet.seesCluster" .)) }}
+{{- if and (include "ringlet.generatesSecret" .) (not (include "ringlet.seesCluster" .)) }}
 {{- $secret := include "ringlet.fullname" . }}
 {{- $name := printf "%s-secret" $secret }}
 {{- $annotations := list "argocd.argoproj.io/compare-options=IgnoreExtraneous" }}

@@ -1,4 +1,4 @@
-{{- if and (not .Values.existingSecret) (include "ringlet.seesCluster" .) }}
+{{- if and (include "ringlet.generatesSecret" .) (include "ringlet.seesCluster" .) }}
 {{- $name := include "ringlet.fullname" . }}
 {{- $kept := (lookup "v1" "Secret" .Release.Namespace $name).data | default dict -}}
 apiVersion: v1

@@ -22,3 +22,6 @@ spec:
   selector: {{- include "ringlet.selector" (list . "server") | nindent 4 }}
   ports:
     - {name: http, port: {{ .Values.service.port }}, targetPort: http}
+    {{- if include "ringlet.edgeHTTPS" . }}
+    - {name: https, port: 443, targetPort: https}
+    {{- end }}

@@ -1,8 +1,16 @@
 {{- $name := include "ringlet.fullname" . }}
 {{- $server := list . "server" }}
+{{- $isEdge := include "ringlet.isEdge" . }}
 {{- $mounts := .Values.extraVolumeMounts }}
 {{- $volumes := .Values.extraVolumes }}
-{{- if not .Values.cassandra.hosts }}
+{{- if $isEdge }}
+  {{- range $folder, $secret := dict "origin" .Values.edge.originCaSecret "tls" (.Values.edge.tls).existingSecret }}
+    {{- if $secret }}
+      {{- $mounts = append $mounts (dict "name" (print "edge-" $folder) "mountPath" (print "/etc/ringlet/" $folder) "readOnly" true) }}
+      {{- $volumes = append $volumes (dict "name" (print "edge-" $folder) "secret" (dict "secretName" $secret)) }}
+    {{- end }}
+  {{- end }}
+{{- else if not .Values.cassandra.hosts }}
   {{- $claim := dict "persistentVolumeClaim" (dict "claimName" (.Values.persistence.existingClaim | default $name)) }}
   {{- $mounts = append $mounts (dict "name" "data" "mountPath" "/data") }}
   {{- $volumes = append $volumes (set (ternary $claim (dict "emptyDir" dict) .Values.persistence.enabled) "name" "data") }}
@@ -10,7 +18,7 @@
   {{- $mounts = append $mounts (dict "name" "cassandra-tls" "mountPath" "/etc/ringlet/cassandra" "readOnly" true) }}
   {{- $volumes = append $volumes (dict "name" "cassandra-tls" "secret" (dict "secretName" .Values.cassandra.tls.existingSecret)) }}
 {{- end }}
-{{- $keepsClicks := and .Values.cassandra.hosts ((.Values.clicks).persistence).enabled }}
+{{- $keepsClicks := or $isEdge (and .Values.cassandra.hosts ((.Values.clicks).persistence).enabled) }}
 {{- if $keepsClicks }}
   {{- $mounts = append $mounts (dict "name" "clicks" "mountPath" "/data") }}
 {{- end }}
@@ -40,8 +48,8 @@
   {{- $mounts = append $mounts (dict "name" "scratch" "mountPath" "/tmp") }}
   {{- $volumes = append $volumes (dict "name" "scratch" "emptyDir" dict) }}
 {{- end -}}
-# A StatefulSet, because a pod's name is its place on the ring, and because the
-# embedded store must never have two pods at once.
+# A StatefulSet, because a pod's name is its place on the ring, because the embedded
+# store must never have two pods at once, and because each pod of an edge has a volume.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -82,13 +90,15 @@ spec:
       {{- end }}
       {{- if .Values.topologySpreadConstraints }}
       topologySpreadConstraints: {{- toYaml .Values.topologySpreadConstraints | nindent 8 }}
-      {{- else if .Values.cassandra.hosts }}
+      {{- else if include "ringlet.isReplicated" . }}
       topologySpreadConstraints: {{- include "ringlet.spread" $server | trim | nindent 8 }}
       {{- end }}
       containers:
         - name: ringlet
           {{- include "ringlet.container" . | nindent 10 }}
-          {{- if and .Values.cassandra.hosts (not $keepsClicks) }}
+          {{- if $isEdge }}
+          args: [edge]
+          {{- else if and .Values.cassandra.hosts (not $keepsClicks) }}
           # A folder that goes with the pod would lose unflushed clicks without an error.
           args: [serve, --data-dir=]
           {{- else }}
@@ -98,6 +108,9 @@ spec:
           ports:
             - {name: http, containerPort: 8080}
             - {name: internal, containerPort: 8081}
+            {{- if include "ringlet.edgeHTTPS" . }}
+            - {name: https, containerPort: 8443}
+            {{- end }}
             {{- if .Values.cassandra.hosts }}
             - {name: gossip-tcp, containerPort: 7946, protocol: TCP}
             - {name: gossip-udp, containerPort: 7946, protocol: UDP}
@@ -121,10 +134,10 @@ spec:
         name: clicks
       spec:
         accessModes: [ReadWriteOnce]
-        {{- with .Values.clicks.persistence.storageClass }}
+        {{- with ((.Values.clicks).persistence).storageClass }}
         storageClassName: {{ quote . }}
         {{- end }}
         resources:
           requests:
-            storage: {{ .Values.clicks.persistence.size | default "1Gi" }}
+            storage: {{ include "ringlet.clicksVolumeSize" . }}
   {{- end }}

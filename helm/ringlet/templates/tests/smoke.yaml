@@ -12,6 +12,12 @@ spec:
   containers:
     - name: smoke
       {{- include "ringlet.container" . | nindent 6 }}
-      args: [smoke, --wait, 1m, --server, "http://{{ include "ringlet.fullname" . }}:{{ .Values.service.port }}"]
+      {{- $service := printf "http://%s:%d" (include "ringlet.fullname" .) (int .Values.service.port) }}
+      {{- if include "ringlet.isEdge" . }}
+      # An edge's key cannot make a link. This passes if the pod that answers has been let in, and has a healthy origin.
+      args: [healthcheck, --wait, 1m, --url, "{{ $service }}/-/region-health"]
+      {{- else }}
+      args: [smoke, --wait, 1m, --server, {{ quote $service }}]
       env: {{- include "ringlet.secretVariable" (list "KEY" (include "ringlet.secretName" .) "admin-key") | trim | nindent 8 }}
+      {{- end }}
       {{- include "ringlet.hookResources" . | nindent 6 }}
