@@ -27,6 +27,7 @@ func TestEveryObjectPassesAStrictDryRun(t *testing.T) {
 		{"--set", "networkPolicy.enabled=true,persistence.storageClass=fast"},
 		{"-f", "../testdata/everything.yaml", "--skip-tests"},
 		{"-f", "../testdata/everything.yaml", "--skip-tests", "--set", "ingress.enabled=false,httpRoute.enabled=false,migration.run=false"},
+		{"-f", "../testdata/edge.yaml"},
 		{"-f", deploy + "regions/common.yaml", "-f", deploy + "regions/us.yaml", "-f", deploy + "regions/geodns.yaml"},
 	} {
 		// As a server dry run, Helm renders for this cluster's version.

@@ -29,6 +29,11 @@ var (
 	cassandraIPs = flag.String("cassandra-ips", "", "two addresses of this machine that pods can reach")
 )
 
+func TestMain(m *testing.M) {
+	rig.DefaultParallel(8) // The tests mostly wait, and the others fit into the time of the longest.
+	rig.Main(m)
+}
+
 // namespace is a test's own, and admits only pods that meet the restricted profile.
 type namespace struct {
 	t    *testing.T
@@ -133,19 +138,25 @@ func (n *namespace) address(service, port string) string {
 // client returns a client for a release, once that answers.
 func (n *namespace) client(release, secret string) *rig.Client {
 	n.t.Helper()
-	key, err := base64.StdEncoding.DecodeString(n.kubectl("get", "secret", secret, "-o", "jsonpath={.data.admin-key}"))
-	rig.Check(n.t, err)
-	c := rig.NewClient(n.address(release, "http"), string(key))
+	c := rig.NewClient(n.address(release, "http"), n.adminKey(secret))
 	n.awaitService(c)
 	return c
+}
+
+func (n *namespace) adminKey(secret string) string {
+	n.t.Helper()
+	key, err := base64.StdEncoding.DecodeString(n.kubectl("get", "secret", secret, "-o", "jsonpath={.data.admin-key}"))
+	rig.Check(n.t, err)
+	return string(key)
 }
 
 // awaitService waits until the Service leads to a pod. Each try is short,
 // because a connection that was sent to a deleted pod's address hangs.
 func (n *namespace) awaitService(c *rig.Client) {
 	n.t.Helper()
+	_, address, _ := strings.Cut(c.URL, "://")
 	n.eventually(func() error {
-		conn, err := net.DialTimeout("tcp", strings.TrimPrefix(c.URL, "http://"), time.Second)
+		conn, err := net.DialTimeout("tcp", address, time.Second)
 		if err != nil {
 			return err
 		}
@@ -156,5 +167,10 @@ func (n *namespace) awaitService(c *rig.Client) {
 // missingMetrics returns what the alerts and the dashboard use, and a pod does not export.
 func (n *namespace) missingMetrics(pod string) []string {
 	n.t.Helper()
-	return k8s.MissingMetrics(n.t, chart, n.kubectl("get", "--raw", "/api/v1/namespaces/"+n.name+"/pods/"+pod+":8081/proxy/metrics"))
+	return k8s.MissingMetrics(n.t, chart, n.metrics(pod))
+}
+
+func (n *namespace) metrics(pod string) string {
+	n.t.Helper()
+	return n.kubectl("get", "--raw", "/api/v1/namespaces/"+n.name+"/pods/"+pod+":8081/proxy/metrics")
 }

@@ -18,6 +18,7 @@ import (
 )
 
 func TestTwoRegions(t *testing.T) {
+	t.Parallel()
 	n := newNamespace(t)
 	usHost, euHost := startCassandra(t)
 	n.kubectl("create", "secret", "generic", "shared", "--from-literal=admin-key="+rand.Text(), "--from-literal=cluster-secret="+rand.Text())
@@ -112,11 +113,11 @@ func startCassandra(t *testing.T) (us, eu string) {
 	rig.Check(t, err)
 	hosts := filepath.Join(t.TempDir(), "hosts")
 	rig.Check(t, os.WriteFile(hosts, []byte("127.0.0.1 localhost "+hostname+"\n"), 0o600))
-	// Only CQL moves off loopback. Each node reads the variable as it starts.
+	// Only CQL moves off loopback. Each node reads the variable as it starts, and no other test runs Java.
 	override := "-Djdk.net.hosts.file=" + hosts + " -Dcassandra.config.allow_system_properties=true -Dcassandra.settings.rpc_address="
-	t.Setenv("JDK_JAVA_OPTIONS", override+ips[0])
+	rig.Check(t, os.Setenv("JDK_JAVA_OPTIONS", override+ips[0]))
 	store := cassandra.StartForTest(t, cassandra.Options{Regions: []string{"us"}, CQLMoved: true})
-	t.Setenv("JDK_JAVA_OPTIONS", override+ips[1])
+	rig.Check(t, os.Setenv("JDK_JAVA_OPTIONS", override+ips[1]))
 	second, err := store.Add("eu")
 	rig.Check(t, err)
 	_, port, err := net.SplitHostPort(second.Host)
