@@ -26,7 +26,7 @@ build: ## Build bin/ringlet
 run: build ## Serve on 127.0.0.1:8080; ARGS adds flags
 	bin/ringlet serve $(ARGS)
 
-demo: build ## Run two regions of three nodes on Cassandra, and print what to try; ARGS=-port=N moves the ports
+demo: build ## Run two regions of three nodes on Cassandra and an edge, and print what to try; ARGS=-port=N moves the ports
 	@go build -o bin/ringlet-demo ./test/demo
 	@bin/ringlet-demo $(ARGS)
 

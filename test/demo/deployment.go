@@ -18,7 +18,7 @@ import (
 
 const (
 	nodesPerRegion = 3
-	// A node gossips gossipOffset above its port, and a region starts regionOffset above the last.
+	// A node gossips gossipOffset above its port, and a region starts regionOffset above the last, as does the edge.
 	gossipOffset = 100
 	regionOffset = 1000
 	// downFor is long enough to watch the ring close over a dead node.
@@ -29,6 +29,7 @@ const (
 type deployment struct {
 	binary, key string
 	regions     []region
+	edge        *node
 	home        string
 	store       *cassandra.Cluster
 }
@@ -59,14 +60,16 @@ func newDeployment(binary string, port int) *deployment {
 		}
 		d.regions = append(d.regions, r)
 	}
+	d.edge = &node{name: "sydney", port: port + len(d.regions)*regionOffset}
 	return d
 }
 
+// nodes ends with the edge.
 func (d *deployment) nodes() (all []*node) {
 	for _, r := range d.regions {
 		all = append(all, r.nodes...)
 	}
-	return all
+	return append(all, d.edge)
 }
 
 // checkPorts spares the user a wait for Cassandra that could only end in failure.
@@ -74,9 +77,13 @@ func (d *deployment) checkPorts() error {
 	var taken []string
 	for _, n := range d.nodes() {
 		if n.port < 1024 || n.port+gossipOffset > 65535 {
-			return errors.New("use a -port from 1024 to 64000")
+			return errors.New("use a -port from 1024 to 63000")
 		}
-		for _, address := range []string{n.address(), n.gossip()} {
+		addresses := []string{n.address()}
+		if n != d.edge {
+			addresses = append(addresses, n.gossip())
+		}
+		for _, address := range addresses {
 			if l, err := net.Listen("tcp", address); err != nil {
 				taken = append(taken, address)
 			} else {
@@ -103,6 +110,7 @@ func (d *deployment) start(ctx context.Context) (err error) {
 		{"Creating the keyspace", d.migrate},
 		{"Starting six Ringlet nodes", d.startNodes},
 		{"Waiting for the rings to form", func() error { return d.awaitRings(ctx) }},
+		{"Starting an edge in front of both regions", d.startEdge},
 	} {
 		fmt.Print(step.what, "... ")
 		began := time.Now()
@@ -177,6 +185,20 @@ func (d *deployment) awaitRings(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (d *deployment) startEdge() error {
+	_, key, err := d.regions[0].nodes[0].server.EdgeKey()
+	if err != nil {
+		return err
+	}
+	var origins []string
+	for _, r := range d.regions {
+		origins = append(origins, r.nodes[0].url())
+	}
+	d.edge.server = rig.NewEdge(d.binary, d.home, d.edge.name, key, origins...)
+	d.edge.server.Flags = append(d.edge.server.Flags, "--listen", d.edge.address())
+	return d.edge.server.Start()
 }
 
 // supervise brings back every node that ends, until ctx does.

@@ -1,5 +1,5 @@
 // Command demo is behind `make demo`. It runs two regions of three Ringlet
-// nodes on real Cassandra, says what to try, and cleans up on Ctrl-C.
+// nodes on real Cassandra and an edge in front of them, says what to try, and cleans up on Ctrl-C.
 package main
 
 import (
@@ -17,7 +17,7 @@ import (
 
 func main() {
 	binary := flag.String("ringlet", "bin/ringlet", "the `program` to run")
-	port := flag.Int("port", 8080, "the first node's `port`; the second region starts 1000 above it")
+	port := flag.Int("port", 8080, "the first node's `port`; the second region starts 1000 above it, and the edge 2000")
 	flag.Parse()
 
 	// The handler stays to the end, so that a second Ctrl-C cannot cut the clean-up short.

@@ -13,6 +13,9 @@ import (
 const (
 	sampleLinks = 60
 	sampleAlias = "sale"
+	sampleTag   = "sample"
+	// browser is a User-Agent that counts as a person. curl's own is a bot's.
+	browser = "Mozilla/5.0 (X11; Linux x86_64) Firefox/140.0"
 )
 
 // seed makes links in the first region and opens them everywhere, so that the
@@ -24,7 +27,7 @@ func seed(d *deployment) (code string, err error) {
 		{"longUrl": "https://example.com/spring-sale", "alias": sampleAlias, "title": "Spring sale"},
 	}
 	for i := len(wanted); i < sampleLinks; i++ {
-		wanted = append(wanted, rig.Fields{"longUrl": fmt.Sprint("https://example.com/articles/", i), "tags": []string{"sample"}})
+		wanted = append(wanted, rig.Fields{"longUrl": fmt.Sprint("https://example.com/articles/", i), "tags": []string{sampleTag}})
 	}
 	links, err := home.Batch(wanted)
 	if err != nil {
@@ -50,7 +53,11 @@ func printTour(w io.Writer, d *deployment, code string) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NODE\tURL\tPID")
 	for _, n := range d.nodes() {
-		fmt.Fprintf(table, "%s\t%s\t%d\n", n.name, n.url(), n.server.PID())
+		name := n.name
+		if n == d.edge {
+			name += " (edge)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%d\n", name, n.url(), n.server.PID())
 	}
 	table.Flush()
 
@@ -71,6 +78,15 @@ func printTour(w io.Writer, d *deployment, code string) {
 	step("Change a link in us, and see eu follow within two seconds:",
 		fmt.Sprintf("ringlet link edit %s --url https://example.com/summer-sale", sampleAlias),
 		fmt.Sprintf("sleep 2; curl -I %s/%s", eu[1].url(), sampleAlias))
+	step(fmt.Sprintf("Open it at the edge as a person would, and find the click under %s:", d.edge.name),
+		fmt.Sprintf("curl -i -A '%s' %s/%s", browser, d.edge.url(), sampleAlias),
+		"sleep 10; ringlet link stats "+sampleAlias)
+	step("Change it again, and see the edge follow within three seconds:",
+		fmt.Sprintf("ringlet link edit %s --url https://example.com/autumn-sale", sampleAlias),
+		fmt.Sprintf("sleep 3; curl -I %s/%s", d.edge.url(), sampleAlias))
+	step("Send a campaign ahead to the edge, then see its cache, lag and hit rate:",
+		"ringlet edge warm --tag "+sampleTag,
+		"ringlet ring status")
 	step(fmt.Sprintf("Kill %s. Links still work, the ring closes over it, and in %s it is started again:", victim.name, downFor),
 		fmt.Sprint("kill -9 ", victim.server.PID()),
 		fmt.Sprintf("curl -I %s/%s", us[0].url(), code),
