@@ -168,7 +168,7 @@ func parseFlags() (options, error) {
 		names = append(names, s.name)
 	}
 	opts := options{method: fullMethod()}
-	chosen := flag.String("scenarios", strings.Join(names, ","), "what to measure, separated by commas; overload and edge stand for all their kinds")
+	chosen := flag.String("scenarios", strings.Join(names, ","), "what to measure, separated by commas; overload and edge mean all kinds")
 	flag.DurationVar(&opts.duration, "duration", opts.duration, "length of a run, in whole seconds")
 	flag.IntVar(&opts.runs, "runs", opts.runs, "runs to take the median of")
 	flag.IntVar(&opts.links, "links", opts.links, "links stored before a timed scenario")
