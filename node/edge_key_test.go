@@ -3,6 +3,7 @@ package node_test
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,11 +54,14 @@ func TestNoOtherKeyMakesAnEdgesCalls(t *testing.T) {
 	}
 	others := []key{{Key: adminKey}, s.newKey(object{"scopes": scopes("admin")}), s.newKey(object{"scopes": scopes("read", "write")})}
 	edge := s.newKey(object{"scopes": scopes("edge")})
-	for _, path := range []string{protocol.PathStatus, protocol.PathSync, protocol.PathLinks, protocol.PathLeave} {
+	calls := []string{protocol.PathStatus, protocol.PathSync, protocol.PathLinks, protocol.PathLeave}
+	for _, path := range slices.Concat(calls, []string{protocol.PathWarm, protocol.PathClicks, protocol.PathEvents}) {
 		send(path, nil).is(401)
 		for _, other := range others {
 			mentions(t, send(path, other.as()).is(403).body, "the scope edge")
 		}
+	}
+	for _, path := range calls {
 		send(path, edge.as()).is(200)
 	}
 }
