@@ -128,7 +128,7 @@ func bound(r *protocol.Report) int {
 	encoded, err := json.Marshal(r)
 	if err != nil || len(encoded) > maxReportBytes {
 		*r = protocol.Report{Host: r.Host, Version: r.Version, Process: r.Process, UptimeSeconds: r.UptimeSeconds, LagSeconds: r.LagSeconds}
-		return bound(r)
+		encoded, _ = json.Marshal(r) // what is left came as JSON, and its text is valid
 	}
 	return len(encoded)
 }
