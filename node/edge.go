@@ -95,7 +95,7 @@ func (e *Edge) buildServers() {
 	})
 	mux := &edge.Mux{Store: e.store, Visits: e.visits, Pass: e.relay.Pass, Plain: e.plain, Ready: e.edgeReady, Health: e.health}
 	metrics := newRegistry()
-	e.listen(mux.Serve, internalRoutes(metrics, func(context.Context) error { return e.edgeReady() }))
+	e.listen(mux.Serve, internalRoutes(metrics, func(context.Context) error { return e.edgeReady() }, e.store.Serves))
 	metrics.MustRegister(prometheus.CollectorFunc(e.collect)) // this collects once, so every part must be there
 }
 

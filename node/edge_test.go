@@ -43,6 +43,9 @@ func TestAnEdgeDecidesAsANodeDoes(t *testing.T) {
 	e.visit("a", "Host", "www.go.test").leadsTo(otherPage)
 	e.visit("", "Host", "go.test").leadsTo(otherPage)
 	e.servesAppFile("go.test", applePath, appleFile)
+	for host, status := range map[string]int{"go.test": 200, "short.test": 200, "other.test": 404} {
+		e.send(http.MethodGet, e.node.InternalURL()+"/-/served?domain="+host, nil).is(status)
+	}
 	e.servesAppFile("go.test", androidPath, androidFile)
 	e.visit("ruled", "User-Agent", iPhone, "X-Forwarded-For", "133.11.0.1").leadsTo(otherPage)
 	e.visit("ruled", "User-Agent", iPhone).leadsTo(page)

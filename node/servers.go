@@ -56,15 +56,13 @@ func (n *Node) buildServers(base *url.URL) error {
 	mux.Edges = edgeapi.New(edgeapi.Config{
 		Edges: n.edges, Authenticate: n.api.Authenticate, CPU: n.cpu, HasPlainPort: https != nil, Logger: n.cfg.Logger,
 	})
-	routes := internalRoutes(metrics, n.ready)
-	routes.HandleFunc("GET /-/served", n.answerServed)
-	n.listen(mux.Serve, routes)
+	n.listen(mux.Serve, internalRoutes(metrics, n.ready, func(host string) bool { return n.domains.Hosts().Serves(host) }))
 	metrics.MustRegister(prometheus.CollectorFunc(n.collect)) // this collects once, so every part must be there
 	return nil
 }
 
 // internalRoutes repeats two health routes, because a probe of the public port must be accepted like any other connection.
-func internalRoutes(metrics prometheus.Gatherer, ready func(context.Context) error) *http.ServeMux {
+func internalRoutes(metrics prometheus.Gatherer, ready func(context.Context) error, serves func(host string) bool) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /-/healthz", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("GET /-/readyz", func(w http.ResponseWriter, r *http.Request) {
@@ -72,18 +70,17 @@ func internalRoutes(metrics prometheus.Gatherer, ready func(context.Context) err
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		}
 	})
+	// A proxy that gets certificates on demand, as Caddy does, asks this.
+	mux.HandleFunc("GET /-/served", func(w http.ResponseWriter, r *http.Request) {
+		if !serves(r.URL.Query().Get("domain")) {
+			http.Error(w, "that is not one of this server's domains", http.StatusNotFound)
+		}
+	})
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /debug/pprof/", loopbackOnly(pprof.Index))
 	mux.HandleFunc("GET /debug/pprof/profile", loopbackOnly(pprof.Profile))
 	mux.HandleFunc("GET /debug/pprof/trace", loopbackOnly(pprof.Trace))
 	return mux
-}
-
-// answerServed tells a proxy that gets certificates on demand, as Caddy does, whether ?domain= is one of ours.
-func (n *Node) answerServed(w http.ResponseWriter, r *http.Request) {
-	if !n.domains.Serves(r.URL.Query().Get("domain")) {
-		http.Error(w, "that is not one of this server's domains", http.StatusNotFound)
-	}
 }
 
 // loopbackOnly keeps a route from other machines and pods, which must be able to reach

@@ -96,6 +96,9 @@ func (s *Store) DomainName(id link.DomainID) string { return (*s.domainNames.Loa
 // ForHost is [domains.Hosts.ForHost]. It needs [Store.Serving] to have held.
 func (s *Store) ForHost(host []byte) *domains.Domain { return s.hosts.Load().ForHost(host) }
 
+// Serves is [domains.Hosts.Serves], and false while the edge must serve nothing.
+func (s *Store) Serves(host string) bool { return s.Serving() && s.hosts.Load().Serves(host) }
+
 // setMends has the links that are now covered loaded again, since the origin vouches for those that a mend does not change.
 func (s *Store) setMends(mends []protocol.Mend) {
 	byWorkspace := map[string][]protocol.Mend{}

@@ -7,6 +7,9 @@ import (
 	"math"
 	"net/http"
 	"sync"
+	"time"
+
+	"github.com/valyala/fasthttp"
 
 	"ringlet/internal/server/listener"
 )
@@ -26,7 +29,7 @@ func (x *exchange) attachBody(req *http.Request, watch watchdog, ended <-chan st
 		req.ContentLength = int64(len(x.ctx.PostBody()))
 		return b, nil
 	}
-	// The origin judges the call and its size first, so a stranger's body is never waited for.
+	// The origin judges the call and its size first.
 	req.Header.Set("Expect", "100-continue")
 	req.ContentLength = int64(x.ctx.Request.Header.ContentLength())
 	b.from, err = listener.StreamBody(x.ctx, math.MaxInt64)
@@ -62,9 +65,18 @@ func (b *body) Read(p []byte) (int, error) {
 }
 
 // detach gives the client's connection back to the handler. It returns the client's failure, if any.
-func (b *body) detach() error {
-	b.mu.Lock()
+//
+// A proxy in front of the origin asks for the body by itself, so a read may be waiting for a client that the origin has refused.
+func (b *body) detach(ctx *fasthttp.RequestCtx) error {
+	interrupted := false
+	for ; !b.mu.TryLock(); time.Sleep(time.Millisecond) {
+		listener.InterruptBody(ctx)
+		interrupted = true
+	}
 	defer b.mu.Unlock()
+	if interrupted {
+		b.failure = nil
+	}
 	b.from = nil
 	return b.failure
 }

@@ -53,7 +53,7 @@ func (x *exchange) run(origin *origins.Origin) error {
 	}
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { x.sent.Store(true) }}
 	res, err := origin.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, trace)))
-	unreadable := body.detach()
+	unreadable := body.detach(x.ctx)
 	if err != nil {
 		return cmp.Or(unreadable, err)
 	}

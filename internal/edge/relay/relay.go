@@ -4,6 +4,7 @@
 package relay
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -111,6 +112,17 @@ func (r *Relay) PassVisit(ctx *fasthttp.RequestCtx) {
 	}
 }
 
+// release gives a seat back. That of a call with a key stays taken while its answer is sent, which bounds the memory of
+// such answers. Any other is free at once, or strangers who read slowly could take them all.
+func (r *Relay) release(ctx *fasthttp.RequestCtx, flow admission.Flow) {
+	hadKey := bytes.HasPrefix(ctx.Path(), []byte("/api/v1/")) && ctx.Response.StatusCode() < http.StatusMultipleChoices
+	if hadKey {
+		listener.AfterAnswer(ctx, func() { r.seats.Release(flow, 1) })
+	} else {
+		r.seats.Release(flow, 1)
+	}
+}
+
 // pass returns an error if the request still needs an answer.
 func (r *Relay) pass(x *exchange, flow admission.Flow) error {
 	if len(x.ctx.Request.Header.Peek(protocol.HeaderName)) > 0 || edgeapi.Owns(x.ctx.URI().PathOriginal()) {
@@ -124,7 +136,7 @@ func (r *Relay) pass(x *exchange, flow admission.Flow) error {
 	if err := r.seats.Admit(context.Background(), flow, 1, admission.Patience); err != nil {
 		return err
 	}
-	listener.AfterAnswer(x.ctx, func() { r.seats.Release(flow, 1) })
+	defer r.release(x.ctx, flow)
 	if listener.ClientLeft(x.ctx) {
 		return errClientLeft
 	}

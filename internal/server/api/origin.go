@@ -67,7 +67,7 @@ func checkHost(origin *url.URL, host string) error {
 func checkCookieWillStay(req *fasthttp.RequestCtx) error {
 	origin := originOf(req)
 	// A browser that sends Sec-Fetch-Site from an http:// page is on its own machine, where it may keep Secure cookies.
-	if !req.IsTLS() || origin == nil || origin.Scheme != "http" || len(req.Request.Header.Peek("Sec-Fetch-Site")) > 0 {
+	if !cameOverTLS(req) || origin == nil || origin.Scheme != "http" || len(req.Request.Header.Peek("Sec-Fetch-Site")) > 0 {
 		return nil
 	}
 	return link.Errorf(link.ErrForbidden, "the browser is at %.300s, but a proxy passed the request on over HTTPS, so the sign-in's cookie "+

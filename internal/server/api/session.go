@@ -13,6 +13,7 @@ import (
 	"ringlet/internal/link"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/move"
+	"ringlet/internal/visitor"
 )
 
 const (
@@ -120,8 +121,11 @@ func (a *API) signOut(ctx context.Context, _ *access.Principal, _ *none) error {
 	return a.cfg.Sessions.End(ctx, string(req.Request.Header.Cookie(sessionCookie)))
 }
 
+// cameOverTLS leaves out the way from an edge, which says nothing of the browser's.
+func cameOverTLS(req *fasthttp.RequestCtx) bool { return req.IsTLS() && visitor.RelayedOf(req) == nil }
+
 func isSecure(req *fasthttp.RequestCtx) bool {
-	return req.IsTLS() || strings.HasPrefix(string(req.Request.Header.Peek("Origin")), "https:")
+	return cameOverTLS(req) || strings.HasPrefix(string(req.Request.Header.Peek("Origin")), "https:")
 }
 
 // SetSessionCookie keeps the cookie off short links, where it would make a CDN pass them by. A negative life removes it.

@@ -17,7 +17,9 @@ import (
 var keyHeader = []byte(protocol.HeaderKey)
 
 // Passed reports whether a request claims to have been passed on by an edge.
-func Passed(req *fasthttp.RequestCtx) bool { return len(req.Request.Header.PeekCanonical(keyHeader)) > 0 }
+func Passed(req *fasthttp.RequestCtx) bool {
+	return len(req.Request.Header.PeekCanonical(keyHeader)) > 0
+}
 
 // Accept makes a passed request look as if the visitor had sent it here, or else refuses it and reports false.
 // The request gets none of the rights of the edge's key.

@@ -32,6 +32,11 @@ func StreamBody(ctx *fasthttp.RequestCtx, limit int64) (io.Reader, error) {
 	return s, nil
 }
 
+// InterruptBody fails the read of a streamed body that another goroutine is waiting in, if any.
+func InterruptBody(ctx *fasthttp.RequestCtx) {
+	_ = connOf(ctx).socket.TCPConn.SetReadDeadline(time.Now()) // fails only if it is closed
+}
+
 // bodyStream is a body that may be slow, but must not stall.
 type bodyStream struct {
 	conn *conn

@@ -31,12 +31,12 @@ func (h *Hosts) ForHost(host []byte) *Domain {
 func (s *Set) ForHost(host []byte) *Domain { return s.Hosts().ForHost(host) }
 
 // Serves reports whether a host has links here in its own right, and not merely as one of those that the default domain answers for.
-func (s *Set) Serves(host string) bool {
+func (h *Hosts) Serves(host string) bool {
 	name := shorturl.ParseHost(host).Name
-	if d := s.Hosts().ByName[name]; d != nil {
+	if d := h.ByName[name]; d != nil {
 		return !d.Removed
 	}
-	return name == s.baseHost()
+	return name == shorturl.ParseHost(h.Default.Name).Name
 }
 
 // Hosts returns the same value until something changes. It reads the generation before it asks

@@ -18,10 +18,10 @@ type ACME struct {
 
 func (s *Service) offerCertificates() {
 	if s.cfg.ACME == nil {
-		s.Offer(protocol.DocumentCertificates, func() any { return 0 }, func() any { return protocol.Certificates{} })
+		s.offer(protocol.DocumentCertificates, func() any { return 0 }, func() any { return protocol.Certificates{} })
 		return
 	}
-	s.Offer(protocol.DocumentCertificates, s.cfg.ACME.Certificates.Version, s.certificates)
+	s.offer(protocol.DocumentCertificates, s.cfg.ACME.Certificates.Version, s.certificates)
 }
 
 func (s *Service) certificates() any {

@@ -21,8 +21,8 @@ type document struct {
 	encoded        protocol.Document
 }
 
-// Offer adds a document, before any edge is served. version returns something comparable that changes after the value does.
-func (s *Service) Offer(name string, version, value func() any) {
+// offer adds a document, before any edge is served. version returns something comparable that changes after the value does.
+func (s *Service) offer(name string, version, value func() any) {
 	s.documents[name] = &document{version: version, value: value}
 }
 

@@ -50,10 +50,10 @@ type Service struct {
 // New returns a service that offers the documents which every edge holds.
 func New(cfg Config) *Service {
 	s := &Service{cfg: cfg, documents: map[string]*document{}}
-	s.Offer(protocol.DocumentSite, func() any { return cfg.Domains.Hosts() }, s.site)
-	s.Offer(protocol.DocumentBlocks, func() any { return cfg.Blocklist.Generation() }, func() any { return cfg.Blocklist.Hosts() })
-	s.Offer(protocol.DocumentMends, func() any { return cfg.Mends.Generation() }, s.mends)
-	s.Offer(protocol.DocumentWarm, cfg.WarmOrders.version, cfg.WarmOrders.document)
+	s.offer(protocol.DocumentSite, func() any { return cfg.Domains.Hosts() }, s.site)
+	s.offer(protocol.DocumentBlocks, func() any { return cfg.Blocklist.Generation() }, func() any { return cfg.Blocklist.Hosts() })
+	s.offer(protocol.DocumentMends, func() any { return cfg.Mends.Generation() }, s.mends)
+	s.offer(protocol.DocumentWarm, cfg.WarmOrders.version, cfg.WarmOrders.document)
 	s.offerCertificates()
 	return s
 }
