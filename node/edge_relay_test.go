@@ -136,7 +136,7 @@ func TestAnEdgeKeepsARequestAsItIs(t *testing.T) {
 		fmt.Fprintln(w, r.Method, r.RequestURI, r.Header)
 	})
 	for _, target := range []string{"/api/a%2fb/../{é}?x=%zz&&y=+", "/-/a?", "//api/a%2fb"} {
-		got := e.sendText("GET " + target + " HTTP/1.1\r\nHost: go.test:81\r\nConnection: X-Hop\r\nX-Hop: 1\r\nCookie: a=1;b\r\n" +
+		got := e.sendText("GET "+target+" HTTP/1.1\r\nHost: go.test:81\r\nConnection: X-Hop\r\nX-Hop: 1\r\nCookie: a=1;b\r\n"+
 			"X-Forwarded-For: 203.0.113.1\r\nX-Ringlet-Edge-Https: x\r\n\r\n").is(200).has("Location", "../A%2f b")
 		equal(t, "the request", got.body, "GET "+target+
 			" map[Cookie:[a=1;b] X-Ringlet-Edge:[sydney] X-Ringlet-Edge-Address:[203.0.113.1] X-Ringlet-Edge-Host:[go.test:81]]\n")

@@ -23,7 +23,7 @@ func (n *Node) openEdges(ctx context.Context) error {
 		Directory: n.edgeDirectory, WarmOrders: orders, ACME: n.acmeForEdges, Audit: n.audit,
 		Resolver: n.resolver, Store: n.store, Links: n.links, Mends: n.mends, Domains: n.domains, Blocklist: n.blocklist,
 		Tail: n.changeTail(), CPU: n.cpu, Region: n.cfg.Region, RegionID: n.regionID(), Health: n.store.Health, ReadOnly: n.move.ReadOnly,
-		Clicks: n.clicksOfEdges(), DeploymentID: n.deploymentID(),
+		Clicks: n.clicksOfEdges(), DeploymentID: n.deploymentID(), Lagging: func() bool { return n.shared != nil && n.shared.Lagging() },
 	})
 	return nil
 }

@@ -7,7 +7,10 @@ import (
 	"ringlet/internal/service/changes/tail"
 )
 
-// arrivals has the links that came since the last sync began. The next must begin at the earliest of their cursors.
+// maxArrivals are kept through syncs that fail. Beyond that, the whole cache shares their cursor.
+const maxArrivals = 100_000
+
+// arrivals has the links that came since the last sync that succeeded began. The next must begin at the earliest of their cursors.
 type arrivals struct {
 	mu       sync.Mutex
 	keys     []link.Key

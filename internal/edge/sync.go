@@ -7,6 +7,7 @@ import (
 	"maps"
 	"time"
 
+	"ringlet/internal/concurrency/retry"
 	"ringlet/internal/concurrency/wait"
 	"ringlet/internal/edge/origins"
 	"ringlet/internal/link"
@@ -27,6 +28,8 @@ const (
 func (s *Store) Run(ctx context.Context) error {
 	var cursor tail.Cursor
 	synced := false
+	// The first attempts after a failure come soon, since they may reach another node.
+	failures := retry.Policy{First: 20 * time.Millisecond, Longest: time.Second}.Backoff()
 	for pause := time.Duration(0); wait.For(ctx, pause); {
 		began := time.Now()
 		next, err := s.sync(ctx, cursor)
@@ -38,6 +41,7 @@ func (s *Store) Run(ctx context.Context) error {
 			s.syncedAt.Store(&began)
 			s.serving.Store(true)
 			synced = true
+			failures.Reset()
 		case refusal != nil && !synced:
 			return fmt.Errorf("--key is refused by %w", refusal)
 		case refusal != nil:
@@ -45,6 +49,7 @@ func (s *Store) Run(ctx context.Context) error {
 			cursor = nil
 		case !errors.Is(err, origins.ErrNone) && ctx.Err() == nil:
 			s.cfg.Logger.Warn("cannot ask what has changed", "err", err)
+			pause = failures.Next()
 		case !synced:
 			pause = firstSyncEvery
 		}
@@ -64,11 +69,14 @@ func (s *Store) cutOff(refusal error) {
 func (s *Store) sync(ctx context.Context, cursor tail.Cursor) (tail.Cursor, error) {
 	arrived, rewound := s.arrivals.take(cursor)
 	answer, err := s.ask(ctx, rewound)
-	if err == nil && answer.Lost && !maps.Equal(rewound, cursor) {
+	switch {
+	case err != nil && len(arrived) < maxArrivals:
+		s.arrivals.add(rewound, arrived...)
+	case err == nil && answer.Lost && !maps.Equal(rewound, cursor):
 		// Some of those links are from a node that is far behind. Only they need go.
 		s.outdate(unknownChanges(arrived))
 		answer, err = s.ask(ctx, cursor)
-	} else {
+	default:
 		cursor = rewound
 	}
 	if err != nil {

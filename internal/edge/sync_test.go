@@ -135,6 +135,18 @@ func TestALinkIsNotPutBackAfterItsChange(t *testing.T) {
 	}
 }
 
+func TestLinksArePutAfterAFloodOfChanges(t *testing.T) {
+	t.Parallel()
+	r, f := follow(t)
+	for n := range 300_000 {
+		f.Cache.Outdate(link.Key{Domain: link.DomainID(n), Code: "other"}, 2)
+	}
+	f.Put(r.links(), func(*link.Record) bool { return true })
+	if f.Cache.Peek(key) == nil {
+		t.Fatal("the link is not cached")
+	}
+}
+
 func TestLinksReadBeforeAClearDoNotStay(t *testing.T) {
 	t.Parallel()
 	r, f := follow(t)

@@ -1,6 +1,8 @@
 package regions
 
 import (
+	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -10,17 +12,32 @@ import (
 	"ringlet/test/rig"
 )
 
+// startEdge has a node make the edge's key.
+func startEdge(t *testing.T, operator *rig.Node, origin string) (edge *rig.Node, keyID string) {
+	t.Helper()
+	keyID, key, err := operator.EdgeKey()
+	rig.Check(t, err)
+	edge = rig.NewEdge(operator.Binary, t.TempDir(), "sydney", key, origin)
+	t.Cleanup(edge.Close)
+	rig.Check(t, edge.Start())
+	return edge, keyID
+}
+
+// knowsThatItLags fails while an edge takes its origin's silence for no change.
+func knowsThatItLags(edge *rig.Node) error {
+	if lag, err := edge.Metric("ringlet_edge_lag_seconds"); err != nil || lag < 1.5 {
+		return errors.Join(err, fmt.Errorf("the edge's lag is %.1f s", lag))
+	}
+	return nil
+}
+
 func TestAnEdgeKeepsItsCacheFromRegionToRegion(t *testing.T) {
 	t.Parallel()
 	d := deploy(t, "us", "eu", "ap")
 	us, eu := d.serve("us"), d.serve("eu")
 	addressOf := func(n *rig.Node) string { return strings.TrimPrefix(n.URL, "http://") }
 	way := rig.NewPipe(t, "127.0.0.1:0", addressOf(us))
-	keyID, key, err := us.EdgeKey()
-	rig.Check(t, err)
-	edge := rig.NewEdge(us.Binary, t.TempDir(), "sydney", key, "http://"+way.Address)
-	t.Cleanup(edge.Close)
-	rig.Check(t, edge.Start())
+	edge, keyID := startEdge(t, us, "http://"+way.Address)
 
 	edited, untouched := createEach(t, eu, allKinds), createEach(t, us, allKinds)
 	rig.Check(t, redirect(slices.Concat(edited, untouched), edge))

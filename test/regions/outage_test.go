@@ -31,6 +31,8 @@ func TestOwnCassandraDown(t *testing.T) {
 			cached, cold := createEach(t, us, allKinds), createEach(t, us, allKinds)
 			rig.Check(t, redirect(cached, us))
 			rig.Check(t, regionHealth(us))
+			edge, _ := startEdge(t, us, us.URL)
+			rig.Check(t, redirect(cached, edge))
 
 			end := outage.begin(d.cassandra("us"), t)
 			refused := requests{
@@ -51,13 +53,15 @@ func TestOwnCassandraDown(t *testing.T) {
 			rig.Check(t, redirect(cached, us))
 			rig.Check(t, us.Call(http.MethodGet, "/-/readyz", nil, nil, http.StatusOK))
 			rig.Check(t, regionHealth(eu))
+			rig.Eventually(t, func() error { return knowsThatItLags(edge) })
+			rig.Check(t, redirect(cached, edge))
 
 			end()
 			within(t, recoveryTime, "recovery", func() error {
 				return errors.Join(regionHealth(us), redirect(cold, us), tryCreate(us, snowflake), tryCreate(us, compact), tryCreate(us, alias))
 			})
 			cached = repoint(t, eu, cached)
-			within(t, recoveryTime, "changes arrive again", func() error { return redirect(cached, us) })
+			within(t, recoveryTime, "changes arrive again", func() error { return redirect(cached, us, edge) })
 		})
 	}
 }

@@ -108,6 +108,9 @@ func (h *Handler) Serve(req *fasthttp.RequestCtx) {
 	}
 	if err := h.call(req, route, caller); err != nil && api.WriteError(req, err) {
 		h.cfg.Logger.Warn("an edge's call failed", "edge", caller.Edge, "err", err)
+		if string(req.Path()) == protocol.PathSync {
+			req.SetConnectionClose() // a load balancer may give the edge's next connection to a node that is well
+		}
 	}
 }
 

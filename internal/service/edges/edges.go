@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"ringlet/internal/concurrency/admission"
+	"ringlet/internal/link"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/audit"
 	"ringlet/internal/service/blocklist"
@@ -36,6 +37,8 @@ type Config struct {
 	Region, RegionID string
 	Health           func(context.Context) error
 	ReadOnly         func() bool
+	// Lagging reports whether this node may lack changes that others have.
+	Lagging func() bool
 	// ACME is nil on a node that orders no certificates.
 	ACME *ACME
 }
@@ -85,6 +88,10 @@ func (s *Service) Sync(_ context.Context, caller Caller, in *protocol.SyncReques
 		return nil, err
 	}
 	s.cfg.Directory.hear(Sighting{Name: caller.Edge, Report: in.Report})
+	if s.cfg.Lagging() {
+		// The edge would take silence for no change, and an old blocklist for the new one.
+		return nil, link.Errorf(link.ErrUnavailable, "this node has lost touch with its store, so it cannot say what has changed")
+	}
 	changes, cursor, complete := s.cfg.Tail.Since(in.Cursor)
 	answer := &protocol.SyncAnswer{Cursor: cursor, Lost: !complete, Documents: map[string]protocol.Document{}}
 	for _, change := range changes {

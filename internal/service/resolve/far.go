@@ -50,7 +50,9 @@ func (r *Resolver) Put(record *link.Record, ahead bool) (current bool) {
 		into, other = other, into
 	}
 	into.Compute(record.Key, func(*Entry, bool) (*Entry, otter.ComputeOp) {
-		if current = r.floors.allow(record.Key, record.Revision); !current {
+		// After a flood of changes the floor may be missing. The next sync then drops the link, if it is old.
+		floor, _ := r.floors.of(record.Key)
+		if current = record.Revision >= floor; !current {
 			return nil, otter.CancelOp
 		}
 		return r.newEntry(record), otter.WriteOp

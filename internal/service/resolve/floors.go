@@ -54,9 +54,15 @@ func (f *floors) raise(key link.Key, revision int64) {
 // allow reports whether a revision is no older than what this node has heard of.
 // Zero stands for "no such link". After a flood of changes, nothing is allowed.
 func (f *floors) allow(key link.Key, revision int64) bool {
+	floor, complete := f.of(key)
+	return complete && revision >= floor
+}
+
+// of returns a key's floor, and whether there has been room for all floors.
+func (f *floors) of(key link.Key) (floor int64, complete bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.rotate(time.Now())
 	hash := maphash.Comparable(f.seed, key)
-	return len(f.recent) < maxFloors && len(f.older) < maxFloors && revision >= max(f.recent[hash], f.older[hash])
+	return max(f.recent[hash], f.older[hash]), len(f.recent) < maxFloors && len(f.older) < maxFloors
 }

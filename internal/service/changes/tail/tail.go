@@ -84,11 +84,13 @@ func (l *Log) Close() {
 	delete(l.tail.logs, l.name)
 }
 
-// Add notes a change, of which this node's own cache must have been told.
+// Add notes a change, of which this node's own cache must have been told. One up to [Log.Advance] is a repeat.
 func (l *Log) Add(position int64, change Change) {
 	l.tail.mu.Lock()
 	defer l.tail.mu.Unlock()
-	l.add(position, change)
+	if position > l.upTo {
+		l.add(position, change)
+	}
 }
 
 // Advance says that every change up to a position has been added.

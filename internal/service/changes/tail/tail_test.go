@@ -22,7 +22,8 @@ func TestSinceFindsChangesThatWereAddedOutOfOrder(t *testing.T) {
 	}
 	eu.Add(101, Change{Revision: 101})
 	us.Advance(28)
-	us.Advance(12) // a follower that reads again takes nothing back
+	us.Advance(12) // a follower that reads again takes nothing back, and adds nothing twice
+	us.Add(25, Change{Revision: 25})
 
 	changes, own, complete := tail.Since(Cursor{"us": 20, "eu": 100, "removed": 5})
 	if got, want := revisions(changes), []int64{25, 30, 40, 101}; !complete || !slices.Equal(got, want) {
