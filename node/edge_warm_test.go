@@ -186,7 +186,7 @@ func TestOnlyOrderedCampaignsAreListedToAnEdge(t *testing.T) {
 		records += string(l.Record)
 	}
 	equal(t, "records, destinations, and guarded ones",
-		[]int{strings.Count(records, "spring"), strings.Count(records, page), strings.Count(records, private)}, []int{3, 1, 0})
+		[]int{strings.Count(records, "spring"), strings.Count(records, page), strings.Count(records, private)}, []int{1, 1, 0})
 
 	s.clock.advance(time.Hour + time.Second)
 	firstPage("default").is(404)

@@ -6,7 +6,7 @@ import "ringlet/client/wire"
 // The record's [Record.MendMark] is mark. Of a link with a password or a click limit it says only that there is a guard.
 func ForEdge(target *Target, label *Label, mark int64) Record {
 	var r Record
-	if target.Settings != nil && target.Settings.Guarded() {
+	if target.Guarded() {
 		r.MaxClicks = 1
 	} else {
 		r = target.Record()

@@ -73,6 +73,9 @@ func (t *Target) longestCDNTTL() time.Duration {
 	return s.CDNTTL
 }
 
+// Guarded is [Settings.Guarded].
+func (t *Target) Guarded() bool { return t.Settings != nil && t.Settings.Guarded() }
+
 // AnyURL reports whether a test holds for any of the link's destinations.
 func (t *Target) AnyURL(test func(url string) bool) bool {
 	if test(t.LongURL) {

@@ -22,11 +22,6 @@ type Limits interface {
 	Used(ctx context.Context, l limits.Limit) (int64, error)
 }
 
-// guarded reports whether a link has a password or a click limit.
-func guarded(entry *resolve.Entry) bool {
-	return entry.Target.Settings != nil && entry.Target.Settings.Guarded()
-}
-
 // FollowGuarded is [Handler.Follow] for a request that may as well be a mistyped API call.
 // It reports false, and writes nothing, unless the request is for the form of a link's guards.
 func (h *Handler) FollowGuarded(ctx *fasthttp.RequestCtx, code string) bool {
@@ -37,7 +32,7 @@ func (h *Handler) FollowGuarded(ctx *fasthttp.RequestCtx, code string) bool {
 			h.Fail(ctx, err)
 			return true
 		}
-		if found.entry == nil || !guarded(found.entry) {
+		if found.entry == nil || !found.entry.Target.Guarded() {
 			return false
 		}
 	}
@@ -146,7 +141,7 @@ func (h *Handler) checkPassword(ctx *fasthttp.RequestCtx, found *match, v *visit
 		if current := h.cfg.Resolver.Peek(guess.Link.Key); current != nil {
 			found.entry = current
 		}
-		v.Passed.Password = guarded(found.entry) && found.entry.Target.Settings.Password == guess.Hash
+		v.Passed.Password = found.entry.Target.Guarded() && found.entry.Target.Settings.Password == guess.Hash
 		return true
 	}
 	return false

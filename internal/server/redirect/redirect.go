@@ -162,7 +162,7 @@ func (h *Handler) needsOrigin(entry *resolve.Entry, err error) bool {
 	if entry == nil || err != nil {
 		return errors.Is(err, ErrAskOrigin)
 	}
-	return guarded(entry) || h.cfg.Origin.Mending(&entry.Label, entry.MendMark)
+	return entry.Target.Guarded() || h.cfg.Origin.Mending(&entry.Label, entry.MendMark)
 }
 
 // answer writes the decision about a link that exists.
@@ -172,7 +172,7 @@ func (h *Handler) answer(ctx *fasthttp.RequestCtx, found *match, v *visitor.Visi
 		v.GluedQuery = queryIn(ctx.URI().PathOriginal())
 	}
 	decision := h.decide(found.entry, v, 0)
-	hasForm := guarded(found.entry)
+	hasForm := found.entry.Target.Guarded()
 	if hasForm && !h.passGuards(ctx, found, v, &decision) {
 		return
 	}

@@ -14,7 +14,8 @@ import (
 	"ringlet/internal/service/resolve"
 )
 
-// WarmPage returns a page of a campaign that has an order. It fails rather than leave out a link.
+// WarmPage returns a page of a campaign that has an order. It fails rather than miss a link, but leaves out
+// those with guards: an edge cannot serve them, and the code may be all that protects a link with a click limit.
 func (s *Service) WarmPage(ctx context.Context, caller Caller, in *protocol.WarmRequest) (*protocol.WarmAnswer, error) {
 	if err := caller.Require(access.Edge); err != nil {
 		return nil, err
@@ -22,13 +23,13 @@ func (s *Service) WarmPage(ctx context.Context, caller Caller, in *protocol.Warm
 	if order := s.cfg.WarmOrders.find(in.Campaign); order == nil || order.Order.Campaign != in.Campaign {
 		return nil, link.Errorf(link.ErrNotFound, "this campaign is not to be kept in the edges")
 	}
-	return s.page(s.inTurns(ctx), in.Campaign, in.Below, protocol.MaxLinks)
+	return s.page(s.inTurns(ctx), in.Campaign, in.Below, protocol.MaxLinks, false)
 }
 
 func (s *Service) checkHasLinks(ctx context.Context, campaign protocol.Campaign) error {
 	var below link.ID
 	for limit := 1; ; limit = protocol.MaxLinks {
-		page, err := s.page(ctx, campaign, below, limit)
+		page, err := s.page(ctx, campaign, below, limit, true)
 		if err != nil || len(page.Links) > 0 {
 			return err
 		}
@@ -39,8 +40,8 @@ func (s *Service) checkHasLinks(ctx context.Context, campaign protocol.Campaign)
 	}
 }
 
-func (s *Service) page(ctx context.Context, campaign protocol.Campaign, below link.ID, limit int) (*protocol.WarmAnswer, error) {
-	postings, err := s.allRegions().Postings(ctx, link.NewTerm(campaign.Workspace, link.ByTag, campaign.Tag), below, limit)
+func (s *Service) page(ctx context.Context, c protocol.Campaign, below link.ID, limit int, withGuarded bool) (*protocol.WarmAnswer, error) {
+	postings, err := s.allRegions().Postings(ctx, link.NewTerm(c.Workspace, link.ByTag, c.Tag), below, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +53,8 @@ func (s *Service) page(ctx context.Context, campaign protocol.Campaign, below li
 	}
 	err = fanout.Each(len(postings), parallelReads, func(i int) error {
 		admission.Yield(ctx)
-		entry, err := s.posted(ctx, campaign, postings[i])
-		if entry != nil {
+		entry, err := s.posted(ctx, c, postings[i])
+		if entry != nil && (withGuarded || !entry.Target.Guarded()) {
 			page.Links[i] = s.show(entry)
 		}
 		return err
