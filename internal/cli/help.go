@@ -11,9 +11,12 @@ import (
 	"ringlet/internal/cli/flags"
 )
 
+// A command that only groups others parses no flags. "edge" has both flags and a command below it.
 const usageTemplate = `Usage:
-  {{if .HasAvailableSubCommands}}{{.CommandPath}} COMMAND{{else}}{{.UseLine}}{{end}}
+{{- if not .DisableFlagParsing}}
+  {{.UseLine}}{{end}}
 {{- if .HasAvailableSubCommands}}
+  {{.CommandPath}} COMMAND
 
 Commands:{{range .Commands}}{{if .IsAvailableCommand}}
   {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}{{end}}
@@ -22,9 +25,11 @@ Commands:{{range .Commands}}{{if .IsAvailableCommand}}
 Examples:
 {{.Example}}{{end}}
 
-{{if .HasAvailableSubCommands}}Run "{{.CommandPath}} COMMAND --help" for more about a command.
-{{else}}Flags:
-{{.Flags.FlagUsagesWrapped 100}}{{end}}`
+{{if not .DisableFlagParsing}}Flags:
+{{.Flags.FlagUsagesWrapped 100}}{{if .HasAvailableSubCommands}}
+{{end}}{{end}}
+{{- if .HasAvailableSubCommands}}Run "{{.CommandPath}} COMMAND --help" for more about a command.
+{{end}}`
 
 // explainUsage sets how the commands below root show help and report bad flags.
 func explainUsage(root *cobra.Command) {
