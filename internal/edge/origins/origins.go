@@ -14,6 +14,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // ErrNone is the error of a call while no origin answers.
@@ -132,22 +135,51 @@ func (s *Set) rank() {
 	}
 }
 
-// Call makes a call that is safe to repeat, at the best origin that answers it. While another is
-// left, each has so much patience to begin its answer. Zero is as long as ctx allows.
+// Call makes a call that is safe to repeat, at the best origin. It also asks the next when that fails, or has taken
+// patience, unless that is zero. The first answer counts, so a slow origin is not given up for one that is no faster.
 func (s *Set) Call(ctx context.Context, path string, in, out any, patience time.Duration) error {
-	candidates := s.Answering()
-	err := ErrNone
-	for i, o := range candidates {
-		if i == len(candidates)-1 {
-			patience = 0
+	left := s.Answering()
+	if len(left) == 0 {
+		return ErrNone
+	}
+	alone := len(left) == 1
+	if alone {
+		left = []*Origin{left[0], left[0]} // behind a load balancer, another node may answer
+	}
+	var calls sync.WaitGroup
+	defer calls.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type result struct {
+		answer jsontext.Value
+		err    error
+	}
+	results := make(chan result, len(left))
+	for running := 0; ; {
+		var late <-chan time.Time
+		if len(left) > 0 {
+			origin := left[0]
+			left = left[1:]
+			running++
+			calls.Go(func() {
+				var r result
+				r.err = origin.Call(ctx, path, in, &r.answer, 0)
+				results <- r
+			})
+			if patience > 0 {
+				late = time.After(patience)
+			}
 		}
-		if err = o.Call(ctx, path, in, out, patience); err == nil || ctx.Err() != nil {
-			return err
+		select {
+		case <-late:
+		case r := <-results:
+			running--
+			if r.err == nil {
+				return json.Unmarshal(r.answer, out)
+			}
+			if ctx.Err() != nil || running+len(left) == 0 || alone && isRefusal(r.err) {
+				return r.err
+			}
 		}
 	}
-	if len(candidates) == 1 && !isRefusal(err) {
-		// Behind a load balancer, another node may answer.
-		err = candidates[0].Call(ctx, path, in, out, 0)
-	}
-	return err
 }

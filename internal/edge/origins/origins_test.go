@@ -120,6 +120,9 @@ func TestACallGoesToTheNearestThatAnswers(t *testing.T) {
 	})
 	near.frozen.Store(true)
 	rig.Check(t, answeredBy("far", 50*time.Millisecond))
+	near.frozen.Store(false)
+	far.frozen.Store(true)
+	rig.Check(t, answeredBy("near", time.Nanosecond))
 }
 
 func TestALossIsTold(t *testing.T) {
