@@ -83,8 +83,9 @@ func (r *run) execute(ctx context.Context) error {
 		func() error { return r.restartAll(ctx) },
 		func() error { return users.ReadHistories(ctx, onePerRegion) },
 		r.awaitDelivery,
-		func() error { return users.CountClicks(ctx, onePerRegion) },
-		func() error { return users.Sweep(ctx, onePerRegion) },
+		func() error {
+			return together(func() error { return users.CountClicks(ctx, onePerRegion) }, func() error { return users.Sweep(ctx, onePerRegion) })
+		},
 	}
 	if !r.planted {
 		phases = append(phases, sweeps...)
