@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -41,4 +42,24 @@ func testDetailHasATTLAndTotalsHaveNone(t *testing.T, cfg Config) {
 	if detail < 48*3600 || detail > 73*3600 || total != 0 {
 		t.Fatalf("the detail lives %d s, and the total %d s", detail, total)
 	}
+}
+
+// A node whose reading of the clock is behind must not put a source's batch before the one that another node has stored.
+func testBatchesKeepTheirOrder(t *testing.T, s *Store) {
+	ahead, behind := unwatched(t, s), unwatched(t, s)
+	ahead.lastDelta.Store(s.now().Add(500 * time.Millisecond).UnixMicro())
+	subject := clicks.OfTag("workspace", "in turns")
+	var position int64
+	for i, node := range []*Store{ahead, behind} {
+		node.waits = s.waits
+		rig.Check(t, node.AwaitClickPosition(t.Context(), position))
+		batch := &clicks.Batch{Source: 1, Sequence: int64(i + 1)}
+		rig.Check(t, node.addDelta(t.Context(), batch, &clicks.Entry{Subject: subject, Detail: []byte{100, 0, 1, 0}}))
+		position = node.ClickPosition()
+	}
+	_, deltas, err := clickPartition{s.session(), subject[:], s.local.number}.read(t.Context(), nil)
+	if err != nil || len(deltas) != 2 || deltas[0].sequence != 1 {
+		t.Errorf("the deltas are %+v, with %v", deltas, err)
+	}
+	rig.Check(t, behind.AwaitClickPosition(t.Context(), math.MaxInt64))
 }

@@ -99,6 +99,7 @@ func TestOneKeyspaceAllAtOnce(t *testing.T) {
 		"a check spares what it cannot judge":                  testPostingsInDoubt,
 		"a timed write does not count its wait":                func(t *testing.T, s *Store) { testTimedWrites(t, unwatched(t, s)) },
 		"a flush has a large list of clicked links counted":    testClickedAreCountedAgain,
+		"nodes that take turns keep a source's order":          testBatchesKeepTheirOrder,
 		"one expiry is spread over many slots":                 testPurgesAreSpread,
 	})
 }
