@@ -13,10 +13,7 @@ func TestAnEdgesClicksAreStreamedByItsOrigin(t *testing.T) {
 	s.useLink(rig.Fields{"ref": "message-1", "tags": []string{"sms"}})
 	_, key, err := s.EdgeKey()
 	rig.Check(t, err)
-	edge := binaries.Node(t, rig.Ringlet, "--name", "sydney", "--key", key, "--origin", s.URL)
-	edge.Subcommand = "edge"
-	edge.AdminKey = ""
-	rig.Check(t, edge.Start())
+	edge := s.ServeEdge(t, "sydney", key, s.URL)
 
 	const clicks = 300
 	rig.Check(t, rig.Each(clicks, 8, func(int) error { return edge.Redirects(s.link.Code, destination) }))

@@ -194,7 +194,7 @@ func measure(kind string, packed []byte) (entries, size int, err error) {
 func (o *Outbox) setAside(f file, cause error) {
 	o.damaged.Add(1)
 	err := errors.Join(cause, os.Rename(o.path(f), o.path(f)+clicks.DamagedSuffix))
-	o.cfg.Logger.Error("a file of clicks is damaged and cannot be counted; setting it aside", "file", o.path(f), "clicks", f.visits, "err", err)
+	o.cfg.Logger.Error("setting aside a damaged file of clicks", "file", o.path(f), "clicks", f.visits, "err", err)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.dequeue(f)
