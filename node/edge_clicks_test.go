@@ -39,20 +39,17 @@ func TestStatsNameTheEdge(t *testing.T) {
 	equal(t, "bytes left on disk", e.metric("ringlet_edge_outbox_bytes"), 0)
 }
 
-// withClickedEdge starts a server with the link a, and an edge that has counted three clicks of it but not yet sent them.
-func withClickedEdge(t *testing.T) (s *server, e *edge, dir string) {
+// withLinkAndEdge starts a server with the link a, and an edge that keeps its clicks in dir.
+func withLinkAndEdge(t *testing.T) (s *server, e *edge, dir string) {
 	s, dir = start(t), t.TempDir()
 	s.create(object{"longUrl": page, "alias": "a", "tags": []string{"sms"}})
-	e = s.startEdge(keepingClicksIn(dir))
-	for range 3 {
-		e.click("a").leadsTo(page)
-	}
-	return s, e, dir
+	return s, s.startEdge(keepingClicksIn(dir)), dir
 }
 
 func TestAnEdgesClicksOutlastAnOutageAndGoOnlyToTheirOwnServer(t *testing.T) {
 	t.Parallel()
-	s, e, dir := withClickedEdge(t)
+	s, e, dir := withLinkAndEdge(t)
+	e.click("a").leadsTo(page)
 	e.cutOff()
 	e.click("a").leadsTo(page)
 	eventually(t, "clicks are on disk", func() bool { return e.metric(waitingClicks) > 0 })
@@ -67,37 +64,36 @@ func TestAnEdgesClicksOutlastAnOutageAndGoOnlyToTheirOwnServer(t *testing.T) {
 	unrelated.hasClicks(1)
 
 	s.startEdge(keepingClicksIn(dir)).stop()
-	s.hasClicks(5)
+	s.hasClicks(3)
 }
 
-// loseAcknowledgement cuts the edge off once the origin has stored its three clicks, and before it hears so.
+// loseAcknowledgement clicks once, and cuts the edge off after the origin has stored that and before the edge hears so.
 func (e *edge) loseAcknowledgement() {
 	e.t.Helper()
-	caught, release := e.pipe.Requests.HoldNext(protocol.PathClicks)
-	<-caught
-	_, releaseAnswer := e.pipe.Answers.HoldNext("\r\n\r\n{}")
-	defer releaseAnswer()
-	release()
-	e.origin.stats("links/a", "", 3)
+	_, release := e.pipe.Answers.HoldNext("\r\n\r\n{}")
+	defer release()
+	e.click("a").leadsTo(page)
+	e.origin.stats("links/a", "", 1)
 	e.cutOff()
-	equal(e.t, "clicks that the edge still has", e.metric(waitingClicks), 3)
+	eventually(e.t, "the edge has given up on the answer", func() bool { return e.metric("ringlet_edge_delivery_failures_total") > 0 })
+	equal(e.t, "clicks that the edge still has", e.metric(waitingClicks), 1)
 }
 
 func TestABatchWhoseAnswerIsLostCountsOnce(t *testing.T) {
 	t.Parallel()
-	s, e, dir := withClickedEdge(t)
+	s, e, dir := withLinkAndEdge(t)
 	e.loseAcknowledgement()
 	e.click("a")
 	e.stop()
 
 	e = s.startEdge(keepingClicksIn(dir))
-	eventually(t, "both batches are delivered", func() bool { return e.metric("ringlet_clicks_stored_total") == 4 })
-	s.hasClicks(4)
+	eventually(t, "both batches are delivered", func() bool { return e.metric("ringlet_clicks_stored_total") == 2 })
+	s.hasClicks(2)
 }
 
 func TestAnEdgesClicksReachTheNewServerOfAMoveOnce(t *testing.T) {
 	t.Parallel()
-	s, e, dir := withClickedEdge(t)
+	s, e, dir := withLinkAndEdge(t)
 	e.loseAcknowledgement()
 	e.click("a")
 	s.startMove()
@@ -105,15 +101,15 @@ func TestAnEdgesClicksReachTheNewServerOfAMoveOnce(t *testing.T) {
 
 	// Only the old server can tell that it has the first batch. It must not be given the second.
 	e.reconnect()
-	eventually(t, "the first batch is settled", func() bool { return e.metric("ringlet_clicks_stored_total") == 3 })
+	eventually(t, "the first batch is settled", func() bool { return e.metric("ringlet_clicks_stored_total") == 1 })
 	e.stop()
 	s.sendClicksTo(next).is(200)
 	s.awaitMove("read-only")
-	s.hasClicks(3)
-	next.hasClicks(3)
+	s.hasClicks(1)
+	next.hasClicks(1)
 
 	next.startEdge(keepingClicksIn(dir)).stop()
-	next.hasClicks(4)
+	next.hasClicks(2)
 }
 
 func TestAnOriginChecksAnEdgesClicks(t *testing.T) {
