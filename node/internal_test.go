@@ -10,7 +10,7 @@ import (
 
 // test/k8s/live asks a real pod from another address.
 func TestProfilesAreOnlyForLoopback(t *testing.T) {
-	routes := internalRoutes(prometheus.NewRegistry(), nil)
+	routes := internalRoutes(prometheus.NewRegistry(), nil, nil)
 	for _, c := range []struct {
 		peer, path string
 		want       int
