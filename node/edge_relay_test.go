@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	types "ringlet/client/wire"
 	"ringlet/internal/service/probes"
@@ -214,4 +215,21 @@ func TestAnEdgesPlainPort(t *testing.T) {
 	e.transport.TLSClientConfig = trust
 	e.submit("doc", "open sesame").letsIn(page)
 	e.get("sale").is(200)
+}
+
+func TestAnEdgeDoesNotWaitForTheBodyOfARefusedCall(t *testing.T) {
+	t.Parallel()
+	e := start(t).startEdgeVia(func(w http.ResponseWriter, _ *http.Request) {
+		// As nginx does, this asks for the body whatever the origin will say.
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		fmt.Fprint(conn, "HTTP/1.1 100 Continue\r\n\r\n")
+		_, _ = conn.Read(make([]byte, 1))
+		fmt.Fprint(conn, "HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n")
+		_, _ = io.Copy(io.Discard, conn)
+	})
+	w := e.dial().write(postHead(batchPath, contentLength(100_000)) + strings.Repeat(" ", 20_000))
+	// The edge would wait ten seconds for more.
+	rig.Check(t, w.conn.SetReadDeadline(time.Now().Add(9*time.Second)))
+	w.read().is(401)
 }
