@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"ringlet/internal/store/storetest"
 	"ringlet/test/rig"
 )
 
@@ -19,7 +18,10 @@ func TestNodesTakeTurnsWithAnEdgesClicks(t *testing.T) {
 	rig.Check(t, err)
 	balancer := rig.NewPipe(t, "127.0.0.1:0", address(nodes[0]))
 	edge := nodes[0].ServeEdge(t, "sydney", key, "http://"+balancer.Address)
-	click := func() { rig.Check(t, edge.With("User-Agent", storetest.Browser).Redirects(made.Code, made.LongURL)) }
+	click := func() {
+		_, err := edge.OpenAsPerson(made.Code)
+		rig.Check(t, err)
+	}
 	awaitClicks := func(want int) {
 		t.Helper()
 		rig.Eventually(t, func() error {

@@ -17,10 +17,7 @@ func startEdge(t *testing.T, operator *rig.Node, origin string) (edge *rig.Node,
 	t.Helper()
 	keyID, key, err := operator.EdgeKey()
 	rig.Check(t, err)
-	edge = rig.NewEdge(operator.Binary, t.TempDir(), "sydney", key, origin)
-	t.Cleanup(edge.Close)
-	rig.Check(t, edge.Start())
-	return edge, keyID
+	return operator.ServeEdge(t, "sydney", key, origin), keyID
 }
 
 // knowsThatItLags fails while an edge takes its origin's silence for no change.
