@@ -35,9 +35,9 @@ demo: build ## Run two regions of three nodes on Cassandra and an edge, and prin
 # `make lint` does the vetting.
 LANES := regions clicks cluster campaign rest
 SUITES_regions := test/regions
-SUITES_clicks := test/clicks test/move test/geodns test/kafka test/acme test/cdn test/deploy
+SUITES_clicks := test/clicks test/move test/geodns test/kafka test/acme test/cdn test/deploy test/browser
 SUITES_cluster := test/cluster test/mixed internal/store/cassandra test/single test/backup test/compat
-SUITES_campaign := test/campaign node test/k8s
+SUITES_campaign := test/campaign node
 SUITES_rest = $(filter-out $(foreach lane,$(filter-out rest,$(LANES)),$(SUITES_$(lane))),$(patsubst ringlet/%,%,$(shell go list ./...)))
 GO_TEST = go test -vet=off -timeout 20m $(ARGS)
 

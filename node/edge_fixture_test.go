@@ -26,7 +26,7 @@ func addressOf(s *server) string {
 // startEdge runs an edge in front of the server until the test ends, and waits until it serves.
 func (s *server) startEdge(changes ...func(*node.EdgeConfig)) *edge {
 	s.t.Helper()
-	key := decode[struct{ ID, Key string }](s.call(http.MethodPost, "/api/v1/keys", object{"name": "edge", "scopes": []string{"edge"}}).is(201))
+	key := s.newKey(object{"name": "edge", "scopes": scopes("edge")})
 	pipe := rig.NewPipe(s.t, "127.0.0.1:0", addressOf(s))
 	cfg := node.DefaultEdgeConfig()
 	cfg.Listen, cfg.InternalListen = "127.0.0.1:0", "127.0.0.1:0"

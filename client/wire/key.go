@@ -6,7 +6,7 @@ import "time"
 type NewKey struct {
 	Name          string   `json:"name" doc:"Who or what it is for, up to 100 bytes."`
 	Workspace     string   `json:"workspace,omitzero" doc:"The caller's own if absent. A workspace begins with its first key."`
-	Scopes        []string `json:"scopes" enum:"read,write,admin,edge" nullable:"false" doc:"Some of read, write and admin; or edge alone, from an operator."`
+	Scopes        []string `json:"scopes" enum:"read,write,admin,edge" nullable:"false" doc:"Only an operator gives edge, and alone."`
 	RatePerMinute int64    `json:"ratePerMinute,omitzero" doc:"Requests in any minute. No limit if absent."`
 	MonthlyQuota  int64    `json:"monthlyQuota,omitzero" doc:"Links made in a calendar month, in UTC. No limit if absent."`
 	Operator      *bool    `json:"operator,omitzero" doc:"If given, the key is made only if this is true of it."`

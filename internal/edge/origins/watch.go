@@ -149,7 +149,8 @@ func (o *Origin) answered(status protocol.Status, roundTrip time.Duration) {
 	if status.Problem != "" && status.Problem != before.Problem {
 		o.set.cfg.Logger.Warn("an origin is not healthy", "origin", o.URL, "problem", status.Problem)
 	}
-	samples := append(before.roundTrips[max(len(before.roundTrips)+1-roundTripSamples, 0):], roundTrip)
+	samples := before.roundTrips[max(len(before.roundTrips)+1-roundTripSamples, 0):]
+	samples = append(samples, roundTrip)
 	o.state = State{Status: status, Answers: true, RoundTrip: slices.Min(samples), roundTrips: samples}
 	o.set.rank()
 }

@@ -65,22 +65,18 @@ func (o *Outbox) keepDelivering(ctx context.Context, what string, deliver func(c
 
 // call gives up once the origin counts as lost, since its connection may then be silent for good.
 func call(ctx context.Context, origin *origins.Origin, path string, in, out any) error {
-	var watcher sync.WaitGroup
-	defer watcher.Wait()
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	ctx, giveUp := context.WithCancelCause(ctx)
-	watcher.Go(func() {
-		for wait.For(ctx, lookEvery) && origin.State().Answers {
-		}
-		giveUp(errLost)
-	})
+	defer giveUp(nil)
+	defer origin.AfterLoss(func() { giveUp(errLost) })()
 	return origin.Call(ctx, path, in, out, 0)
 }
 
 // Drain waits for [Outbox.Run] to deliver what the origins will take now, or for ctx to end. Its error says what is left.
 func (o *Outbox) Drain(ctx context.Context) error {
-	for o.deliverable() && wait.For(ctx, drainPoll) {
+	for ctx.Err() == nil && o.deliverable() {
+		wait.For(ctx, drainPoll)
 	}
 	if left := o.Stats(); left.Waiting+left.EventsWaiting > 0 {
 		return fmt.Errorf("%d clicks and %d events wait in %s", left.Waiting, left.EventsWaiting, o.dir)

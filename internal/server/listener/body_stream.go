@@ -34,7 +34,7 @@ func StreamBody(ctx *fasthttp.RequestCtx, limit int64) (io.Reader, error) {
 
 // InterruptBody fails the read of a streamed body that another goroutine is waiting in, if any.
 func InterruptBody(ctx *fasthttp.RequestCtx) {
-	_ = connOf(ctx).socket.TCPConn.SetReadDeadline(time.Now()) // fails only if it is closed
+	_ = connOf(ctx).socket.SetReadDeadline(time.Now()) // fails only if it is closed
 }
 
 // bodyStream is a body that may be slow, but must not stall.

@@ -23,8 +23,10 @@ const (
 	spoolVersion = 1
 
 	spoolSuffix = ".clicks"
-	// DraftSuffix ends the name of a file that is being written, and DamagedSuffix that of one which was set aside.
-	DraftSuffix, DamagedSuffix = ".tmp", ".damaged"
+	// DraftSuffix ends the name of a file that is being written.
+	DraftSuffix = ".tmp"
+	// DamagedSuffix ends that of one which was set aside.
+	DamagedSuffix = ".damaged"
 	// A draft older than abandonedAfter was left by a node that was killed. It may be complete.
 	abandonedAfter = time.Minute
 	saveAttempts   = 4

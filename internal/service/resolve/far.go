@@ -6,7 +6,7 @@ import (
 	"ringlet/internal/link"
 )
 
-// This file is for an edge, whose store is far away. It hears of a change without the new record, and is given links that nobody has opened.
+// This file is for an edge, whose store is far away. It hears of a change without the new record, and gets links that nobody has opened.
 
 // AheadPercent is the most of an edge's cache that links which were sent ahead may take.
 const AheadPercent = 80

@@ -11,9 +11,9 @@ func call(start float64, node string) history.Call {
 	return history.Call{Span: span(start, start+0.1), From: "lima", To: place(node), Answered: true}
 }
 
-func cutFrom(origin string, start, end float64) history.Fault {
+func cutFromUS(start, end float64) history.Fault {
 	f := fault(history.OriginCut, "lima", start, end)
-	f.Origin = origin
+	f.Origin = "us"
 	return f
 }
 
@@ -33,8 +33,8 @@ func TestAnEdgeThatIgnoresAChangeIsCaught(t *testing.T) {
 		expect(t, "away after it was due", Spread, made, edited, fault(kind, "lima", 10, 20), old(21))
 	}
 	expect(t, "killed", Spread, made, edited, fault(history.Kill, "lima", 4, 20), old(21))
-	expect(t, "failing over", 0, made, edited, cutFrom("us", 4, 20), old(11))
-	expect(t, "not failing over", Spread, made, edited, cutFrom("us", 4, 20), old(11.2))
+	expect(t, "failing over", 0, made, edited, cutFromUS(4, 20), old(11))
+	expect(t, "not failing over", Spread, made, edited, cutFromUS(4, 20), old(11.2))
 
 	cut := fault(history.Cut, "eu", 4, 20)
 	expect(t, "it follows a region that is cut off", 0, made, edited, cut, call(14, "eu-1"), old(15))
@@ -75,16 +75,16 @@ func TestRedirectsOutliveAnEdgesOrigins(t *testing.T) {
 	expect(t, "healthy too long", Outlive, cut, op(27, "lima", history.Health, 200, ""))
 
 	expect(t, "for no reason", Outlive, made, failed)
-	expect(t, "its only origin is lost", 0, made, cutFrom("us", 9, 30), failed)
-	expect(t, "another is left", Outlive, made, follow(1, "eu-1", 302, "a"), cutFrom("us", 9, 30), failed)
+	expect(t, "its only origin is lost", 0, made, cutFromUS(9, 30), failed)
+	expect(t, "another is left", Outlive, made, follow(1, "eu-1", 302, "a"), cutFromUS(9, 30), failed)
 
 	limited, regionCut := limitedTo(3, 201), fault(history.Cut, "eu", 9, 30)
 	expect(t, "passed to a minority", 0, limited, regionCut, call(20, "eu-1"), failed)
 	expect(t, "passed to the majority", Outlive, limited, regionCut, call(20, "us-1"), failed)
 	expect(t, "passed on, and given up", 0, limited, cut, lasting(follow(19.2, "lima", 503, ""), 6.5))
 	expect(t, "passed on, and waited for", Outlive, limited, cut, lasting(follow(19.2, "lima", 503, ""), 9))
-	expect(t, "passed into a new cut", 0, limited, cutFrom("us", 19, 30), failed)
-	expect(t, "passed into an old cut", Outlive, limited, cutFrom("us", 9, 30), failed)
+	expect(t, "passed into a new cut", 0, limited, cutFromUS(19, 30), failed)
+	expect(t, "passed into an old cut", Outlive, limited, cutFromUS(9, 30), failed)
 	expect(t, "past the limit", Limited, limitedTo(1, 201), follow(1, "us-1", 302, "a"), follow(2, "lima", 302, "a"))
 }
 
