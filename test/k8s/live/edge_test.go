@@ -40,15 +40,14 @@ func TestAnEdgeKeepsItsClicks(t *testing.T) {
 	rig.Check(t, n.install("edge", "edge.origins={https://origin},edge.name=sydney,edge.existingSecret=edge",
 		"edge.originHost="+certifiedName+",edge.originCaSecret=tls,edge.tls.existingSecret=tls", "drainSeconds=0,resources.requests.cpu=10m"))
 	n.helm("test", "edge")
-	// Each request has a connection of its own, so that both pods get some.
-	edge := n.secureClient("edge", "https", "", secure).With("Connection", "close")
+	edge := n.secureClient("edge", "https", "", secure)
 	n.awaitCached(edge, link, "edge-0", "edge-1")
 
 	link, err = origin.Edit(link.Code, rig.Fields{"longUrl": "https://example.test/second"})
 	rig.Check(t, err)
 	const visits = 20
 	n.eventually(func() error {
-		return rig.Each(visits, 1, func(int) error { return edge.Redirects(link.Code, link.LongURL) })
+		return rig.Each(visits, 1, func(int) error { return anew(edge).Redirects(link.Code, link.LongURL) })
 	})
 	n.click(edge, link.Code, visits)
 	n.awaitEdgeClicks(origin, link.Code, visits)
@@ -87,12 +86,15 @@ func (n *namespace) secureClient(service, port, key string, secure *tls.Config) 
 	return c
 }
 
+// anew returns a client that has no connection yet, so that a Service gives each of its pods some of the visits.
+func anew(c *rig.Client) *rig.Client { return c.Via(nil, rig.Patience) }
+
 // awaitCached visits a link as a bot until each of some pods has it in its cache.
 func (n *namespace) awaitCached(edge *rig.Client, link rig.Link, pods ...string) {
 	n.t.Helper()
 	for _, pod := range pods {
 		n.eventually(func() error {
-			rig.Check(n.t, edge.Redirects(link.Code, link.LongURL))
+			rig.Check(n.t, anew(edge).Redirects(link.Code, link.LongURL))
 			if !strings.Contains(n.metrics(pod), "\nringlet_cache_links 1\n") {
 				return fmt.Errorf("%s has not cached the link", pod)
 			}
@@ -104,7 +106,7 @@ func (n *namespace) awaitCached(edge *rig.Client, link rig.Link, pods ...string)
 func (n *namespace) click(edge *rig.Client, code string, times int) {
 	n.t.Helper()
 	for range times {
-		if status, err := edge.OpenAsPerson(code); status != http.StatusFound {
+		if status, err := anew(edge).OpenAsPerson(code); status != http.StatusFound {
 			n.t.Fatalf("a visitor got %d: %v", status, err)
 		}
 	}
