@@ -111,8 +111,10 @@ func TestWhoDidNotClickIsFoundWhenNearlyAllDid(t *testing.T) {
 		}
 	}
 	favourite := s.everyCode("tag=sms&limit=1000")[2000]
-	s.click(favourite)
-	s.stats("tags/sms", "", 2399)
+	for range 50 { // a ranking is sure only of a link with over a hundredth of the clicks
+		s.click(favourite)
+	}
+	s.stats("tags/sms", "", 2398+50)
 	s.results(2400, 2398, 0)
 	equal(t, "not clicked", s.everyCode("tag=sms&clicked=false"), quiet)
 	file := s.call(http.MethodGet, "/api/v1/tags/sms/clicks.csv?clicked=true", nil).is(200).body
