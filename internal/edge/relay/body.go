@@ -31,6 +31,7 @@ func (x *exchange) attachBody(req *http.Request, watch watchdog, ended <-chan st
 	}
 	// The origin judges the call and its size first.
 	req.Header.Set("Expect", "100-continue")
+	req.ProtoMajor, req.ProtoMinor = 1, 1 // or Go sends the body without waiting
 	req.ContentLength = int64(x.ctx.Request.Header.ContentLength())
 	b.from, err = listener.StreamBody(x.ctx, math.MaxInt64)
 	return b, err
