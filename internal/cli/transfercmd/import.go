@@ -34,15 +34,17 @@ type importing struct {
 	existing  wire.Existing
 	overwrite bool
 	consent   *remote.Consent
+	live      liveSource
 }
 
 // Import returns the command "ringlet import".
 func Import(env console.Env) *cobra.Command {
 	m := new(importing)
 	cmd := &cobra.Command{
-		Use:   "import FILE",
+		Use:   "import FILE | --from PRODUCT URL",
 		Short: "Import links from another shortener, an export or a recipient file",
 		Long: `Import links from CSV, JSON, JSON Lines or .xlsx. A FILE of - is standard input.
+With --from, read a running Shlink, YOURLS, Kutt or Bitly through its API instead.
 
 The header shows the format: Bitly, Shlink, YOURLS, Dub, Kutt, Polr or "ringlet export". Codes,
 dates, tags, rules, limits and click totals are kept; a link that had a password comes in disabled.
@@ -58,15 +60,17 @@ New links get the domain, style, expiry and limit of the tag's other links, unle
 
 Of an export that holds several workspaces, --workspace picks the one whose rows are imported.`,
 		Example: `  ringlet import bitly.csv --dry-run
+  ringlet import --from shlink https://s.example.org --source-key-file shlink.key
   ringlet import yourls.csv --domain go.example.org --tz Europe/Berlin
   ringlet import recipients.xlsx --tag spring --ref-column 'Message ID' --out links.xlsx
   ringlet import links.xlsx --tag spring --dry-run`,
-		Args:    flags.Takes("the file to import, or - for standard input"),
+		Args:    m.live.args,
 		PreRunE: func(_ *cobra.Command, args []string) error { return m.check(args[0]) },
 	}
 	f := cmd.Flags()
 	o := &m.opts
 	f.BoolVar(&m.dryRun, "dry-run", false, "check every row, and store nothing")
+	m.live.addFlags(cmd)
 	f.StringVar(&m.out, "out", "", "write the rows with a shortUrl column to this .csv or .xlsx `FILE`, or - for standard output")
 	f.BoolVar(&m.overwrite, "overwrite", false, "let --out replace a file that has other short links")
 	flags.Choice(cmd, &m.existing, "existing", "`ACTION` for a changed row whose ref has a link", existingChoices()...)
@@ -99,6 +103,9 @@ Of an export that holds several workspaces, --workspace picks the one whose rows
 
 func (m *importing) check(path string) (err error) {
 	m.path = path
+	if err := m.live.check(path); err != nil {
+		return err
+	}
 	if m.opts.Tags, err = link.CleanTags(m.opts.Tags); err != nil {
 		return flags.Usagef("bad value for --tag: %w", err)
 	}
@@ -111,7 +118,7 @@ func (m *importing) check(path string) (err error) {
 
 func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (err error) {
 	name := "standard input"
-	if m.path != standardStream {
+	if m.path != standardStream && m.live.product == "" {
 		file, err := os.Open(m.path)
 		if err != nil {
 			return err
@@ -153,6 +160,15 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 		return err
 	}
 
+	if m.live.product != "" {
+		links, fetchErr := m.fetch(ctx, report, &job)
+		if fetchErr != nil {
+			return fetchErr
+		}
+		defer links.Close()
+		defer func() { err = errors.Join(err, links.Incomplete()) }()
+		name, in = m.live.location.String(), links.File()
+	}
 	src, err := table.FromReader(ctx, in)
 	if err != nil {
 		return err
