@@ -16,6 +16,7 @@ import (
 	"ringlet/internal/server/api"
 	"ringlet/internal/server/edgeapi"
 	"ringlet/internal/server/probe"
+	"ringlet/internal/server/shlink"
 	"ringlet/internal/server/web"
 	"ringlet/internal/service/access"
 	"ringlet/internal/service/history"
@@ -36,10 +37,10 @@ func (n *Node) buildServers(base *url.URL) error {
 	}
 	metrics, observeCall := newMetrics()
 	domainProbes := &probes.Service{Domains: n.domains, Secret: n.store.Region().ShuffleKey, Now: n.cfg.Now}
+	statistics := &stats.Service{Links: n.links, Clicks: n.newReporter(), Index: n.store, Domains: n.domains}
 	n.api = api.New(api.Config{
 		Links: n.links, Domains: n.domains, Blocklist: n.blocklist, Guard: n.guard, Sessions: n.sessions, Meter: n.meter,
-		Stats: &stats.Service{Links: n.links, Clicks: n.newReporter(), Index: n.store, Domains: n.domains},
-		Tags:  n.tags, Certificates: n.certificates, Probes: domainProbes,
+		Stats: statistics, Tags: n.tags, Certificates: n.certificates, Probes: domainProbes,
 		Topology: &topology.Service{
 			Ring: n.cluster, Edges: n.edgeDirectory, Store: n.store, Domains: n.domains, Audit: n.audit, Region: n.cfg.Region, Now: n.cfg.Now,
 		},
@@ -52,6 +53,9 @@ func (n *Node) buildServers(base *url.URL) error {
 		HTTPS: https, Now: n.cfg.Now, Version: n.cfg.Version, Logger: n.cfg.Logger,
 	})
 	mux := &server.Mux{Login: signIn, Web: app, API: n.api, Visits: n.visits, Challenge: n.challenge, HTTPS: https}
+	mux.Shlink = shlink.New(shlink.Config{
+		API: n.api, Links: n.links, Stats: statistics, Tags: n.tags, Domains: n.domains, Health: n.store.Health, Now: n.cfg.Now,
+	})
 	mux.Probes = &probe.Handler{Probes: domainProbes, Proxies: n.front.proxies, CPU: n.cpu, Region: n.cfg.Region, ReadOnly: n.move.ReadOnly}
 	mux.Edges = edgeapi.New(edgeapi.Config{
 		Edges: n.edges, Authenticate: n.api.Authenticate, CPU: n.cpu, HasPlainPort: https != nil, Logger: n.cfg.Logger,

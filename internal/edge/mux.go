@@ -11,6 +11,7 @@ import (
 	"ringlet/internal/server"
 	"ringlet/internal/server/api"
 	"ringlet/internal/server/redirect"
+	"ringlet/internal/server/shlink"
 )
 
 // ErrNotServing is why an edge fails while [Store.Serving] is false. A stranger may know it.
@@ -33,6 +34,9 @@ func (m *Mux) Serve(ctx *fasthttp.RequestCtx) {
 	switch {
 	case api.Owns(path) || string(path) == "/-" || bytes.HasPrefix(path, []byte(server.ChallengePath)):
 		m.serveOther(ctx)
+	case shlink.Owns(path):
+		m.pass(ctx)
+		shlink.AllowAnyOrigin(ctx) // also for the edge's own refusals
 	case m.Store.Serving():
 		m.Visits.Serve(ctx)
 	default:

@@ -46,13 +46,12 @@ func (p *PlainPort) secure(ctx *fasthttp.RequestCtx, domain *domains.Domain) *ur
 // serve answers a request that is no visit, or has pass do so.
 func (p *PlainPort) serve(ctx *fasthttp.RequestCtx, pass fasthttp.RequestHandler) {
 	path := ctx.URI().PathOriginal()
-	_, hasKey := api.BearerKey(ctx)
 	switch {
 	case !p.Store.Serving() || bytes.HasPrefix(path, []byte(server.ChallengePath)) || probe.Owns(path) || edgeapi.Owns(path):
 		pass(ctx)
 	case web.Owns(path):
 		redirect.SendToHTTPS(ctx, p.secure(ctx, p.Store.hosts.Load().Default))
-	case !hasKey && redirect.MayBeVisit(ctx):
+	case !api.HasKey(ctx) && redirect.MayBeVisit(ctx):
 		pass(ctx) // only the origin knows a link's spellings under /api/ from its routes, which it refuses
 	default:
 		api.RefusePlain(ctx, p.secure(ctx, p.Store.hosts.Load().Default))

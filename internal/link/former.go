@@ -35,6 +35,9 @@ func (r *Record) NoteMendedEarly(job ID) {
 	r.Former = append(r.Former, formerValue(byMend, job.String()))
 }
 
+// LostTag reports whether an earlier version of the link had a tag that a later one did not.
+func (r *Record) LostTag(tag string) bool { return slices.Contains(r.Former, formerValue(ByTag, tag)) }
+
 // FormerAfter returns the Former of the version that follows r.
 func (r *Record) FormerAfter(next *Record) []string {
 	former := slices.Clone(r.Former)

@@ -1,4 +1,5 @@
-// Package server sends each public request to company sign-in, the probes, the edges' calls, the web app, the API or the redirects.
+// Package server sends each public request to company sign-in, the probes, the edges' calls, the web app, the API,
+// Shlink's API or the redirects.
 package server
 
 import (
@@ -12,6 +13,7 @@ import (
 	"ringlet/internal/server/login"
 	"ringlet/internal/server/probe"
 	"ringlet/internal/server/redirect"
+	"ringlet/internal/server/shlink"
 	"ringlet/internal/server/web"
 )
 
@@ -22,6 +24,7 @@ type Mux struct {
 	Edges  *edgeapi.Handler
 	Web    *web.Handler
 	API    *api.API
+	Shlink *shlink.Handler
 	Visits *redirect.Handler
 	// Challenge, unless nil, answers an ACME authority under [ChallengePath], on either port.
 	Challenge fasthttp.RequestHandler
@@ -53,6 +56,8 @@ func (m *Mux) Serve(ctx *fasthttp.RequestCtx) {
 		m.Web.Serve(ctx)
 	case api.Owns(ctx.Path()):
 		m.API.Serve(ctx)
+	case shlink.Owns(ctx.Path()):
+		m.Shlink.Serve(ctx)
 	default:
 		m.Visits.Serve(ctx)
 	}

@@ -20,6 +20,7 @@ import (
 	"ringlet/internal/server/api"
 	"ringlet/internal/server/edgeapi"
 	"ringlet/internal/server/listener"
+	"ringlet/internal/server/shlink"
 	"ringlet/internal/server/web"
 	"ringlet/internal/service/edges/protocol"
 	"ringlet/internal/visitor"
@@ -115,7 +116,8 @@ func (r *Relay) PassVisit(ctx *fasthttp.RequestCtx) {
 // release gives a seat back. That of a call with a key stays taken while its answer is sent, which bounds the memory of
 // such answers. Any other is free at once, or strangers who read slowly could take them all.
 func (r *Relay) release(ctx *fasthttp.RequestCtx, flow admission.Flow) {
-	hadKey := bytes.HasPrefix(ctx.Path(), []byte("/api/v1/")) && ctx.Response.StatusCode() < http.StatusMultipleChoices
+	needsKey := bytes.HasPrefix(ctx.Path(), []byte("/api/v1/")) || shlink.NeedsKey(ctx)
+	hadKey := needsKey && ctx.Response.StatusCode() < http.StatusMultipleChoices
 	if hadKey {
 		listener.AfterAnswer(ctx, func() { r.seats.Release(flow, 1) })
 	} else {

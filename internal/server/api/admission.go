@@ -22,6 +22,8 @@ const (
 	spareSeats   = 1024
 	rowsPerSeat  = 32
 	bytesPerSeat = 128 << 10
+	// walkSeats let a workspace run 2 calls at once that go through many pages of links.
+	walkSeats = seats / 4
 	// leastRowBytes is about the least that a link takes in a batch.
 	leastRowBytes = 32
 
@@ -32,6 +34,8 @@ const (
 
 	// rowsData names the function of [withRows] in an operation's Metadata.
 	rowsData = "rows"
+	// walkData marks there an operation that takes [walkSeats].
+	walkData = "walk"
 )
 
 // withRows says how many rows an operation may read or write, or the like of that in other work.
@@ -53,6 +57,9 @@ func weigh(req *fasthttp.RequestCtx, op *huma.Operation) (weight int, patience t
 	}
 	if count, ok := op.Metadata[rowsData].(func(*fasthttp.Args) int); ok {
 		rows = count(req.QueryArgs())
+	}
+	if op.Metadata[walkData] != nil {
+		return walkSeats, batchPatience
 	}
 	return 1 + rows/rowsPerSeat + size/bytesPerSeat, patience
 }

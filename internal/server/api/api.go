@@ -166,7 +166,8 @@ func (a *API) Serve(req *fasthttp.RequestCtx) {
 		return
 	}
 	if route != nil {
-		a.call(req, route, path)
+		refuse := func(err error) { WriteError(req, err) }
+		a.call(req, route.op, refuse, func() error { return a.serveRoute(req, route, path) })
 		return
 	}
 	var err error
@@ -193,37 +194,47 @@ func (a *API) follow(req *fasthttp.RequestCtx, code string) bool {
 	return (req.IsPost() || req.IsOptions()) && a.cfg.FollowGuarded(req, code)
 }
 
-func (a *API) call(req *fasthttp.RequestCtx, route *route, path string) {
+// call has refuse answer the error or panic of serve, and counts the call.
+func (a *API) call(req *fasthttp.RequestCtx, op *huma.Operation, refuse func(error), serve func() error) {
 	began := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
 			a.cfg.Logger.Error("a handler panicked",
-				"operation", route.op.OperationID, "err", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			writeProblem(req, http.StatusInternalServerError, "the server hit a bug, which its log describes")
+				"operation", op.OperationID, "err", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			refuse(newProblem(http.StatusInternalServerError, "the server hit a bug, which its log describes"))
 		}
 		if req.Response.StatusCode() == http.StatusServiceUnavailable && req.Response.Header.Peek("Retry-After") == nil {
 			req.Response.Header.Set("Retry-After", "2")
 		}
-		a.cfg.Observe(route.op.OperationID, req.Response.StatusCode(), time.Since(began))
+		a.cfg.Observe(op.OperationID, req.Response.StatusCode(), time.Since(began))
 	}()
-	if err := a.run(req, route, path); err != nil {
-		WriteError(req, err)
+	if err := serve(); err != nil {
+		refuse(err)
 	}
 }
 
-// run returns an error if the call is refused before its handler.
-func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
+// serveRoute returns an error if the call is refused before its handler.
+func (a *API) serveRoute(req *fasthttp.RequestCtx, route *route, path string) error {
 	caller, err := a.authorize(req, route.op)
 	if err != nil {
 		return err
 	}
-	flow := flowOf(caller, route.op)
+	return a.run(req, route.op, caller, func(ctx context.Context) error {
+		ctx = context.WithValue(ctx, callContextKey{}, callContext{req: req, caller: caller})
+		route.handle(&exchange{req: req, ctx: ctx, route: route, path: path})
+		return nil
+	})
+}
+
+// run calls handle once a call is admitted, has its body, and is within its key's rate. caller is nil on a public route.
+func (a *API) run(req *fasthttp.RequestCtx, op *huma.Operation, caller *access.Principal, handle func(context.Context) error) error {
+	flow := flowOf(caller, op)
 	admit, timeout := a.admit, requestTimeout
-	streams := sendsFile(req, route.op)
+	streams := sendsFile(req, op)
 	if streams {
 		admit, timeout = a.admitFile, fileTimeout
 	}
-	release, err := admit(req, route.op, flow)
+	release, err := admit(req, op, flow)
 	if err != nil {
 		return err
 	}
@@ -233,28 +244,26 @@ func (a *API) run(req *fasthttp.RequestCtx, route *route, path string) error {
 		listener.AfterAnswer(req, release)
 	}
 	if !streams {
-		if err := listener.ReadBody(req, bodyLimit(route.op)); err != nil {
+		if err := listener.ReadBody(req, bodyLimit(op)); err != nil {
 			return bodyProblem(err)
 		}
 	}
 
 	ctx, cancel := context.WithTimeout(a.cfg.CPU.WithTask(context.Background(), flow, firstTurn), timeout)
 	defer cancel()
-	endWrite, err := a.beginWrite(ctx, req, route.op)
+	endWrite, err := a.beginWrite(ctx, req, op)
 	if err != nil {
 		return err
 	}
 	defer endWrite()
-	if caller != nil && route.op.Metadata[unmeteredData] == nil {
+	if caller != nil && op.Metadata[unmeteredData] == nil {
 		if err := a.cfg.Meter.Admit(ctx, caller); err != nil {
 			return err
 		}
 	}
 	req.Response.Header.Set("Cache-Control", cdn.NoStore)
 	req.Response.Header.Set("X-Content-Type-Options", "nosniff")
-	ctx = context.WithValue(ctx, callContextKey{}, callContext{req: req, caller: caller})
-	route.handle(&exchange{req: req, ctx: ctx, route: route, path: path})
-	return nil
+	return handle(ctx)
 }
 
 func bodyProblem(err error) *problem {

@@ -16,6 +16,8 @@ import (
 	"ringlet/internal/service/move"
 )
 
+const bearerHeader = "the header Authorization: Bearer KEY"
+
 var errNoKey = errors.New("no key")
 
 // identify returns whom a request's Authorization stands for or, without that, its cookie.
@@ -23,13 +25,13 @@ func (a *API) identify(req *fasthttp.RequestCtx) (*access.Principal, error) {
 	if secret, given := BearerKey(req); given {
 		key, err := a.cfg.Guard.Authenticate(secret)
 		if err != nil {
-			return nil, a.refuseKey(req, err)
+			return nil, a.refuseKey(req, err, bearerHeader)
 		}
 		return &key.Principal, nil
 	}
 	session := a.sessionOf(req)
 	if session == nil {
-		return nil, a.refuseKey(req, errNoKey)
+		return nil, a.refuseKey(req, errNoKey, bearerHeader)
 	}
 	return session.Who, checkSameOrigin(req)
 }
@@ -44,7 +46,7 @@ func BearerKey(req *fasthttp.RequestCtx) (secret string, given bool) {
 func (a *API) Authenticate(req *fasthttp.RequestCtx, secret string) (*access.Principal, error) {
 	key, err := a.cfg.Guard.Authenticate(secret)
 	if err != nil {
-		return nil, a.refuseKey(req, err)
+		return nil, a.refuseKey(req, err, bearerHeader)
 	}
 	return a.cfg.Guard.Enter(context.Background(), &key.Principal, "")
 }
@@ -62,11 +64,17 @@ func (a *API) authorize(req *fasthttp.RequestCtx, op *huma.Operation) (caller *a
 	if err != nil {
 		return nil, err
 	}
+	return a.enter(req, who, needs)
+}
+
+// enter returns a key or a person in the workspace that the request names, if it has a scope there.
+func (a *API) enter(req *fasthttp.RequestCtx, who *access.Principal, needs access.Scope) (*access.Principal, error) {
 	workspace, err := takeWorkspace(req)
 	if err != nil {
 		return nil, err
 	}
-	if caller, err = a.cfg.Guard.Enter(context.Background(), who, workspace); err != nil {
+	caller, err := a.cfg.Guard.Enter(context.Background(), who, workspace)
+	if err != nil {
 		return nil, err
 	}
 	return caller, caller.Require(needs)
@@ -87,14 +95,15 @@ func takeWorkspace(req *fasthttp.RequestCtx) (string, error) {
 }
 
 // refuseKey counts wrong guesses by address. A valid key never comes here, so it cannot be locked out.
-func (a *API) refuseKey(req *fasthttp.RequestCtx, why error) error {
+// place is where the key belongs.
+func (a *API) refuseKey(req *fasthttp.RequestCtx, why error, place string) error {
 	if errors.Is(why, access.ErrUnknownKey) {
 		client, _ := a.cfg.Proxies.Client(req.RemoteAddr(), &req.Request.Header)
 		if wait, allowed := a.cfg.FailedLogins.Take(client, 0); !allowed {
 			return link.Limited(wait, "the API key is wrong, and too many wrong keys have come from this address; send a valid one")
 		}
 	}
-	detail := "the API key is missing or wrong; send it in the header Authorization: Bearer KEY"
+	detail := "the API key is missing or wrong; send it in " + place
 	switch {
 	case errors.Is(why, access.ErrRevokedKey):
 		detail = "this API key was revoked; ask an admin for a new one"

@@ -20,7 +20,7 @@ func (a *API) needsHTTPS(req *fasthttp.RequestCtx, route *route) bool {
 func RefusePlain(req *fasthttp.RequestCtx, https *url.URL) {
 	detail := "the API does not answer over plain HTTP, so nothing was done; use " + https.String()
 	signsIn := req.IsPost() && string(req.URI().PathOriginal()) == sessionPath
-	if _, hasKey := BearerKey(req); hasKey || signsIn {
+	if HasKey(req) || signsIn {
 		detail += ", and replace this key, which has crossed the network unencrypted"
 	}
 	writeProblem(req, http.StatusForbidden, detail)

@@ -88,7 +88,7 @@ func (a *API) signIn(ctx context.Context, _ *access.Principal, in *Input[wire.Si
 	secret := strings.TrimSpace(in.Body.value.Key)
 	key, err := a.cfg.Guard.Authenticate(secret)
 	if err != nil {
-		return nil, a.refuseKey(req, err)
+		return nil, a.refuseKey(req, err, bearerHeader)
 	}
 	if err := a.cfg.Meter.Admit(ctx, &key.Principal); err != nil {
 		return nil, err

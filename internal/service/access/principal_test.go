@@ -35,7 +35,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&links.Service{}: {
 			"Create": {reader}, "CreateOne": {reader}, "Import": {reader}, "Update": {reader}, "Delete": {reader}, "EditTag": {reader, writer},
 			"Get": {writer}, "List": {writer}, "ShortURL": {{}}, "History": {writer}, "Restore": {reader}, "Move": {admin}, "MoveTag": {admin},
-			"Try":    {writer},
+			"Try": {writer}, "FindOrCreate": {reader}, "Retag": {reader, writer},
 			"Lookup": {writer}, "WalkVersions": {writer}, "CampaignSettings": {reader},
 			"PlanMend": {reader, writer}, "Postings": {writer}, "Rewrite": {reader}, "DeleteTagged": {reader}, "Undo": {reader},
 			"Revert": {reader}, "LastChangedBy": {reader},
@@ -54,6 +54,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&upload.Service{}: {"Start": {reader}, "Lock": {reader}, "Unlock": {reader}},
 		&stats.Service{Links: &links.Service{}}: {
 			"OfLink": {writer}, "OfTag": {writer}, "OfWorkspace": {writer}, "Total": {writer}, "List": {writer}, "WalkTag": {writer},
+			"Totals": {writer}, "TagCounts": {writer}, "WorkspaceCount": {writer},
 		},
 		&topology.Service{}: {"Overview": {reader, writer}, "Locate": {admin}, "SetDrained": {admin}},
 		&domains.Set{}:      {"Add": {admin}, "Update": {admin}, "Remove": {admin}},

@@ -77,7 +77,7 @@ func (s *Service) apply(r *link.Record, e *Edit, on basis) (err error) {
 		return err
 	}
 	if e.Expiry != nil {
-		if r.ExpiresAt, err = e.Expiry.resolve(on.at, e.mayBePast); err != nil {
+		if r.ExpiresAt, err = e.Expiry.resolve(on.at, e.mayBePast || e.Expiry.MayBePast); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,8 @@ import (
 type Expiry struct {
 	At    time.Time
 	After time.Duration
+	// MayBePast allows a time that has come.
+	MayBePast bool
 }
 
 // Request asks for one link. Zero fields take their defaults.

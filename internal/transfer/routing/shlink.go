@@ -15,10 +15,11 @@ import (
 type shlinkRule struct {
 	LongURL    string            `json:"longUrl"`
 	Priority   float64           `json:"priority"`
-	Conditions []shlinkCondition `json:"conditions"`
+	Conditions []ShlinkCondition `json:"conditions"`
 }
 
-type shlinkCondition struct {
+// ShlinkCondition is one condition of a rule, as Shlink's API has it.
+type ShlinkCondition struct {
 	Type  string `json:"type"`
 	Key   string `json:"matchKey"`
 	Value string `json:"matchValue"`
@@ -32,7 +33,7 @@ func shlinkRules(text string) (rules []wire.Rule, err error) {
 	}
 	slices.SortStableFunc(theirs, func(a, b shlinkRule) int { return cmp.Compare(a.Priority, b.Priority) })
 	for _, rule := range theirs {
-		if when, ok := rule.when(); ok {
+		if when, ok := ShlinkWhen(rule.Conditions); ok {
 			rules = append(rules, wire.Rule{When: when, LongURL: rule.LongURL})
 		} else {
 			err = errors.New("has a condition that Ringlet lacks")
@@ -41,10 +42,11 @@ func shlinkRules(text string) (rules []wire.Rule, err error) {
 	return rules, err
 }
 
-// when fails for two conditions of one kind: in Shlink both must hold, and in a list of Ringlet's either may.
-func (r *shlinkRule) when() (when wire.When, ok bool) {
+// ShlinkWhen reports whether Ringlet has a rule's conditions.
+// It fails for two conditions of one kind: in Shlink both must hold, and in a list of Ringlet's either may.
+func ShlinkWhen(conditions []ShlinkCondition) (when wire.When, ok bool) {
 	seen := map[[2]string]bool{}
-	for _, c := range r.Conditions {
+	for _, c := range conditions {
 		kind := [2]string{c.Type}
 		if strings.HasSuffix(c.Type, "query-param") {
 			kind = [2]string{"query-param", c.Key}
@@ -58,10 +60,10 @@ func (r *shlinkRule) when() (when wire.When, ok bool) {
 }
 
 // addTo reports whether Ringlet has such a condition.
-func (c *shlinkCondition) addTo(when *wire.When) bool {
+func (c *ShlinkCondition) addTo(when *wire.When) bool {
 	switch c.Type {
 	case "device":
-		when.OS = shlinkSystems(c.Value)
+		when.OS = ShlinkSystems(c.Value)
 	case "language":
 		when.Language = []string{strings.ReplaceAll(c.Value, "_", "-")}
 	case "geolocation-country-code":
@@ -85,8 +87,8 @@ func (c *shlinkCondition) addTo(when *wire.When) bool {
 	return true
 }
 
-// shlinkSystems returns those of a device. Shlink tells mobile from desktop by the system alone.
-func shlinkSystems(device string) []string {
+// ShlinkSystems returns those of a device. Shlink tells mobile from desktop by the system alone.
+func ShlinkSystems(device string) []string {
 	switch device {
 	case "mobile":
 		return []string{"ios", "android"}
