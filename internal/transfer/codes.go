@@ -59,6 +59,8 @@ func (r *rowReader) code(inURL string) string {
 		r.check(code, errors.New(`is the domain's own page, and no link; set that with "ringlet domain edit --root-url"`))
 	case format == formatDub && strings.Contains(text, "xn--") && inURL != "":
 		return inURL // Dub stores a code in Punycode
+	case format == formatShlink && strings.HasSuffix(inURL, "/"+text):
+		return inURL // Shlink ran under a base path, which visitors type too
 	case r.table.Kind != table.JSON && cell.Rounded(text):
 		r.check(code, errors.New("is a code that a spreadsheet has rounded; use the file as it was exported"))
 	case format != formatRinglet:

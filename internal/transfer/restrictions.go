@@ -134,6 +134,7 @@ func (r *rowReader) restrict(l *wire.ImportRow) {
 			r.wasClosed = true
 			r.notes = append(r.notes, fmt.Sprintf("%s (%.60s), so it comes in disabled", c.says, name))
 		case word == "hasredirectrules" && l.Rules.Given:
+		case word == "dynamicrouting" && strings.Contains(text, "long_url"): // read as rules
 		case !noted:
 			noted = true
 			r.notes = append(r.notes, fmt.Sprintf("%s (%.60s), %s", c.says, name, c.staysLive))

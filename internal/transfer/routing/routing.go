@@ -32,6 +32,7 @@ func Sources() []Source {
 		{"android", oneURL(android)},
 		{"geo", byCountry},
 		{"redirectrules", shlinkRules},
+		{"dynamicrouting", bitlyRules},
 		{"devicelongurls", byName(map[string]wire.When{"ios": ios, "android": android, "desktop": desktop})},
 		{"devicelongurlsios", oneURL(ios)},
 		{"devicelongurlsandroid", oneURL(android)},

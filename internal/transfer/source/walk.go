@@ -45,7 +45,7 @@ func (c *count) UnmarshalJSON(text []byte) error {
 func (f *Fetch) walk(ctx context.Context, get pager, sizes ...int) error {
 	var p pass
 	for i, size := range sizes {
-		p = pass{Fetch: f, get: get, number: uint8(i + 1), size: size}
+		p = pass{Fetch: f, get: get, number: uint8(i + 1), size: size, formerTotal: p.total}
 		if err := p.run(ctx); err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (f *Fetch) walk(ctx context.Context, get pager, sizes ...int) error {
 		}
 	}
 	f.gaps = append(f.gaps, fmt.Errorf("links may be missing: %s says that it has %d, and gave %d in %d readings of its list. "+
-		"Run the command again while no links are being made or deleted there", f.Location, p.total, f.Count(), len(sizes)))
+		"Use a key that sees them all, at a time when none are being made or deleted", f.Location, p.total, f.Count(), len(sizes)))
 	return nil
 }
 
@@ -64,8 +64,10 @@ type pass struct {
 	get    pager
 	number uint8
 	size   int
-	// total is what the latest page said, and listed counts the links so far.
-	total, listed int
+	// total is what the latest page said, and formerTotal what the last page of the pass before said.
+	total, formerTotal int
+	// listed counts the links so far.
+	listed int
 	// moved is set if the total has changed, and repeated if a link has come twice.
 	moved, repeated bool
 	// metKnown is set once a link of an earlier pass has come. A new link after that is a stray,
@@ -75,7 +77,7 @@ type pass struct {
 
 func (p *pass) isEnough() bool {
 	switch {
-	case !p.moved && p.Count() < p.total:
+	case p.Count() < p.total && (!p.moved || p.Count() < p.formerTotal):
 		return false
 	case p.number == 1:
 		return !p.moved && !p.repeated
