@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"ringlet/client/wire"
 	"ringlet/internal/link"
 	"ringlet/internal/outbound/kafka"
 	"ringlet/internal/service/clicks"
@@ -22,12 +23,12 @@ func (n *Node) startCounting() (err error) {
 	cfg := clicks.Config{
 		Store: n.move, Spool: n.newSpool(), Places: n.front.places, Region: n.cfg.Region, Now: n.cfg.Now, Logger: n.cfg.Logger,
 		CPU: n.cpu, DomainName: func(id link.DomainID) string { return n.domains.ByID(id).Name },
+		Stream: clickStream{n}, Streams: clickStream{n}.wantsAny, StreamsOf: clickStream{n}.wants,
 	}
 	if len(n.cfg.Kafka.Brokers) > 0 {
 		if n.stream, err = kafka.New(n.cfg.Kafka, n.cfg.Logger); err != nil {
 			return err
 		}
-		cfg.Stream = n.stream
 		n.closeWithin(streamFlush, n.stream.Close, slog.LevelError, "stopping with click events that Kafka did not take")
 	}
 	n.counter = clicks.NewCounter(cfg)
@@ -71,13 +72,30 @@ func (n *Node) deploymentID() string {
 }
 
 func (n *Node) clicksOfEdges() edges.ClicksConfig {
-	cfg := edges.ClicksConfig{Store: n.store, Move: n.move}
+	stream := clickStream{n}
+	cfg := edges.ClicksConfig{Store: n.store, Move: n.move, Stream: n.counter.Forward, Streams: stream.wantsAny, StreamBehind: stream.behind}
 	if n.shared != nil {
 		cfg.Order = n.shared
 	}
-	if n.stream != nil {
-		cfg.Stream = n.counter.Forward
-		cfg.StreamBehind = n.stream.Behind
-	}
 	return cfg
+}
+
+// clickStream passes each click to Kafka, if there is one, and to the webhooks of its workspace.
+type clickStream struct{ n *Node }
+
+func (s clickStream) Send(event *clicks.Event) {
+	if s.n.stream != nil {
+		s.n.stream.Send(event)
+	}
+	s.n.webhooks.Send(event)
+}
+
+func (s clickStream) wants(workspace string) bool {
+	return s.n.stream != nil || s.n.webhooks.Wants(workspace, wire.EventClicksCounted)
+}
+
+func (s clickStream) wantsAny() bool { return s.n.stream != nil || s.n.webhooks.WantsClicks() }
+
+func (s clickStream) behind() bool {
+	return s.n.stream != nil && s.n.stream.Behind() || s.n.webhooks.ClicksBehind()
 }

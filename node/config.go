@@ -107,6 +107,8 @@ type Config struct {
 	StatsRetention time.Duration
 	// Kafka, if it has brokers, gets an event for each click.
 	Kafka Kafka
+	// WebhookNetworks are the loopback or private addresses, or CIDR networks, that webhooks may call.
+	WebhookNetworks []string
 
 	// DefaultTTL is the life of a link made without an expiry. Zero is for ever.
 	DefaultTTL time.Duration

@@ -19,7 +19,7 @@ func (n *Node) openJobs(ctx context.Context) (err error) {
 	}
 	n.background(n.mends.Run)
 	n.jobs, err = jobs.Open(ctx, jobs.Config{
-		Rows: n.store, Files: n.store, Registry: n.store, Audit: n.audit, CPU: n.cpu,
+		Rows: n.store, Files: n.store, Registry: n.store, Audit: n.audit, CPU: n.cpu, Finished: n.webhooks.JobFinished,
 		Region: n.cfg.Region, Alone: n.shared == nil, Now: n.cfg.Now, Logger: n.cfg.Logger,
 	})
 	return err

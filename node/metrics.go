@@ -41,6 +41,7 @@ func (n *Node) collect(out chan<- prometheus.Metric) {
 	n.collectLinks(out)
 	n.collectLimits(out)
 	n.collectDeliveries(out)
+	n.collectWebhooks(out)
 	n.collectStore(out)
 	n.collectMove(out)
 	n.collectBackups(out)

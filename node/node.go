@@ -40,6 +40,7 @@ import (
 	"ringlet/internal/service/reindex"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/upgrade"
+	"ringlet/internal/service/webhooks"
 	"ringlet/internal/store/cassandra"
 	"ringlet/internal/transfer/upload"
 )
@@ -78,6 +79,7 @@ type Node struct {
 	bulk     *bulk.Service
 	tags     *tags.Service
 	uploads  *upload.Service
+	webhooks *webhooks.Service
 	backups  *backup.Service
 	schedule *schedule.Schedule
 	api      *api.API
@@ -135,6 +137,9 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.openRegistries(ctx, base, policy); err != nil {
 		return err
 	}
+	if err := n.openWebhooks(ctx); err != nil {
+		return err
+	}
 	if err := n.openJobs(ctx); err != nil {
 		return err
 	}
@@ -146,9 +151,6 @@ func (n *Node) open(ctx context.Context) (err error) {
 	}
 	n.startPurger()
 	if err := n.openCluster(); err != nil {
-		return err
-	}
-	if err := n.startCounting(); err != nil {
 		return err
 	}
 	n.tags = tags.New(tags.Config{Store: n.store, Clicks: n.newReporter(), Now: n.cfg.Now, Logger: n.cfg.Logger})
@@ -163,10 +165,15 @@ func (n *Node) open(ctx context.Context) (err error) {
 	n.links = links.New(links.Config{
 		Links: n.store, Index: n.store, Versions: n.store, Claims: n.store, Bulk: inBulk, Gate: gate, Codes: n.codes, Mends: n.mends,
 		Changes: n.changes, Quotas: n.meter, Sharing: n.cluster, Domains: n.domains, Workspaces: n.guard, Audit: n.audit, Tags: n.tags,
-		Passwords: n.hasher, Limits: n.limits,
+		Passwords: n.hasher, Limits: n.limits, Webhooks: n.webhooks,
 		Style: n.cfg.style, DefaultTTL: n.cfg.DefaultTTL, DeletedFor: n.cfg.GoneFor, ExpiredFor: n.cfg.expiredFor, Now: n.cfg.Now,
 		Env: n.env(), Places: n.front.places,
 	})
+	// The counter stops first, so that webhooks get its last clicks.
+	n.background(n.webhooks.Run)
+	if err := n.startCounting(); err != nil {
+		return err
+	}
 	n.registerWorkers()
 	if err := n.openReindex(ctx); err != nil {
 		return err

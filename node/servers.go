@@ -44,7 +44,7 @@ func (n *Node) buildServers(base *url.URL) error {
 		Topology: &topology.Service{
 			Ring: n.cluster, Edges: n.edgeDirectory, Store: n.store, Domains: n.domains, Audit: n.audit, Region: n.cfg.Region, Now: n.cfg.Now,
 		},
-		Jobs: n.jobs, Bulk: n.bulk, Uploads: n.uploads, Move: n.move, Backups: n.backups, Edges: n.edges,
+		Jobs: n.jobs, Bulk: n.bulk, Uploads: n.uploads, Move: n.move, Backups: n.backups, Edges: n.edges, Webhooks: n.webhooks,
 		History: &history.Service{Log: n.audit, Guard: n.guard},
 		Ready:   n.ready, RegionHealth: n.store.Health,
 		CPU: n.cpu, FailedLogins: access.NewThrottle(n.cfg.FailedLoginRate, time.Minute), Proxies: n.front.proxies,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ringlet/idgen"
+	"ringlet/internal/outbound/webhook"
 	"ringlet/internal/service/access"
 )
 
@@ -25,7 +26,8 @@ type settings struct {
 	style idgen.Style
 	front *front
 	// operators are those of OIDC, as memberships spell them.
-	operators []string
+	operators    []string
+	webhookGuard webhook.Guard
 	// expiredFor is how long an expired link is kept. GoneFor is that for a deleted one.
 	expiredFor time.Duration
 }
@@ -54,6 +56,9 @@ func newSettings(cfg Config) (s *settings, err error) {
 		if err := access.CheckKey(secret); secret != "" && err != nil {
 			return s, fmt.Errorf("%s %w", flag, err)
 		}
+	}
+	if s.webhookGuard, err = webhook.NewGuard(s.WebhookNetworks); err != nil {
+		return nil, fmt.Errorf("--webhook-networks: %w", err)
 	}
 	if err := cmp.Or(s.checkCluster(), s.CDNPurge.Check(), s.Kafka.Check(), s.checkPeople(), s.OIDC.check()); err != nil {
 		return s, err

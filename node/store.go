@@ -21,6 +21,7 @@ import (
 	"ringlet/internal/service/registry"
 	"ringlet/internal/service/reindex"
 	"ringlet/internal/service/tags"
+	"ringlet/internal/service/webhooks"
 	"ringlet/internal/store"
 	"ringlet/internal/store/cassandra"
 	"ringlet/internal/store/embedded"
@@ -41,6 +42,7 @@ type backend interface {
 	audit.Store
 	jobs.Rows
 	jobs.Files
+	webhooks.Store
 	tags.Store
 	clicks.Writer
 	clicks.Recogniser

@@ -22,6 +22,10 @@ const (
 	MemberAdded      Action = "member.added"
 	MemberUpdated    Action = "member.updated"
 	MemberRemoved    Action = "member.removed"
+	WebhookCreated   Action = "webhook.created"
+	WebhookUpdated   Action = "webhook.updated"
+	WebhookRotated   Action = "webhook.rotated"
+	WebhookDeleted   Action = "webhook.deleted"
 	DomainAdded      Action = "domain.added"
 	DomainUpdated    Action = "domain.updated"
 	DomainRemoved    Action = "domain.removed"
@@ -47,6 +51,7 @@ func Actions() []Action {
 		BatchCreated, BatchImported, TagUpdated, TagMoved, TagDeleted, TagWarmed, TagWarmCancelled,
 		LinksErased, JobUndone, JobStopped, JobFilesRemoved,
 		KeyCreated, KeyUpdated, KeyRevoked, MemberAdded, MemberUpdated, MemberRemoved,
+		WebhookCreated, WebhookUpdated, WebhookRotated, WebhookDeleted,
 		DomainAdded, DomainUpdated, DomainRemoved, DomainRetried, BlockAdded, BlockRemoved, RegionDrained, RegionResumed,
 		BackupStarted, SignedIn, SignedOut, WorkspaceEntered, WorkspacesListed,
 		MoveStarted, MoveTargetSet, MoveCancelled,
@@ -59,7 +64,7 @@ type Event struct {
 	At        time.Time `json:"at"`
 	Actor     Actor     `json:"actor"`
 	Action    Action    `json:"action" example:"link.updated"`
-	Target    string    `json:"target" doc:"A link's code, a tag, a key's name, a member, a domain, a host, a region or a workspace."`
+	Target    string    `json:"target" doc:"A link's code, a tag, a key's name, a member, a webhook, a domain, a host, a region or a workspace."`
 	Workspace string    `json:"workspace" doc:"What concerns the whole server is in default."`
 
 	Domain   string   `json:"domain,omitzero" doc:"For a link."`

@@ -102,6 +102,9 @@ func addVisitorFlags(f *pflag.FlagSet, cfg *node.Config) {
 	f.Var(flags.Number(&cfg.FailedLoginRate, 0, 1_000_000), "failed-login-rate",
 		"`NUMBER` of wrong keys that one address may try in a minute; 0 is no limit")
 
+	f.Var(flags.List(&cfg.WebhookNetworks), "webhook-networks",
+		"loopback or private networks that webhooks may call, as `CIDRS` separated by commas")
+
 	stream := &cfg.Kafka
 	f.Var(flags.List(&stream.Brokers), "clicks-kafka", "stream each click to these Kafka `BROKERS`, separated by commas")
 	f.StringVar(&stream.Topic, "clicks-kafka-topic", stream.Topic, "`TOPIC` that gets the clicks")

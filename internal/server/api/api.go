@@ -37,6 +37,7 @@ import (
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
+	"ringlet/internal/service/webhooks"
 	"ringlet/internal/transfer/upload"
 	"ringlet/internal/visitor"
 )
@@ -58,6 +59,7 @@ type Config struct {
 	Bulk      *bulk.Service
 	History   *history.Service
 	Edges     *edges.Service
+	Webhooks  *webhooks.Service
 	Move      *move.Service
 	Backups   *backup.Service
 	Domains   *domains.Set
@@ -136,6 +138,7 @@ func New(cfg Config) *API {
 	a.registerAudit()
 	a.registerWorkspaces()
 	a.registerKeys()
+	a.registerWebhooks()
 	a.registerSession()
 	a.registerDomains()
 	a.registerProbes()

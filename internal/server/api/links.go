@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"slices"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -190,28 +189,7 @@ func showCursor(next link.ID) *string {
 }
 
 func (a *API) show(stored *link.Record) *wire.Link {
-	r := new(a.cfg.Links.Mended(*stored))
-	domain := a.cfg.Domains.ByID(r.Key.Domain)
-	shown := &wire.Link{
-		Code: r.Key.Code, ShortURL: a.cfg.Domains.ShortURL(r.Key), LongURL: r.LongURL, Domain: domain.Name, State: a.cfg.Links.State(r),
-		Title: r.Title, Tags: r.Tags, Ref: r.Ref, CreatedAt: r.ID.Time().Truncate(time.Millisecond), ExpiresAt: orNull(r.ExpiresAt),
-		Redirect: r.Redirect, Disabled: r.Disabled, Settings: r.Wire(), HasPassword: r.Password != "", ImportedClicks: r.ImportedClicks,
-		Workspace: r.Workspace, CreatedBy: showActor(r.CreatedBy), ETag: r.ETag(),
-		FallbackBlocked: r.FallbackURL != "" && a.cfg.Blocklist.Blocks(r.FallbackURL),
-	}
-	if r.MaxClicks != 0 {
-		shown.ClicksUsed = new(r.ClicksUsed)
-	}
-	for url := range r.RoutedURLs() {
-		if a.cfg.Blocklist.Blocks(url) && !slices.Contains(shown.BlockedURLs, url) {
-			shown.BlockedURLs = append(shown.BlockedURLs, url)
-		}
-	}
-	if last := r.LastChange(); last.By != (wire.Actor{}) {
-		shown.UpdatedBy = &last.By
-		shown.UpdatedAt = new(last.ID.Time().Truncate(time.Millisecond))
-	}
-	return shown
+	return a.cfg.Links.Show(new(a.cfg.Links.Mended(*stored)))
 }
 
 func (a *API) showResult(result *links.Result) *wire.Link {

@@ -22,6 +22,7 @@ import (
 	"ringlet/internal/service/stats"
 	"ringlet/internal/service/tags"
 	"ringlet/internal/service/topology"
+	"ringlet/internal/service/webhooks"
 	"ringlet/internal/transfer/upload"
 )
 
@@ -65,6 +66,11 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		&backup.Service{}:   {"Download": {reader, writer, admin}},
 		&edges.Service{}:    {"Warm": {reader}, "CancelWarming": {reader}, "Warming": {{}}},
 		&tags.Service{}:     {"List": {writer}},
+		&webhooks.Service{}: {
+			"Create": {reader, writer}, "List": {reader, writer}, "Get": {reader, writer}, "Edit": {reader, writer}, "Rotate": {reader, writer},
+			"Delete": {reader, writer}, "Test": {reader, writer}, "Resend": {reader, writer},
+			"Deliveries": {reader, writer}, "Delivery": {reader, writer},
+		},
 		&access.Guard{}: {
 			"Create": {reader, writer}, "List": {reader, writer}, "Edit": {reader, writer}, "Revoke": {reader, writer},
 			"Members": {reader, admin}, "SetMember": {writer, admin}, "RemoveMember": {writer, admin},

@@ -65,5 +65,5 @@ func HoldsData(table string) bool {
 
 // leftOut reports whether a registry's table describes the running servers, and so would mislead others.
 func leftOut(table string) bool {
-	return slices.Contains([]string{"upgrades", "move", "backups"}, table)
+	return slices.Contains([]string{"upgrades", "move", "backups", "outboxes"}, table)
 }

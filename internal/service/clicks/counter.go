@@ -30,15 +30,16 @@ const (
 	stopRetryingAfter = 5 * time.Second
 )
 
-// Config describes a counter. Spool, Places, Stream, Streams and CPU may be nil.
+// Config describes a counter. Spool, Places, Stream, Streams, StreamsOf and CPU may be nil.
 type Config struct {
 	Store  Writer
 	Spool  *Spool
 	Places *geo.Database
 	Stream Stream
-	// Streams reports whether the stream wants events now. Without it, it always does.
-	Streams func() bool
-	CPU     *admission.CPU
+	// Streams reports whether the stream wants events now, and StreamsOf whether it wants a workspace's. Without them, it does.
+	Streams   func() bool
+	StreamsOf func(workspace string) bool
+	CPU       *admission.CPU
 	// Region and DomainName are for the stream's events.
 	Region     string
 	DomainName func(link.DomainID) string
@@ -216,7 +217,7 @@ func (c *Counter) drain() {
 			if !c.window.add(v, t) {
 				c.dropped.Add(1)
 			}
-			if streams {
+			if streams && (c.cfg.StreamsOf == nil || c.cfg.StreamsOf(v.link.Workspace)) {
 				c.stream(v, t)
 			}
 		}

@@ -41,8 +41,9 @@ type ClicksConfig struct {
 	// Order may be nil.
 	Order ClickOrder
 	Move  *move.Service
-	// Stream is nil unless this node streams clicks.
-	Stream func(context.Context, []clicks.Event) error
+	// Streams reports whether anything takes what Stream is given.
+	Streams func() bool
+	Stream  func(context.Context, []clicks.Event) error
 	// StreamBehind reports whether events had better wait on their edge.
 	StreamBehind func() bool
 }
@@ -100,7 +101,7 @@ func (s *Service) Events(ctx context.Context, caller Caller, in *protocol.Events
 		return nil, err
 	}
 	switch {
-	case s.cfg.Clicks.Stream == nil:
+	case !s.cfg.Clicks.Streams():
 		return nil, link.Errorf(link.ErrConflict, "this node streams no clicks; give all nodes of a region the same --clicks-kafka")
 	case s.cfg.Clicks.StreamBehind():
 		return nil, link.Errorf(link.ErrLimited, "this node's stream of clicks is behind; try again shortly")

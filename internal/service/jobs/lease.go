@@ -82,7 +82,10 @@ func (s *Service) look(ctx context.Context, seen map[string]sighting, orphans ch
 		case err != nil:
 			return
 		case !j.running():
-			s.forget(ctx, id)
+			// Its own node is most likely about to.
+			if unchangedFor(seen, id, j.Revision) >= s.patience(j) {
+				s.finish(ctx, j)
+			}
 		case s.workers[j.Kind] != nil && unchangedFor(seen, id, j.Revision) >= s.patience(j):
 			s.takeOver(ctx, j, orphans)
 		}
@@ -127,6 +130,18 @@ func (s *Service) takeOver(ctx context.Context, j *job, orphans chan<- *job) {
 func (s *Service) newHolder() string { return s.process + rand.Text() }
 
 func (s *Service) heldHere(j *job) bool { return strings.HasPrefix(j.Holder, s.process) }
+
+// finish tells of a job's end. Until that has worked the job counts as open, so that a later look tries again.
+func (s *Service) finish(ctx context.Context, j *job) {
+	if s.cfg.Finished != nil && !j.Refused && j.CreatedBy != nil {
+		shown := s.show(j.Starter.Principal(j.id), j)
+		shown.Error = j.plainError()
+		if s.cfg.Finished(ctx, shown) != nil {
+			return
+		}
+	}
+	s.forget(ctx, j.ID)
+}
 
 // forget takes a job off the open ones. If it comes back from a region that was away, it is only looked at once more.
 func (s *Service) forget(ctx context.Context, id string) {
@@ -184,7 +199,7 @@ func (r *Run) hold(node context.Context) {
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), renewEvery)
 	defer cancel()
 	if ended {
-		s.forget(last, r.id)
+		s.finish(last, r.job.Load())
 		return
 	}
 	_ = r.update(last, func(j *job) { j.Holder = "" }) // else the lease lapses

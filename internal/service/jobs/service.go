@@ -33,13 +33,15 @@ type Searcher interface {
 	Mentions(ctx context.Context, run *Run, match func(cell string) bool) (bool, error)
 }
 
-// Config holds a service's collaborators. All are required.
+// Config holds a service's collaborators. All are required but Finished.
 type Config struct {
 	Rows     Rows
 	Files    Files
 	Registry registry.Store
 	Audit    *audit.Log
 	CPU      *admission.CPU
+	// Finished is told of each job's end, at least once.
+	Finished func(context.Context, *wire.Job) error
 	Region   string
 	// Alone says that no other process can have the store, so that a lease found at the start is a dead run's.
 	Alone  bool

@@ -170,7 +170,7 @@ func (s *Service) swap(ctx context.Context, w write) (next link.Record, replaced
 		if err := s.noteGainedTags(ctx, old, &next); err != nil {
 			return link.Record{}, nil, err
 		}
-		err = s.cfg.Links.Swap(ctx, old, &next)
+		err = s.tellSwap(ctx, replaced, &next, func() error { return s.cfg.Links.Swap(ctx, old, &next) })
 		if err == nil {
 			s.cfg.Changes.Committed(&next)
 			return next, replaced, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"ringlet/client/wire"
@@ -123,31 +124,37 @@ func (b *batch) followers() map[int]int {
 
 func (s *Service) insertGenerated(ctx context.Context, b *batch) {
 	for todo := b.pending(generate); len(todo) > 0; {
-		records := make([]link.Record, len(todo))
-		for n, i := range todo {
-			records[n] = b.record(i)
-			records[n].Revision = link.FirstRevision
-		}
 		var again []int
-		for n, err := range s.commitNew(ctx, s.cfg.Links.Insert, records, b.storedBefore) {
-			i := todo[n]
-			switch {
-			case err == nil:
-				b.results[i].Link = records[n]
-				// An import tells its caller which rows an earlier run had made.
-				b.results[i].Reused = b.found[i] != nil && b.drafts[i].imported != nil
-			case errors.Is(err, link.ErrConflict):
-				s.collisions.Add(1)
-				b.steps[i], b.results[i].Err = s.replacement(ctx, b, i)
-				if b.results[i].Err == nil {
-					again = append(again, i)
-				}
-			default:
-				b.results[i].Err = err
-			}
-		}
+		s.tellCreates(ctx, b, todo, func() { again = s.tryCodes(ctx, b, todo) })
 		todo = again
 	}
+}
+
+// tryCodes stores the generated links of some requests, and returns those that have had to take another code.
+func (s *Service) tryCodes(ctx context.Context, b *batch, todo []int) (again []int) {
+	records := make([]link.Record, len(todo))
+	for n, i := range todo {
+		records[n] = b.record(i)
+		records[n].Revision = link.FirstRevision
+	}
+	for n, err := range s.commitNew(ctx, s.cfg.Links.Insert, records, b.storedBefore) {
+		i := todo[n]
+		switch {
+		case err == nil:
+			b.results[i].Link = records[n]
+			// An import tells its caller which rows an earlier run had made.
+			b.results[i].Reused = b.found[i] != nil && b.drafts[i].imported != nil
+		case errors.Is(err, link.ErrConflict):
+			s.collisions.Add(1)
+			b.steps[i], b.results[i].Err = s.replacement(ctx, b, i)
+			if b.results[i].Err == nil {
+				again = append(again, i)
+			}
+		default:
+			b.results[i].Err = err
+		}
+	}
+	return again
 }
 
 func (s *Service) answerReused(ctx context.Context, b *batch, followers map[int]int) {
@@ -198,11 +205,13 @@ func (s *Service) claimAliases(ctx context.Context, b *batch) {
 		}
 		return err
 	}
-	if s.cfg.Bulk != nil && !b.replay {
-		todo = s.insertImported(ctx, b, todo)
-	}
-	b.each(todo, do)
-	b.each(repeats, do)
+	s.tellCreates(ctx, b, slices.Concat(todo, repeats), func() {
+		if s.cfg.Bulk != nil && !b.replay {
+			todo = s.insertImported(ctx, b, todo)
+		}
+		b.each(todo, do)
+		b.each(repeats, do)
+	})
 }
 
 func (s *Service) claimAlias(ctx context.Context, want *link.Record, replace, replay bool) error {

@@ -18,6 +18,7 @@ import (
 	"ringlet/internal/service/audit"
 	"ringlet/internal/service/domains"
 	"ringlet/internal/service/passwords"
+	"ringlet/internal/service/webhooks"
 )
 
 // parallelism bounds the store calls that one request has in flight.
@@ -57,7 +58,7 @@ type Workspaces interface {
 	NoteHourly(ctx context.Context, event wire.Event)
 }
 
-// Config holds a service's collaborators and settings. All are required but Bulk, Gate, Places and DefaultTTL.
+// Config holds a service's collaborators and settings. All are required but Bulk, Webhooks, Gate, Places and DefaultTTL.
 type Config struct {
 	Links      Links
 	Index      Index
@@ -75,6 +76,7 @@ type Config struct {
 	Mends      *Mends
 	Audit      *audit.Log
 	Passwords  *passwords.Hasher
+	Webhooks   *webhooks.Service
 	// Env and Places are as for a visit.
 	Env    *link.Env
 	Places *geo.Database

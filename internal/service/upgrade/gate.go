@@ -138,7 +138,7 @@ func refuse(outdated, silent []string) error {
 	if len(causes) == 0 {
 		return nil
 	}
-	const why = "rules, split, password and maxClicks must wait until no node of an older version of Ringlet runs, " +
-		"since it would send visitors on without them; "
+	const why = "rules, split, password, maxClicks and webhooks must wait until no node of an older version of Ringlet runs, " +
+		"since it would ignore them; "
 	return &link.Error{Kind: link.ErrConflict, Reason: wire.ReasonUpgradePending, Detail: why + strings.Join(causes, "; ")}
 }

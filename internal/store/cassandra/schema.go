@@ -56,6 +56,9 @@ func additions() []table {
 		{"job_files", "job blob, name text, number int, data blob, PRIMARY KEY ((job, name), number)",
 			"speculative_retry = '200ms' AND gc_grace_seconds = 10800 AND compaction = " +
 				"{'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'HOURS', 'compaction_window_size': 6}"},
+		{"webhooks", "list text, hour bigint, id blob, value blob, PRIMARY KEY ((list, hour), id)",
+			"bloom_filter_fp_chance = 0.01 AND gc_grace_seconds = 10800 AND compaction = " +
+				"{'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'HOURS', 'compaction_window_size': 12}"},
 		{"audit", "workspace text, part bigint, list blob, id blob, event blob, PRIMARY KEY ((workspace, part), list, id)",
 			"CLUSTERING ORDER BY (list ASC, id DESC) AND bloom_filter_fp_chance = 0.01 AND " + leveled},
 		{"imported", "term blob, shard int, id blob, clicks bigint, PRIMARY KEY ((term, shard), id)", "gc_grace_seconds = 10800 AND " + leveled},

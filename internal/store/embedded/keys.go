@@ -32,6 +32,7 @@ const (
 	spaceTotal    = 't' // subject → total
 	spaceUsage    = 'u' // month in Unix seconds, key's ID, 0, source → version, row
 	spaceVersion  = 'v' // link's ID, the highest number less that of its change → an earlier record
+	spaceWebhook  = 'w' // list, 0, ID → expiry in Unix milliseconds, value
 	spaceDue      = 'x' // Unix milliseconds, key of a link, claim, limit or removed subject → nothing
 	spaceTagWord  = 'y' // workspace, 0, word, 0, tag → its last use in Unix microseconds
 	spaceErased   = 'z' // ID of an erased link whose content may still be on the disk → its key

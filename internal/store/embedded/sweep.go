@@ -98,7 +98,7 @@ func (s *Store) removeRow(b batch, row, stored []byte) (bool, error) {
 	switch {
 	case stored == nil:
 		return false, nil
-	case row[0] == spaceClaim || row[0] == spaceJob:
+	case row[0] == spaceClaim || row[0] == spaceJob || row[0] == spaceWebhook:
 		return s.liveValue(stored) == nil, nil
 	case row[0] == spaceLimit:
 		return true, nil

@@ -21,6 +21,7 @@ import (
 	"ringlet/internal/service/registry"
 	"ringlet/internal/service/reindex"
 	"ringlet/internal/service/tags"
+	"ringlet/internal/service/webhooks"
 )
 
 // Store is a store under test, in all its roles.
@@ -38,6 +39,7 @@ type Store interface {
 	audit.Store
 	jobs.Rows
 	jobs.Files
+	webhooks.Store
 	clicks.Writer
 	clicks.Recogniser
 	clicks.Reader
