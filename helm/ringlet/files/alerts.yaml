@@ -17,7 +17,7 @@ groups:
           summary: Visitors get more than one 503 for every 100 redirects.
       - alert: RingletAPIFailing
         expr: |
-          sum by (namespace, job) (rate(ringlet_api_requests_total{job="ringlet", status=~"5.."}[5m]))
+          sum by (namespace, job) (rate(ringlet_api_requests_total{job="ringlet", status=~"5..", status!="501"}[5m]))
             > 0.05 * sum by (namespace, job) (rate(ringlet_api_requests_total{job="ringlet"}[5m]))
         for: 10m
         labels: {severity: warning}
