@@ -209,6 +209,8 @@ func TestAnEdgesPlainPort(t *testing.T) {
 	}
 	e.plain("GET", linksPath, nil, "Authorization", "Bearer "+adminKey).refused(403, "use "+baseURL, "crossed the network")
 	e.plain("POST", "/api/session", object{"key": adminKey}).refused(403, "crossed the network")
+	e.plain("GET", "/rest/v3/short-urls", nil, "X-Api-Key", adminKey).refused(403, "crossed the network")
+	e.plain("GET", "/rest/v3/short-urls/shorten?apiKey="+adminKey, nil).refused(403, "crossed the network")
 	e.plain("GET", linksPath, nil, "Cookie", "ringlet_session="+adminKey).refused(403, "use "+baseURL)
 	equal(t, "a key has left the edge", leaked.Load(), false)
 

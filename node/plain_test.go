@@ -63,6 +63,10 @@ func TestThePlainPortRefusesKeys(t *testing.T) {
 		s.plain("POST", path, object{"longUrl": page}, "Authorization", "Bearer "+adminKey, "X-Forwarded-Proto", "https").
 			refused(403, "use "+baseURL, "crossed the network unencrypted")
 	}
+	s.plain("GET", "/rest/v3/short-urls", nil, "X-Api-Key", adminKey).refused(403, "crossed the network unencrypted")
+	s.plain("GET", "/rest/v3/short-urls/shorten?longUrl="+page+"&apiKey="+adminKey, nil).refused(403, "crossed the network unencrypted")
+	s.plain("OPTIONS", "/rest/v3/short-urls", nil).is(403)
+	s.plain("GET", "/rest/health", nil).is(200)
 	signIn(s.node.HTTPURL()).has("Set-Cookie", "").refused(403, "crossed the network unencrypted")
 	if keyless := s.plain("GET", linksPath, nil).is(403); strings.Contains(keyless.body, "crossed") {
 		t.Errorf("a request with no key is told %s", keyless.body)

@@ -56,14 +56,14 @@ func Start(t testing.TB, accounts ...Account) *Provider {
 	if _, err := exec.LookPath("npm"); err != nil || exec.Command("node", "-e", `URL.parse("")`).Run() != nil {
 		rig.Unavailable(t, "the tests of company sign-in need npm, and Node.js 20.18 or later, on the PATH")
 	}
-	installed, err := install()
-	rig.Check(t, err)
+	installed := rig.NPM(t, npmPackage)
 	folder := t.TempDir()
 	scriptFile := filepath.Join(folder, "provider.mjs")
 	rig.Check(t, os.WriteFile(scriptFile, script, 0o600))
 	p := &Provider{accountsFile: filepath.Join(folder, "accounts.json"), claims: map[string]rig.Fields{}}
 	p.Set(t, accounts...)
 
+	var err error
 	p.Process, err = rig.Launch(exec.Command("node", scriptFile, installed, p.accountsFile, ClientID, ClientSecret))
 	rig.Check(t, err)
 	t.Cleanup(p.Kill)
@@ -100,31 +100,3 @@ func (p *Provider) Set(t testing.TB, accounts ...Account) {
 	rig.Check(t, os.WriteFile(p.accountsFile+".new", text, 0o600))
 	rig.Check(t, os.Rename(p.accountsFile+".new", p.accountsFile))
 }
-
-// install returns the folder in the user's cache into which npm has fetched the package once.
-var install = sync.OnceValues(func() (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	folder := filepath.Join(cache, "ringlet", npmPackage)
-	if _, err := os.Stat(folder); err == nil {
-		return folder, nil
-	}
-	// Suites that run side by side may both get here, so only a whole folder gets the name.
-	if err := os.MkdirAll(filepath.Dir(folder), 0o755); err != nil {
-		return "", err
-	}
-	partial, err := os.MkdirTemp(filepath.Dir(folder), "partial-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(partial)
-	npm := exec.Command("npm", "install", "--prefix", partial, "--no-save", "--no-audit", "--ignore-scripts", npmPackage)
-	if out, err := npm.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", npm, err, out)
-	}
-	_ = os.Rename(partial, folder) // fails if another suite came first
-	_, err = os.Stat(folder)
-	return folder, err
-})
