@@ -27,7 +27,8 @@ var liveProducts = map[string]string{
 	"/yourls-api.php": `{"links":{"link_1":{"shorturl":"https:\/\/s.test\/y1","url":"https:\/\/a.test\/y?a&b","title":"Caf\u00e9",
 "timestamp":"2020-01-02 03:04:05","ip":"192.0.2.1","clicks":"7"}},"stats":{"total_links":1}}`,
 	"/api/v2/links/admin": `{"total":1,"data":[{"address":"k1","target":"https://a.test/k","description":"D","password":true,
-"visit_count":"1,204","created_at":"2023-06-01T09:00:00.000Z","domain":"s.test","link":"https://s.test/k1","expire_in":null}]}`,
+"visit_count":"1,204","created_at":"2023-06-01T09:00:00.000Z","domain":"s.test",
+"link":{"url":"https://s.test/k1"},"expire_in":null}]}`,
 	"/v4/groups": `{"groups":[{"guid":"G"}]}`,
 	"/v4/groups/G/bitlinks": `{"pagination":{"next":""},"links":[{"id":"go.test/b1","link":"https://go.test/b1","archived":true,
 "long_url":"https://a.test/b","expiration_at":"2999-05-05T05:00:00+0000","deeplinks":[{"app_uri_path":"/store"}],"dynamic_routing":[

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/url"
 	"regexp"
@@ -60,5 +61,9 @@ func tidyKutt(link object) {
 	}
 	if visits, ok := link["visit_count"]; ok {
 		link["visit_count"] = bytes.ReplaceAll(visits, []byte(","), nil)
+	}
+	var parts object
+	if json.Unmarshal(link["link"], &parts) == nil && parts["url"] != nil {
+		link["link"] = parts["url"]
 	}
 }

@@ -254,7 +254,8 @@ func TestWaitsOutFailuresAndRateLimits(t *testing.T) {
 
 func TestALongPauseEndsTheReadingOrCanBeInterrupted(t *testing.T) {
 	t.Parallel()
-	ctx, cancel := context.WithCancel(t.Context())
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
 	s := &standIn{}
 	s.before = func(w http.ResponseWriter, _ *http.Request) bool {
 		pause := 24 * time.Hour
@@ -265,7 +266,7 @@ func TestALongPauseEndsTheReadingOrCanBeInterrupted(t *testing.T) {
 		w.Header().Set("Retry-After", time.Now().Add(pause).UTC().Format(http.TimeFormat))
 		return answer(w, http.StatusTooManyRequests, nil)
 	}
-	says(t, s.read(t, Shlink).err, "rate limit; try again later")
+	says(t, read(ctx, t, Shlink, s.serve(t, Shlink).url, goodKey).err, "rate limit; try again later")
 	if err := read(ctx, t, Shlink, s.url, goodKey).err; !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

@@ -186,6 +186,7 @@ func (s *standIn) kutt(mux *http.ServeMux) {
 			link := fields{"id": "id-" + code, "address": code, "link": "https://s.test/" + code, "visit_count": 1204}
 			if forAdmins {
 				link["visit_count"], link["email"] = "1,204", "ana@example.com"
+				link["link"] = fields{"address": code, "link": "s.test/" + code, "url": link["link"]}
 			}
 			return link
 		})
