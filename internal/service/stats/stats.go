@@ -23,7 +23,10 @@ type Service struct {
 
 // Total returns the clicks of all time for a link that the caller has been given.
 func (s *Service) Total(ctx context.Context, caller *access.Principal, r *link.Record) (clicks.Total, error) {
-	totals, err := s.Totals(ctx, caller, []link.Record{*r})
+	if err := caller.Require(access.Read); err != nil {
+		return clicks.Total{}, err
+	}
+	totals, err := s.Clicks.Totals(ctx, []link.Record{*r})
 	if err != nil {
 		return clicks.Total{}, err
 	}
