@@ -129,6 +129,14 @@ func plausible(answer any) bool {
 		return a.Who != "" && a.Role != ""
 	case *wire.Members:
 		return isList(a.Members)
+	case *wire.Webhook:
+		return a.ID != "" && a.Events != nil
+	case *wire.Webhooks:
+		return isList(a.Webhooks)
+	case *wire.Delivery:
+		return a.ID != "" && a.State != ""
+	case *wire.Deliveries:
+		return isList(a.Deliveries)
 	case *wire.Overview:
 		return a.Digest != "" && len(a.Regions) > 0
 	case *wire.MoveStatus:

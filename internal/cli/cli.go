@@ -30,6 +30,7 @@ import (
 	"ringlet/internal/cli/tagcmd"
 	"ringlet/internal/cli/transfercmd"
 	"ringlet/internal/cli/warmcmd"
+	"ringlet/internal/cli/webhookcmd"
 )
 
 // The exit codes that [Run] returns.
@@ -101,6 +102,7 @@ A flag can also be set by the RINGLET_* variable shown beside it.`,
 		admincmd.Member(env),
 		admincmd.Domain(env),
 		admincmd.Block(env),
+		webhookcmd.Webhook(env),
 		auditcmd.Audit(env),
 		transfercmd.Import(env),
 		transfercmd.Export(env),
