@@ -58,6 +58,23 @@ export interface components {
       title: string;
       workspace: string;
     };
+    Deliveries: {
+      deliveries: components["schemas"]["Delivery"][];
+      next: string | null;
+    };
+    Delivery: {
+      attempts: number;
+      count?: number;
+      error?: string;
+      id: string;
+      lastAttemptAt?: string | null;
+      nextAttemptAt?: string | null;
+      state: "pending" | "delivered" | "failed";
+      status?: number;
+      subject?: string;
+      timestamp: string;
+      type: string;
+    };
     Domain: {
       allowed: boolean;
       appleAppSiteAssociation?: {
@@ -351,6 +368,10 @@ export interface components {
       title?: string;
       ttl?: string | null;
     };
+    NewWebhook: {
+      events: string[];
+      url: string;
+    };
     NodeStatus: {
       cacheBytes: number;
       cacheLimitBytes: number;
@@ -568,6 +589,23 @@ export interface components {
       edges: components["schemas"]["WarmEdge"][];
       order?: components["schemas"]["WarmOrder"];
       tag: string;
+    };
+    Webhook: {
+      createdAt: string;
+      createdBy: components["schemas"]["Actor"];
+      events: string[];
+      id: string;
+      oldSecretsUntil?: string | null;
+      secret?: string;
+      url: string;
+      workspace: string;
+    };
+    WebhookEdit: {
+      events?: string[] | null;
+      url?: string | null;
+    };
+    Webhooks: {
+      webhooks: components["schemas"]["Webhook"][];
     };
     When: {
       after?: string;

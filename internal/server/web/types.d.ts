@@ -40,6 +40,8 @@ declare namespace Api {
   type Column = Schemas["Column"];
   type Content = Schemas["Content"];
   type Certificate = Schemas["Certificate"];
+  type Deliveries = Schemas["Deliveries"];
+  type Delivery = Schemas["Delivery"];
   type Domain = Schemas["Domain"];
   type DomainEdit = Schemas["DomainEdit"];
   type Domains = Schemas["Domains"];
@@ -64,6 +66,7 @@ declare namespace Api {
   type NewDomain = Schemas["NewDomain"];
   type NewKey = Schemas["NewKey"];
   type NewLink = Schemas["NewLink"];
+  type NewWebhook = Schemas["NewWebhook"];
   type Place = Schemas["Location"];
   type Restore = Schemas["Restore"];
   type Ring = Schemas["Overview"];
@@ -85,6 +88,9 @@ declare namespace Api {
   type Usage = Schemas["Usage"];
   type WarmEdge = Schemas["WarmEdge"];
   type Warming = Schemas["Warming"];
+  type Webhook = Schemas["Webhook"];
+  type WebhookEdit = Schemas["WebhookEdit"];
+  type Webhooks = Schemas["Webhooks"];
   type When = Schemas["When"];
   type Workspace = Schemas["Workspace"];
   type Workspaces = Schemas["Workspaces"];

@@ -75,7 +75,7 @@ func isPage(path string) bool {
 	section, _, _ := strings.Cut(strings.TrimPrefix(path, root), "/")
 	return slices.Contains([]string{
 		"", "links", "campaigns", "jobs", "account", "signed-in",
-		"members", "keys", "audit", "erase", "workspaces", "domains", "blocklist", "cluster",
+		"members", "keys", "webhooks", "audit", "erase", "workspaces", "domains", "blocklist", "cluster",
 	}, section)
 }
 

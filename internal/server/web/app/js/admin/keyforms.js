@@ -4,8 +4,7 @@ import { createKey, editKey, listKeys } from "../api/admin.js";
 import { Problem } from "../api/http.js";
 import { h } from "../lib/dom.js";
 import { dateTime, number } from "../lib/format.js";
-import { actions, button, copyButton } from "../ui/buttons.js";
-import { formDialog, openDialog } from "../ui/dialog.js";
+import { formDialog, secretDialog } from "../ui/dialog.js";
 import { expiryField } from "../ui/expiry.js";
 import { choice, field, group, input, row, select } from "../ui/form.js";
 import { note } from "../ui/states.js";
@@ -161,11 +160,7 @@ function limitInput(name, limit) {
 
 /** @param {Api.Key} made */
 function showSecret({ key = "", operator, scopes }) {
-  openDialog(operator ? "Your new operator key" : "Your new key", (close) => [
+  secretDialog(operator ? "Your new operator key" : "Your new key", key,
     operator && h("p", {}, h("strong", {}, "This key is an operator of the whole server. "), OPERATOR_POWERS),
-    scopes.includes("edge") && h("p", {}, "Give it to ", h("code", {}, "ringlet edge --key"), ". It works for nothing else."),
-    note("warn", "Copy it now. It is shown only this once."),
-    h("code", { class: "secret" }, key),
-    actions(copyButton(key, "primary"), button("Done", close)),
-  ], { dismissible: false });
+    scopes.includes("edge") && h("p", {}, "Give it to ", h("code", {}, "ringlet edge --key"), ". It works for nothing else."));
 }

@@ -75,7 +75,7 @@ const REWORDINGS = [
   [/^(rules\S+)\.when: after is not earlier than before.*/, "$1.when.before: choose a time that is later than “From”"],
   [/^password: is empty; .*/, "password: type more than spaces"],
   [/^the request body is larger than the limit of (\d+ KiB), .*/, "this is more than $1 to send; use fewer or shorter entries"],
-  [/^rules, split, password and maxClicks must/, "rules, splits, passwords and click limits must"],
+  [/^rules, split, password, maxClicks and/, "rules, splits, passwords, click limits and"],
   [/^cursor: .*/, "this page of the list is no longer there; start again from the newest"],
   [/^Idempotency-Key: .*/, "an earlier attempt made no link that still works; try once more"],
   [/^replacePrefix: needs both.*/, "give both the old start and the new one"],

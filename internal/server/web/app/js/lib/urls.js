@@ -26,6 +26,9 @@ export const campaignPage = (tag, tab) => (fitsInPath(tag) ? withQuery(campaignP
 /** @type {(id: string) => string} */
 export const jobAddress = (id) => `/-/jobs/${encodeURIComponent(id)}`;
 
+/** @type {(id: string) => string} */
+export const webhookAddress = (id) => `/-/webhooks/${encodeURIComponent(id)}`;
+
 /** @type {(url: string) => string} */
 export const withoutScheme = (url) => url.replace(/^https?:\/\//i, "");
 

@@ -15,6 +15,8 @@ import { jobPage } from "../jobs/page.js";
 import { detailPage } from "../links/detail.js";
 import { homePage } from "../links/home.js";
 import { listPage } from "../links/list.js";
+import { webhooksPage } from "../webhooks/list.js";
+import { webhookPage } from "../webhooks/page.js";
 import { accountPage } from "./account.js";
 
 /**
@@ -37,6 +39,8 @@ export const routes = [
   { path: "jobs/*", page: jobPage },
   { path: "members", page: membersPage, needs: "admin", menu: { label: "Members", icon: "lock", admin: true } },
   { path: "keys", page: keysPage, needs: "admin", menu: { label: "Keys", icon: "key", admin: true } },
+  { path: "webhooks", page: webhooksPage, needs: "admin", menu: { label: "Webhooks", icon: "bolt", admin: true } },
+  { path: "webhooks/*", page: webhookPage, needs: "admin" },
   { path: "audit", page: auditPage, needs: "admin", menu: { label: "Audit log", icon: "search", admin: true } },
   { path: "erase", page: erasePage, needs: "admin", menu: { label: "Erase data", icon: "trash", admin: true } },
   { path: "workspaces", page: workspacesPage, needs: "operator", menu: { label: "Workspaces", icon: "copy", admin: true } },

@@ -1,8 +1,9 @@
 // Modal dialogs. The browser keeps the keyboard inside, closes on Escape and returns the focus.
 
 import { h, newId } from "../lib/dom.js";
-import { actions, button, iconButton, releaseButtons, submitButton } from "./buttons.js";
+import { actions, button, copyButton, iconButton, releaseButtons, submitButton } from "./buttons.js";
 import { form } from "./form.js";
+import { note } from "./states.js";
 
 /**
  * @param {string} title
@@ -96,4 +97,17 @@ export function confirmed({ title, text, action, decline, submit }) {
     return true;
   }
   return formDialog({ title, action, decline, danger: true, submit: accept }, h("p", { class: "muted" }, text));
+}
+
+/**
+ * Shows a secret that cannot be had again, until the reader is done with it.
+ * @type {(title: string, secret: string, ...about: Child[]) => void}
+ */
+export function secretDialog(title, secret, ...about) {
+  openDialog(title, (close) => [
+    about,
+    note("warn", "Copy it now. It is shown only this once."),
+    h("code", { class: "secret" }, secret),
+    actions(copyButton(secret, "primary"), button("Done", close)),
+  ], { dismissible: false });
 }

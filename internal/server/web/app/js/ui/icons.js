@@ -8,6 +8,7 @@ const PATHS = {
   alert: "M12 4 2.5 20h19zM12 10v4.5M12 17.3v.2",
   back: "M14 6l-6 6 6 6",
   ban: `${CIRCLE}M5.7 5.7l12.6 12.6`,
+  bolt: "M13.5 3 5 13.5h6L10.5 21 19 10.5h-6z",
   chart: "M4 4v16h16M9 16v-4M13.5 16V8M18 16v-6",
   check: "M5 12.5l4.5 4.5L19 7.5",
   clock: `${CIRCLE}M12 7v5l3.5 2`,

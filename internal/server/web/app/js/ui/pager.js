@@ -8,11 +8,11 @@ import { empty, loaded } from "./states.js";
 
 /**
  * The footer's words for one page of a list, which must not pass for a count of the whole.
- * @type {(shown: number, noun: string, place: {earlier: boolean, later: boolean}) => string}
+ * @type {(shown: number, nouns: [one: string, many: string], place: {earlier: boolean, later: boolean}) => string}
  */
-export function pageExtent(shown, noun, { earlier, later }) {
+export function pageExtent(shown, nouns, { earlier, later }) {
   if (later) return `Showing ${number(shown)} on this page; more follow`;
-  return earlier ? `Showing the last ${number(shown)}` : `${count(shown, noun)}, newest first`;
+  return earlier ? `Showing the last ${number(shown)}` : `${count(shown, ...nouns)}, newest first`;
 }
 
 /**
@@ -20,13 +20,14 @@ export function pageExtent(shown, noun, { earlier, later }) {
  * @param {Visit} visit
  * @param {object} list
  * @param {string} list.noun what it lists, such as "link"
+ * @param {string} [list.plural]
  * @param {(cursor: string) => string} list.address
  * @param {(cursor: string) => Promise<Page>} list.get
  * @param {(page: Page) => number} list.size
  * @param {(page: Page, nothing: Child) => Child} list.draw nothing stands in for an empty page, unless the whole list is empty
  * @param {() => Child} [list.control] goes in the footer
  */
-export function pagedList({ query, signal }, { noun, address, get, size, draw, control }) {
+export function pagedList({ query, signal }, { noun, plural = `${noun}s`, address, get, size, draw, control }) {
   let cursor = query.get("cursor") ?? "";
   /**
    * The cursors of the pages before this one, since a cursor only leads on.
@@ -51,14 +52,14 @@ export function pagedList({ query, signal }, { noun, address, get, size, draw, c
 
   /** @param {Page} page */
   function nothing({ next }) {
-    if (next) return empty({ icon: "search", title: "Nothing so far", text: `There are older ${noun}s still to look through.` });
-    return cursor && empty({ icon: "search", title: `No older ${noun}s`, text: "You have reached the end." });
+    if (next) return empty({ icon: "search", title: "Nothing so far", text: `There are older ${plural} still to look through.` });
+    return cursor && empty({ icon: "search", title: `No older ${plural}`, text: "You have reached the end." });
   }
 
   /** @type {(shown: number, next: string | null) => Child} */
   const footer = (shown, next) =>
     (shown > 0 || next || cursor) && h("nav", { class: "card-footer", "aria-label": "Pages" },
-      h("span", { class: "muted" }, pageExtent(shown, noun, { earlier: Boolean(cursor), later: Boolean(next) })),
+      h("span", { class: "muted" }, pageExtent(shown, [noun, plural], { earlier: Boolean(cursor), later: Boolean(next) })),
       actions(
         control?.(),
         cursor && button(trail.length ? "Newer" : "Newest", () => turn(trail.at(-1) ?? "", trail.slice(0, -1))),
