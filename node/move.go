@@ -46,6 +46,7 @@ type moveRole struct{ n *Node }
 func (r moveRole) Flush(ctx context.Context) error       { return r.n.flush(ctx) }
 func (r moveRole) FlushClicks(ctx context.Context) error { return r.n.counter.Flush(ctx) }
 func (r moveRole) SpoolWaits() bool                      { return r.n.counter.SpoolWaits() }
+func (r moveRole) WebhookDeliveries() int                { return r.n.webhooks.Stats().Deliveries }
 func (r moveRole) Republish()                            { r.n.cluster.Republish() }
 
 func (r moveRole) Census(ctx context.Context) []move.Census { return r.n.cluster.Census(ctx) }

@@ -41,6 +41,8 @@ type MoveNode struct {
 	UnsentBytes    int64 `json:"unsentBytes" doc:"The part of that which the new server is not known to have."`
 	SentClicks     int64 `json:"sentClicks" doc:"The clicks from its folder that the new server has."`
 	DamagedBatches int   `json:"damagedBatches,omitzero" doc:"Batches in its folder that could not be read."`
+
+	WebhookDeliveries int `json:"webhookDeliveries,omitzero" doc:"Of changes and jobs, which it has still to make. They do not move."`
 }
 
 // MoveTarget names the new server of a move.

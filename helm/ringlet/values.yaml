@@ -136,6 +136,10 @@ audit:
   # How long the audit log is kept, such as 730d, or forever. Empty leaves the server's default.
   retention: ""
 
+# The private addresses or CIDRs that webhooks may call. If empty, only the public internet.
+# The admins of every workspace can have requests sent there, so name your receivers and not the whole cluster.
+webhookNetworks: []
+
 # The addresses or CIDRs of the Ingress, Gateway and CDN in front, whose X-Forwarded-For is believed.
 # If empty: every private address when ingress or httpRoute is enabled, and else loopback. [none] is nobody.
 trustedProxies: []

@@ -71,6 +71,7 @@ func TestNonsenseIsRefused(t *testing.T) {
 		kafka + ",clicks.kafka.sasl=plain":                               "set both or neither",
 		kafka + ",clicks.kafka.existingSecret=s":                         "set both or neither",
 		kafka + ",clicks.kafka.tls.clientCertificate=true":               "tls.existingSecret",
+		"webhookNetworks={crm.test}":                                     "webhookNetworks",
 		"audit.retention=long":                                           "retention",
 		"oidc.operators={ann@corp.test}":                                 "oidc.issuer is empty",
 		signIn + ",oidc.clientId=":                                       "needs oidc.clientId",

@@ -76,6 +76,7 @@ func TestValuesReachThePod(t *testing.T) {
 		"BACKUP_EVERY":          "6h",
 		"BACKUP_KEEP":           "28",
 		"AUDIT_RETENTION":       "730d",
+		"WEBHOOK_NETWORKS":      "10.96.4.7,fd00:1::/64",
 	})
 }
 
@@ -105,7 +106,8 @@ func (p pod) checkFilesAreOnVolumes(t *testing.T) {
 // With --reuse-values, Helm does not fill in the defaults that a newer chart has gained.
 func TestValuesOfAnEarlierChartStillRender(t *testing.T) {
 	const file = "templates/statefulset.yaml"
-	if render(t, "-s", file, "--set", "clicks=null,trustedProxies=null,oidc=null,audit=null,backups=null,edge=null") != render(t, "-s", file) {
+	const gained = "clicks=null,trustedProxies=null,oidc=null,audit=null,backups=null,edge=null,webhookNetworks=null"
+	if render(t, "-s", file, "--set", gained) != render(t, "-s", file) {
 		t.Error("the pods differ from the default ones")
 	}
 	serverPod(t, "--set", kafka+",clicks.kafka.tls=null,clicks.geoip=null")

@@ -108,6 +108,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Click events were given up before Kafka took them.
+      - alert: RingletWebhookEventsDropped
+        expr: |
+          sum by (namespace, job) (increase(ringlet_webhook_given_up_total{job="ringlet"}[15m])) > 0
+            or sum by (namespace, job) (increase(ringlet_webhook_clicks_dropped_total{job="ringlet"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Deliveries to a webhook were given up, or its clicks were dropped.
       - alert: RingletCertificateFailing
         expr: max by (namespace, job) (ringlet_certificates{job="ringlet", state="failed"}) > 0
         for: 15m

@@ -54,6 +54,7 @@
   "links" (compact (values $v.links))
   "oidc" (compact (values ($v.oidc | default dict)))
   "audit" ($v.audit).retention
+  "webhookNetworks" $v.webhookNetworks
   "clicks.retention" ($v.clicks).retention
   "clicks.kafka" (($v.clicks).kafka).brokers
   "cdn" (or $v.cdn.ttl $v.cdn.purge.url) }}

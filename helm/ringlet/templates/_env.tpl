@@ -89,6 +89,7 @@
   "GONE_FOR" .Values.links.goneFor
   "SCHEMES" (join "," .Values.links.schemes)
   "AUDIT_RETENTION" (.Values.audit).retention
+  "WEBHOOK_NETWORKS" (join "," .Values.webhookNetworks)
   "CDN_TTL" .Values.cdn.ttl
   "CDN_PURGE_URL" .Values.cdn.purge.url
   "CDN_PURGE_METHOD" .Values.cdn.purge.method

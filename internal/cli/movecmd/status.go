@@ -18,7 +18,7 @@ import (
 func newStatus(env console.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "status",
-		Short:   "Show how far the move is, and each node's clicks",
+		Short:   "Show how far the move is, and each node's clicks and webhook deliveries",
 		Example: "  ringlet move status",
 		Args:    flags.Takes(),
 	}
@@ -58,15 +58,21 @@ func summary(m *wire.MoveStatus) string {
 
 func printNodes(out *bufio.Writer, m *wire.MoveStatus) {
 	t := console.Table{Out: out}
-	t.Row("NODE", "REGION", "KEPT", "UNSENT", "CLICKS SENT", "FOLDER")
+	t.Row("NODE", "REGION", "KEPT", "UNSENT", "CLICKS SENT", "WEBHOOK DELIVERIES", "FOLDER")
+	deliveries := 0
 	for _, n := range m.Nodes {
 		kept, unsent := console.FormatSize(n.KeptBytes), console.FormatSize(n.UnsentBytes)
-		t.Row(n.Name, n.Region, kept, unsent, console.Commas(n.SentClicks), cmp.Or(n.Folder, "none"))
+		t.Row(n.Name, n.Region, kept, unsent, console.Commas(n.SentClicks), console.Commas(n.WebhookDeliveries), cmp.Or(n.Folder, "none"))
+		deliveries += n.WebhookDeliveries
 	}
 	for _, n := range m.Stopped {
-		t.Row(n.Name+" (stopped)", n.Region, "?", "?", "?", n.Folder)
+		t.Row(n.Name+" (stopped)", n.Region, "?", "?", "?", "?", n.Folder)
 	}
 	_ = t.Flush() // out keeps the error
+	if deliveries > 0 {
+		fmt.Fprintf(out, "Webhook deliveries still to make: %s. They do not move: this server sends them until it is stopped.\n",
+			console.Commas(deliveries))
+	}
 	for _, n := range m.Nodes {
 		if n.Problem != "" {
 			fmt.Fprintln(out, console.Printable("! "+n.Name+": "+n.Problem))

@@ -36,6 +36,8 @@ type Node interface {
 	FlushClicks(ctx context.Context) error
 	// SpoolWaits reports whether clicks of an earlier run are still on their way to the store.
 	SpoolWaits() bool
+	// WebhookDeliveries returns how many it has still to make.
+	WebhookDeliveries() int
 	// RunningJobs names the jobs that run on any node.
 	RunningJobs(ctx context.Context) ([]string, error)
 	// Census returns one for each region.

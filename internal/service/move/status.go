@@ -26,8 +26,10 @@ type Census struct {
 // Report describes this node's part in the move.
 func (s *Service) Report() wire.MoveNode {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.report
+	report := s.report
+	s.mu.Unlock()
+	report.WebhookDeliveries = s.cfg.Node.WebhookDeliveries()
+	return report
 }
 
 func (s *Service) blankReport() wire.MoveNode {

@@ -20,6 +20,9 @@ tests:
       - {series: 'ringlet_click_flush_failures_total{job="ringlet"}', values: 0x22 3x7}
       - {series: 'ringlet_clicks_dropped_total{job="ringlet"}', values: 0x30}
       - {series: 'ringlet_kafka_dropped_total{job="ringlet"}', values: 0x30}
+      - {series: 'ringlet_webhook_attempts_total{job="ringlet", result="failed"}', values: 0+5x30}
+      - {series: 'ringlet_webhook_given_up_total{job="ringlet"}', values: 3x30}
+      - {series: 'ringlet_webhook_clicks_dropped_total{job="ringlet"}', values: 0x30}
       - {series: 'ringlet_disk_full{job="ringlet"}', values: 0x30}
       - {series: 'ringlet_disk_size_bytes{job="ringlet"}', values: 1000x30}
       - {series: 'ringlet_disk_free_bytes{job="ringlet"}', values: 200x19 100x10}
@@ -53,6 +56,8 @@ tests:
       - {series: 'ringlet_click_flush_failures_total{job="ringlet"}', values: 0+20x30}
       - {series: 'ringlet_clicks_dropped_total{job="ringlet"}', values: 0x20 1x9}
       - {series: 'ringlet_kafka_dropped_total{job="ringlet"}', values: 0x20 1x9}
+      - {series: 'ringlet_webhook_given_up_total{job="ringlet", namespace="a"}', values: 0x20 1x9}
+      - {series: 'ringlet_webhook_clicks_dropped_total{job="ringlet", namespace="b"}', values: 0x20 1x9}
       - {series: 'ringlet_disk_full{job="ringlet"}', values: 0x22 1x7}
       - {series: 'ringlet_disk_size_bytes{job="ringlet"}', values: 1000x30}
       - {series: 'ringlet_disk_free_bytes{job="ringlet"}', values: 100x30}
@@ -78,6 +83,7 @@ tests:
           - {labels: '{alertname="RingletClickFlushesFailing"}', value: 1}
           - {labels: '{alertname="RingletClicksDropped"}', value: 1}
           - {labels: '{alertname="RingletKafkaEventsDropped"}', value: 1}
+          - {labels: '{alertname="RingletWebhookEventsDropped"}', value: 2}
           - {labels: '{alertname="RingletCertificateFailing"}', value: 1}
           - {labels: '{alertname="RingletCertificateExpiring"}', value: 1}
           - {labels: '{alertname="RingletGeoDNSRegionOut"}', value: 1}

@@ -21,6 +21,7 @@ oidc:
   groupsClaim: roles
   caSecret: oidc-ca
 audit: {retention: 730d}
+webhookNetworks: [10.96.4.7, "fd00:1::/64"]
 trustedProxies: [10.0.0.0/8, "fd00::/8", 192.0.2.7]
 clicks:
   retention: 90d
