@@ -17,6 +17,8 @@ import (
 type Importer struct {
 	client *Client
 	notify func(error)
+	// job is empty unless the rows can be undone.
+	job string
 	// mu is shared by first attempts. A batch that is retried holds it alone:
 	// beside others it could time out on a slow store for ever.
 	mu sync.RWMutex
@@ -27,6 +29,35 @@ type Importer struct {
 // Importer returns an importer. Unless it is nil, notify is told of each failure that may pass.
 func (c *Client) Importer(notify func(error)) *Importer {
 	return &Importer{client: c, notify: notify}
+}
+
+// StartImport begins a job for the rows of an import, which [Client.StartUndo] can then undo. Send them with [Client.JobImporter].
+func (c *Client) StartImport(ctx context.Context, job wire.NewImportJob) (*wire.Job, error) {
+	return fetch[wire.Job](ctx, c, request{method: http.MethodPost, path: "/api/v1/imports/jobs", body: job})
+}
+
+// JobImporter is [Client.Importer] for the rows of an import job.
+func (c *Client) JobImporter(job string, notify func(error)) *Importer {
+	return &Importer{client: c, notify: notify, job: job}
+}
+
+// EndImport ends an import job.
+func (c *Client) EndImport(ctx context.Context, job string, end wire.ImportEnd) (*wire.Job, error) {
+	path := "/api/v1/imports/jobs/" + url.PathEscape(job) + "/end"
+	return fetch[wire.Job](ctx, c, request{method: http.MethodPost, path: path, body: end, repeatable: true})
+}
+
+// Verify says what the visitors of up to 1,000 short URLs would get. It changes nothing, and counts no click.
+func (c *Client) Verify(ctx context.Context, shortURLs []string) ([]wire.Arrival, error) {
+	r := request{method: http.MethodPost, path: "/api/v1/imports/verify", body: wire.Verification{ShortURLs: shortURLs}, repeatable: true}
+	answer, err := fetch[wire.Arrivals](ctx, c, r)
+	if err != nil {
+		return nil, err
+	}
+	if len(answer.Results) != len(shortURLs) {
+		return nil, fmt.Errorf("%s answered for %d of %d short URLs", c.server, len(answer.Results), len(shortURLs))
+	}
+	return answer.Results, nil
 }
 
 // CampaignSettings returns what the links that have all these tags were made with. It fails with 404 if there are none.
@@ -68,7 +99,9 @@ func (m *Importer) Send(ctx context.Context, rows []wire.ImportRow, dryRun bool)
 
 func (m *Importer) sendPart(ctx context.Context, rows []wire.ImportRow, dryRun bool) ([]wire.BatchResult, error) {
 	results := make([]wire.BatchResult, len(rows))
-	attempt := func() error { return m.client.importRest(ctx, rows, dryRun, results) }
+	attempt := func() error {
+		return m.client.importRest(ctx, wire.Import{Links: rows, DryRun: dryRun, Job: m.job}, results)
+	}
 	m.mu.RLock()
 	err := attempt()
 	m.mu.RUnlock()
@@ -91,8 +124,9 @@ func (m *Importer) sendPart(ctx context.Context, rows []wire.ImportRow, dryRun b
 
 // importRest fills in results that are missing. Rows with a key are all sent
 // every time, because the server's repeat is exact only for the same set of them.
-func (c *Client) importRest(ctx context.Context, rows []wire.ImportRow, dryRun bool, results []wire.BatchResult) error {
-	body := wire.Import{Links: make([]wire.ImportRow, 0, len(rows)), DryRun: dryRun}
+func (c *Client) importRest(ctx context.Context, body wire.Import, results []wire.BatchResult) error {
+	rows := body.Links
+	body.Links = make([]wire.ImportRow, 0, len(rows))
 	var sent []*wire.BatchResult
 	for i := range rows {
 		if results[i].Status == 0 || rows[i].Key != "" {

@@ -187,7 +187,7 @@ func flagRow(f *pflag.Flag) string {
 
 func wireTypes() []any {
 	return []any{
-		wire.Link{}, wire.NewLink{}, wire.LinkEdit{}, wire.Settings{}, wire.ImportRow{}, wire.TagEdit{}, wire.Tag{},
+		wire.Link{}, wire.NewLink{}, wire.LinkEdit{}, wire.Settings{}, wire.ImportRow{}, wire.Arrival{}, wire.TagEdit{}, wire.Tag{},
 		wire.RowMatch{}, wire.Upload{}, wire.Job{}, wire.TrialVisitor{}, wire.TrialResult{}, wire.Certificate{},
 		wire.Stats{}, wire.NewKey{}, wire.Overview{}, wire.NodeStatus{}, wire.Location{}, wire.Change{}, wire.Event{},
 		wire.EdgeStatus{}, wire.MoveStatus{}, wire.ClickBatches{},

@@ -36,7 +36,7 @@ func (n *Node) buildServers(base *url.URL) error {
 		return err
 	}
 	metrics, observeCall := newMetrics()
-	domainProbes := &probes.Service{Domains: n.domains, Secret: n.store.Region().ShuffleKey, Now: n.cfg.Now}
+	domainProbes := &probes.Service{Domains: n.domains, Redirects: n.visits, Secret: n.store.Region().ShuffleKey, Now: n.cfg.Now}
 	statistics := &stats.Service{Links: n.links, Clicks: n.newReporter(), Index: n.store, Domains: n.domains}
 	n.api = api.New(api.Config{
 		Links: n.links, Domains: n.domains, Blocklist: n.blocklist, Guard: n.guard, Sessions: n.sessions, Meter: n.meter,

@@ -12,6 +12,7 @@ type NewLinks struct {
 type Import struct {
 	Links  []ImportRow `json:"links" maxItems:"1000" nullable:"false"`
 	DryRun bool        `json:"dryRun,omitzero" doc:"Answer as an import would, and store nothing."`
+	Job    string      `json:"job,omitzero" doc:"The import job that the rows belong to, so that they can be undone."`
 }
 
 // ImportRow is a link to import. The fields that a [NewLink] has too mean the same.
@@ -32,6 +33,9 @@ type ImportRow struct {
 	TTL            *string        `json:"ttl,omitzero"`
 	Redirect       *int           `json:"redirect,omitzero" enum:"301,302,307,308"`
 	Settings
+
+	Update []string `json:"update,omitzero" doc:"Fields that a link which an import gave this code takes from the row, also where that has none."`
+	ETag   string   `json:"etag,omitzero" doc:"From an export. If it is the link's own, an update leaves the totals, which include this server's."`
 
 	Campaign   []string `json:"campaign,omitzero" maxItems:"20" doc:"Tags. Only a link that has them all is updated, or is in sameRef."`
 	Existing   Existing `json:"existing,omitzero" enum:"update,keep" doc:"For a code that has a link. Without it, another longUrl is a 409."`
@@ -54,7 +58,7 @@ type BatchResult struct {
 
 // RowMatch is how a row of an import compares with the links that are there.
 type RowMatch struct {
-	Updated   bool       `json:"updated,omitzero" doc:"The link gets another destination or ref."`
+	Updated   bool       `json:"updated,omitzero" doc:"The link is changed."`
 	Replaces  bool       `json:"replaces,omitzero" doc:"The update does more than give a ref to a link that has none."`
 	Before    *RowValues `json:"before,omitzero" doc:"What an updated link had, if the caller may read links."`
 	Stale     bool       `json:"stale,omitzero" doc:"The link's destination was edited after the row gave it, and stays."`

@@ -40,7 +40,8 @@ type Content struct {
 	Disabled  bool       `json:"disabled"`
 	Workspace string     `json:"workspace"`
 	Settings
-	HasPassword bool `json:"hasPassword,omitzero"`
+	HasPassword    bool  `json:"hasPassword,omitzero"`
+	ImportedClicks int64 `json:"importedClicks,omitzero"`
 }
 
 // Change is one step in a link's history.

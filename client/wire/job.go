@@ -14,6 +14,7 @@ type JobKind string
 // The kinds of job.
 const (
 	JobUpload  JobKind = "upload"
+	JobImport  JobKind = "import"
 	JobEdit    JobKind = "edit"
 	JobDelete  JobKind = "delete"
 	JobUndo    JobKind = "undo"
@@ -32,10 +33,10 @@ const (
 	JobCancelled JobState = "cancelled"
 )
 
-// Job is bulk work that the server carries out by itself.
+// Job is bulk work. The server carries it out by itself, but for an import, whose rows a client sends.
 type Job struct {
 	ID     string   `json:"id"`
-	Kind   JobKind  `json:"kind" enum:"upload,edit,delete,undo,erase,reindex"`
+	Kind   JobKind  `json:"kind" enum:"upload,import,edit,delete,undo,erase,reindex"`
 	State  JobState `json:"state" enum:"running,done,failed,cancelled" doc:"It ends as failed if any link or row has."`
 	Tag    string   `json:"tag,omitzero"`
 	DryRun bool     `json:"dryRun,omitzero" doc:"It changes no link, and counts what it would do."`
@@ -86,6 +87,21 @@ type JobProblem struct {
 type Jobs struct {
 	Jobs []*Job  `json:"jobs" nullable:"false"`
 	Next *string `json:"next" doc:"Null on the last page. A page may be short although more follows."`
+}
+
+// NewImportJob begins an import that can be undone.
+type NewImportJob struct {
+	Fingerprint string `json:"fingerprint,omitzero" doc:"Up to 100 bytes. Your unfinished import of the last day that has the same goes on."`
+	Tag         string `json:"tag,omitzero"`
+	Total       int    `json:"total,omitzero" doc:"The number of rows, if it is known."`
+}
+
+// ImportEnd is how an import has ended, as its client has counted.
+type ImportEnd struct {
+	Done        int  `json:"done,omitzero"`
+	Failed      int  `json:"failed,omitzero"`
+	Left        int  `json:"left,omitzero"`
+	Interrupted bool `json:"interrupted,omitzero" doc:"Not all rows were sent."`
 }
 
 // Erasure names the links to erase: by ref, or by tag and containing.

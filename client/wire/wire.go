@@ -72,6 +72,8 @@ const (
 	ReasonUpgradePending = "upgrade-pending"
 	// ReasonReadOnly marks a write that was refused because the server is moving to another. Nothing was changed.
 	ReasonReadOnly = "read-only"
+	// ReasonLeft marks a row of an import whose link is not updated, because it was made, edited or deleted here.
+	ReasonLeft = "left"
 )
 
 // Problem is an error as RFC 9457 writes it.
@@ -80,7 +82,7 @@ type Problem struct {
 	Title  string `json:"title" doc:"The name of the status."`
 	Status int    `json:"status"`
 	Detail string `json:"detail" doc:"What is wrong and what to change."`
-	Reason string `json:"reason,omitzero" enum:"alias-expired,other-workspace,no-access,upgrade-pending,read-only" doc:"For programs."`
+	Reason string `json:"reason,omitzero" enum:"alias-expired,other-workspace,no-access,upgrade-pending,read-only,left" doc:"For programs."`
 
 	Workspace string `json:"workspace,omitzero" doc:"With the reason other-workspace: where the link is."`
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -26,6 +27,18 @@ func importer(t *testing.T, flags ...string) (*user, server) {
 
 // aboutServer is what an import asks a stub before it sends rows: its domains and the key's usage.
 const aboutServer = `"domains":[{"name":"s.test","default":true}],"key":"k","month":"2030-01"`
+
+// stubWithoutJobs is a stub of a server that is too old for an import's job.
+func (u *user) stubWithoutJobs(handler http.HandlerFunc) {
+	routes := http.NewServeMux()
+	routes.Handle("/", handler)
+	routes.HandleFunc("/api/v1/imports/jobs", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/problem+json")
+		w.WriteHeader(http.StatusNotFound)
+		fmt.Fprint(w, `{"status":404,"title":"Not Found","detail":"there is no such route"}`)
+	})
+	u.stub(routes.ServeHTTP)
+}
 
 func dataFile(t *testing.T, content string) string {
 	t.Helper()

@@ -135,7 +135,7 @@ func TestImportOut(t *testing.T) {
 func TestImportAdvancesOnAStoreTooSlowForABatch(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u.stub(func(w http.ResponseWriter, r *http.Request) {
+	u.stubWithoutJobs(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		late := strings.Repeat(`,{"status":503}`, max(strings.Count(string(body), `"code"`)-1, 0))
 		fmt.Fprintf(w, `{`+aboutServer+`,"results":[{"status":201}%s]}`, late)
@@ -148,7 +148,7 @@ func TestImportSitsOutFailuresButNotAFullDisk(t *testing.T) {
 	u := newUser(t)
 	var calls atomic.Int32
 	var first atomic.Value
-	u.stub(func(w http.ResponseWriter, r *http.Request) {
+	u.stubWithoutJobs(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet {
 			fmt.Fprint(w, "{"+aboutServer+"}")
 			return

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"ringlet/client/wire"
 )
 
@@ -87,7 +89,7 @@ func (r *Record) Content() *wire.Content {
 	}
 	content := &wire.Content{
 		LongURL: r.LongURL, Title: r.Title, Tags: r.Tags, Ref: r.Ref, Redirect: r.Redirect, Disabled: r.Disabled,
-		Workspace: r.Workspace, Settings: r.Wire(), HasPassword: r.Password != "",
+		Workspace: r.Workspace, Settings: r.Wire(), HasPassword: r.Password != "", ImportedClicks: r.ImportedClicks,
 	}
 	if !r.ExpiresAt.IsZero() {
 		content.ExpiresAt = &r.ExpiresAt
@@ -115,6 +117,8 @@ func ChangedFields(a, b *Record) []string {
 	differs("redirect", a.Redirect == b.Redirect)
 	differs("disabled", a.Disabled == b.Disabled)
 	differs("workspace", a.Workspace == b.Workspace)
+	differs("importedClicks", a.ImportedClicks == b.ImportedClicks)
+	differs("clicksUsed", a.LaterClicksUsed == b.LaterClicksUsed)
 	for _, setting := range DiffSettings(a.Settings, b.Settings).given {
 		names = append(names, setting.Name)
 	}
@@ -124,6 +128,15 @@ func ChangedFields(a, b *Record) []string {
 // SameContent reports whether two records of a link are the same version.
 func SameContent(a, b *Record) bool {
 	return a.Deleted == b.Deleted && a.Erased == b.Erased && ChangedFields(a, b) == nil
+}
+
+// ContentHash covers what an edit can set. It is never zero, and stays the same in later releases.
+func (r *Record) ContentHash() uint64 {
+	content := Record{
+		LongURL: r.LongURL, Title: r.Title, Tags: r.Tags, Ref: r.Ref, ExpiresAt: r.ExpiresAt, Redirect: r.Redirect, Disabled: r.Disabled,
+		Settings: r.Settings,
+	}
+	return xxhash.Sum64(content.Append(nil)) | 1
 }
 
 // encodeActor writes the kind, ID and name. Only the name may have a space.

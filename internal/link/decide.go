@@ -42,7 +42,7 @@ type Env struct {
 	Blocks func(url string) bool
 	// CDNTTL is for links that have none of their own. Zero keeps them out of CDNs.
 	CDNTTL time.Duration
-	// ClicksUsed is how many of the link's MaxClicks are known to be used up.
+	// ClicksUsed is how many of the link's MaxClicks are known to be used up, without its LaterClicksUsed.
 	ClicksUsed int64
 }
 
@@ -124,7 +124,7 @@ func (t *Target) ended(s *TargetSettings, v *visitor.Visitor, env *Env, clock *c
 	switch {
 	case t.expiresAt != 0 && clock.millis() >= t.expiresAt:
 		return Expired
-	case s.MaxClicks != 0 && t.stopped == 0 && !v.Passed.Limit && max(s.ClicksUsed, env.ClicksUsed) >= s.MaxClicks:
+	case s.MaxClicks != 0 && t.stopped == 0 && !v.Passed.Limit && max(s.ClicksUsed, env.ClicksUsed)+s.LaterClicksUsed >= s.MaxClicks:
 		return UsedUp
 	}
 	return 0

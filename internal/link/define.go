@@ -197,6 +197,12 @@ func (e *SettingsEdit) Pick(from Settings) (picked Settings, names []string) {
 	return picked, names
 }
 
+// Only returns the edit without the settings that are not named.
+func (e *SettingsEdit) Only(names []string) SettingsEdit {
+	unnamed := func(setting *Setting) bool { return !slices.Contains(names, setting.Name) }
+	return SettingsEdit{Values: e.Values, given: slices.DeleteFunc(slices.Clone(e.given), unnamed)}
+}
+
 // Apply checks the settings that are given, and sets them.
 func (e *SettingsEdit) Apply(s *Settings, destinations Destinations) error {
 	for _, setting := range e.given {

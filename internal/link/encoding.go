@@ -30,7 +30,7 @@ var errCorrupt = fmt.Errorf("%w: it is damaged", ErrUnreadable)
 const tagsField = 7
 
 // fieldList has a pointer to each stored field, at the field's number. It is an array so that it costs no allocation.
-type fieldList [48]any
+type fieldList [51]any
 
 // fields numbers the stored fields, which follow the first byte in Protocol Buffers wire format. A number is never
 // given a new meaning. The settings are taken from s, which keeps r itself off the heap.
@@ -43,7 +43,7 @@ func (r *Record) fields(s *Settings) fieldList {
 		28: &r.change.Number, 29: &r.change.ID, 30: (*string)(&r.change.Action), 31: &r.change.By, 32: &r.changeHoldsAt,
 		33: &r.FormerWorkspaces, 34: &r.ImportedAt, 35: &r.CreatedIn, 36: &r.change.Job,
 		37: &r.AfterMend, 38: &r.Former, 39: &r.Erased, 41: &r.Indexed,
-		43: &r.RowURL, 44: &r.ClicksUsed, 45: &r.RowKey,
+		43: &r.RowURL, 44: &r.ClicksUsed, 45: &r.RowKey, 48: &r.LaterClicksUsed, 49: &r.SourceHash, 50: &r.Undone,
 	}
 	for i := range settings {
 		fields[settings[i].number] = settings[i].field(s)

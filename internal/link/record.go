@@ -140,6 +140,10 @@ type Record struct {
 	ImportedClicks int64
 	// ClicksUsed is how many of MaxClicks are used up at least. An import stores it; the count that goes on from there is kept apart.
 	ClicksUsed int64
+	// LaterClicksUsed are those that were used up elsewhere after the first import. They add to the count that is kept here.
+	LaterClicksUsed int64
+	// SourceHash is the [Record.ContentHash] that an import's update has left, or zero if there has been none.
+	SourceHash uint64
 	// Retarget identifies the prefix replacement that produced the destinations, if one
 	// did, so that running it again does not apply it twice.
 	Retarget uint64
@@ -154,6 +158,8 @@ type Record struct {
 	Deleted   bool
 	// Erased marks a deleted link that has no history.
 	Erased bool
+	// Undone marks a link that was deleted by undoing the job that made it. An import may take its code again.
+	Undone bool
 	// PurgeAt is when an expired or deleted link stops answering 410. From then
 	// on the key is free, whether or not the store has dropped the record yet.
 	PurgeAt time.Time
@@ -181,6 +187,9 @@ type Label struct {
 func (r *Record) Label() Label {
 	return Label{ID: r.ID, Key: r.Key, Workspace: r.Workspace, Ref: r.Ref, Tags: r.Tags, Revision: r.Revision, PurgeAt: Millis(r.PurgeAt)}
 }
+
+// UsedClicks returns how many of MaxClicks are used up, once ClicksUsed has been raised to the current count.
+func (r *Record) UsedClicks() int64 { return r.ClicksUsed + r.LaterClicksUsed }
 
 // Expired reports whether the link's expiry has come.
 func (r *Record) Expired(now time.Time) bool { return reached(r.ExpiresAt, now) }

@@ -22,8 +22,8 @@ type Target struct {
 // TargetSettings are a link's settings, and what else is needed to follow them.
 type TargetSettings struct {
 	Settings
-	// ClicksUsed is the record's.
-	ClicksUsed int64
+	// These are the record's.
+	ClicksUsed, LaterClicksUsed int64
 	// seed makes a visitor's side of one split independent of that of another.
 	seed uint64
 }
@@ -32,7 +32,9 @@ type TargetSettings struct {
 func (r *Record) Target() Target {
 	t := Target{LongURL: r.LongURL, expiresAt: Millis(r.ExpiresAt), status: uint16(r.Redirect)}
 	if !r.IsDefault() {
-		t.Settings = &TargetSettings{Settings: r.Settings, ClicksUsed: r.ClicksUsed, seed: binary.BigEndian.Uint64(r.ID[8:])}
+		t.Settings = &TargetSettings{
+			Settings: r.Settings, ClicksUsed: r.ClicksUsed, LaterClicksUsed: r.LaterClicksUsed, seed: binary.BigEndian.Uint64(r.ID[8:]),
+		}
 	}
 	if r.Deleted {
 		t.stopped = Deleted
@@ -52,6 +54,7 @@ func (t *Target) Record() Record {
 	if t.Settings != nil {
 		r.Settings = t.Settings.Settings
 		r.ClicksUsed = t.Settings.ClicksUsed
+		r.LaterClicksUsed = t.Settings.LaterClicksUsed
 	}
 	return r
 }

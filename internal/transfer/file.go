@@ -45,6 +45,9 @@ type Options struct {
 	// MaxClicks is the limit of the links that have none of their own. Null is none, whatever the campaign has.
 	MaxClicks wire.Optional[int64]
 
+	// Update has each row bring the link that an earlier import gave its code up to date.
+	Update bool
+
 	// Now, unless zero, is for the warnings about expiries that are past.
 	Now time.Time
 
@@ -83,7 +86,8 @@ func Open(ctx context.Context, src *table.Source, opts Options) (*File, error) {
 	}
 	f := &File{opts: opts, table: t}
 	f.layout, err = newLayout(t, &f.opts)
-	if err == nil && !streaming {
+	// An update must know all columns from its first row on.
+	if err == nil && (!streaming || opts.Update) {
 		err = f.scan(ctx)
 	}
 	if err == nil {

@@ -44,6 +44,8 @@ type Job struct {
 	Progress         func(Summary)
 	// Linked is called in the same way for each row that has a link.
 	Linked func(line int, result *wire.BatchResult)
+	// Leaves is called in the same way for each link that an update leaves as it is.
+	Leaves func(line int, detail error)
 	// Stop is asked before each batch. If it returns an error, the import ends with that, once the batches in flight are reported.
 	Stop func() error
 
@@ -60,6 +62,8 @@ type Summary struct {
 	Existing int `json:"existing"`
 	Updated  int `json:"updated"`
 	Failed   int `json:"failed"`
+	// Left counts the links that an update has left as they are.
+	Left int `json:"left,omitzero"`
 }
 
 // A batch is rows that are sent together.
@@ -91,7 +95,8 @@ func (b *batch) add(e entry) {
 type importer struct {
 	Job
 	Summary
-	out *rowWriter
+	out     *rowWriter
+	updates bool
 	// pending are the batches that have been sent and not yet reported, oldest first.
 	pending []*batch
 	// warnedStale is set once a row's destination has been left out, and warnedOutside once its link was not in the campaign.
@@ -113,7 +118,7 @@ func (f *File) Import(ctx context.Context, job Job) (Summary, error) {
 	if err := f.check(ctx, &job, domains); err != nil {
 		return Summary{}, err
 	}
-	m := &importer{Job: job}
+	m := &importer{Job: job, updates: f.opts.Update}
 	if job.Out != nil {
 		if m.out, err = f.newRowWriter(ctx, &job, domains); err != nil {
 			return Summary{}, err

@@ -33,6 +33,8 @@ type entry struct {
 type planned struct {
 	wire.ImportRow
 	closure
+	// oldHost is that of the link's old short URL, or empty if the file does not say.
+	oldHost string
 	// firstLine is set if an earlier row has this code, and sameURL and sameRef if that has this destination and this ref.
 	firstLine        int
 	sameURL, sameRef bool
@@ -112,7 +114,7 @@ func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
 		if warning != nil {
 			e.warnings = append(e.warnings, warning)
 		}
-		l := &planned{ImportRow: link, closure: r.closure}
+		l := &planned{ImportRow: link, closure: r.closure, oldHost: a.host}
 		l.Domain, l.Code = name, a.code
 		if slices.ContainsFunc(e.links, func(other *planned) bool { return other.Code == l.Code && other.Domain == l.Domain }) {
 			continue
@@ -121,6 +123,9 @@ func (p *planner) plan(ctx context.Context, row table.Row) (entry, error) {
 			l.ImportedClicks = 0 // the total is the row's, and goes with its first link
 		}
 		p.identify(l, row)
+		if p.file.opts.Update && l.Code != "" && l.firstLine == 0 {
+			r.askForUpdate(&l.ImportRow)
+		}
 		e.links = append(e.links, l)
 	}
 	if len(e.links) > 1 && link.MaxClicks.Given {

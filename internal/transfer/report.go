@@ -35,6 +35,8 @@ func (m *importer) sendRepeats(ctx context.Context, repeats []*planned) error {
 		switch {
 		case isNew && l.sameURL:
 			l.result.Status = http.StatusOK
+		case m.updates && l.sameURL && l.result.Status == http.StatusConflict:
+			l.result = wire.BatchResult{Status: http.StatusOK} // the earlier row says what becomes of the link
 		case isNew && m.DryRun, l.result.Status == http.StatusConflict && !l.sameURL:
 			detail := fmt.Sprintf("code: %.100q is also on line %d, with another destination; remove one of the two", l.Code, l.firstLine)
 			l.result = wire.BatchResult{Status: http.StatusConflict, Error: &wire.Problem{Detail: detail}}
@@ -67,6 +69,14 @@ func (m *importer) linked(e entry, l *planned) {
 	}
 }
 
+// leave follows each link that an update leaves as it is.
+func (m *importer) leave(line int, l *planned) {
+	m.Left++
+	if m.Leaves != nil {
+		m.Leaves(line, fmt.Errorf("the link %.100q stays as it is: %s", l.Code, l.result.Error.Detail))
+	}
+}
+
 func (m *importer) report(e entry) error {
 	for _, warning := range e.warnings {
 		m.Warning(e.Line, warning)
@@ -85,6 +95,9 @@ func (m *importer) report(e entry) error {
 			m.Updated++
 		case status == http.StatusOK:
 			m.Existing++
+		case orZero(l.result.Error).Reason == wire.ReasonLeft:
+			m.leave(e.Line, l)
+			continue
 		case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
 			// A spent quota or a full disk is not this row's fault, and would fail all that follow.
 			return &wire.Problem{Status: status, Detail: orZero(l.result.Error).Detail}

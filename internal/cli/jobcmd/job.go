@@ -4,6 +4,7 @@ package jobcmd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,7 +22,7 @@ func Job(env console.Env) *cobra.Command {
 		Use:        "job",
 		Aliases:    []string{"jobs"},
 		SuggestFor: []string{"undo", "cancel"},
-		Short:      "Follow, cancel and undo uploads, and edits and deletes by tag",
+		Short:      "Follow, cancel and undo uploads, imports, and edits and deletes by tag",
 		Example: `  ringlet job list --tag spring
   ringlet job wait ID
   ringlet job undo ID`,
@@ -104,13 +105,13 @@ func newUndo(env console.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:        "undo ID",
 		SuggestFor: []string{"revert", "restore"},
-		Short:      "Put the links of an upload, edit or delete back as they were",
+		Short:      "Put the links of an upload, import, edit or delete back as they were",
 		Long: `Put each link of an ended job back to what it was. Links that have been changed since are left, and listed.
 
-Undoing an upload deletes the links that it made, so the command asks first.`,
+Undoing an upload or an import deletes the links that it made, so the command asks first.`,
 		Example: "  ringlet job undo ID",
 	}
-	consent := remote.ConsentFlag(cmd.Flags(), "undo an upload without asking")
+	consent := remote.ConsentFlag(cmd.Flags(), "undo an upload or an import without asking")
 	var watcher jobwatch.Watcher
 	watcher.AddFlag(cmd.Flags(), "")
 	return jobCommand(env, cmd, func(ctx context.Context, s remote.Session, id string) error {
@@ -118,9 +119,9 @@ Undoing an upload deletes the links that it made, so the command asks first.`,
 		if err != nil {
 			return err
 		}
-		if job.Kind == wire.JobUpload && job.CanUndo && !consent.Given {
-			s.Tell("This deletes the links that the upload made for the tag %q. Whoever has been sent one gets 410 Gone.", job.Tag)
-			if err := consent.Ask(ctx, s, "Undo the upload?"); err != nil {
+		if loss := lossByUndo(job); loss != "" && job.CanUndo && !consent.Given {
+			s.Tell("%s Whoever has been sent one gets 410 Gone.", loss)
+			if err := consent.Ask(ctx, s, fmt.Sprintf("Undo the %s?", job.Kind)); err != nil {
 				return err
 			}
 		}
@@ -130,4 +131,15 @@ Undoing an upload deletes the links that it made, so the command asks first.`,
 		}
 		return watcher.Follow(ctx, s, undo)
 	})
+}
+
+// lossByUndo says which links an undo deletes, or is empty if it deletes none.
+func lossByUndo(job *wire.Job) string {
+	switch job.Kind {
+	case wire.JobUpload:
+		return fmt.Sprintf("This deletes the links that the upload made for the tag %q.", job.Tag)
+	case wire.JobImport:
+		return "This puts back the links that the import updated, and deletes those that it made."
+	}
+	return ""
 }

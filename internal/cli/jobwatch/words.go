@@ -30,7 +30,7 @@ func Outcome(job *wire.Job) string {
 // Progress says how far a job is, as in "500 of 2,000 links (25%)".
 func Progress(job *wire.Job) string {
 	noun := "link"
-	if job.Kind == wire.JobUpload {
+	if job.Kind == wire.JobUpload || job.Kind == wire.JobImport {
 		noun = "row"
 	}
 	if job.Total == 0 || job.Done > job.Total || job.State == wire.JobDone {
@@ -42,7 +42,7 @@ func Progress(job *wire.Job) string {
 // Counts says what a job has done to links, as in "12 links deleted, 1 failed".
 func Counts(job *wire.Job) string {
 	verbs := map[wire.JobKind]string{
-		wire.JobUpload: "made or updated", wire.JobDelete: "deleted", wire.JobUndo: "put back",
+		wire.JobUpload: "made or updated", wire.JobImport: "made or updated", wire.JobDelete: "deleted", wire.JobUndo: "put back",
 		wire.JobErase: "erased", wire.JobReindex: "indexed",
 	}
 	verb := cmp.Or(verbs[job.Kind], "changed")

@@ -146,6 +146,7 @@ func contentFields(c *wire.Content) (fields []contentField) {
 		{"Disabled", disabled},
 		{"Redirect", strconv.Itoa(c.Redirect)},
 		{"Expires", console.FormatTime(valueOf(c.ExpiresAt), time.RFC3339)},
+		{"Imported clicks", console.Commas(c.ImportedClicks)},
 	} {
 		fields = append(fields, contentField{field[0], []string{field[1]}})
 	}

@@ -31,6 +31,7 @@ type importing struct {
 	path, out string
 	opts      transfer.Options
 	dryRun    bool
+	verify    bool
 	existing  wire.Existing
 	overwrite bool
 	consent   *remote.Consent
@@ -54,6 +55,10 @@ Add the links' domains first, with "ringlet domain add", or name another with --
 A bad row is reported and the others are kept. Running the same command again makes only
 the links that are missing. No link is changed without a question, except to give it a missing ref.
 
+--update brings the links of an earlier import up to date: destinations, settings and totals. It leaves
+those that were edited or deleted here, and those that the source has deleted. "ringlet job undo" undoes an import.
+--verify checks that each old short URL leads here to where the source says, and counts no click.
+
 A row with a short link from --out keeps it, and updates its destination and ref. For a changed row
 whose ref has a link under the same --tag, --existing says whether to update that, keep it or make a new one.
 New links get the domain, style, expiry and limit of the tag's other links, unless flags say otherwise.
@@ -62,6 +67,8 @@ Of an export that holds several workspaces, --workspace picks the one whose rows
 		Example: `  ringlet import bitly.csv --dry-run
   ringlet import --from shlink https://s.example.org --source-key-file shlink.key
   ringlet import yourls.csv --domain go.example.org --tz Europe/Berlin
+  ringlet import shlink.json --update
+  ringlet import shlink.json --verify
   ringlet import recipients.xlsx --tag spring --ref-column 'Message ID' --out links.xlsx
   ringlet import links.xlsx --tag spring --dry-run`,
 		Args:    m.live.args,
@@ -71,6 +78,7 @@ Of an export that holds several workspaces, --workspace picks the one whose rows
 	o := &m.opts
 	f.BoolVar(&m.dryRun, "dry-run", false, "check every row, and store nothing")
 	m.live.addFlags(cmd)
+	m.addCutoverFlags(f)
 	f.StringVar(&m.out, "out", "", "write the rows with a shortUrl column to this .csv or .xlsx `FILE`, or - for standard output")
 	f.BoolVar(&m.overwrite, "overwrite", false, "let --out replace a file that has other short links")
 	flags.Choice(cmd, &m.existing, "existing", "`ACTION` for a changed row whose ref has a link", existingChoices()...)
@@ -103,7 +111,7 @@ Of an export that holds several workspaces, --workspace picks the one whose rows
 
 func (m *importing) check(path string) (err error) {
 	m.path = path
-	if err := m.live.check(path); err != nil {
+	if err := cmp.Or(m.checkCutover(), m.live.check(path)); err != nil {
 		return err
 	}
 	if m.opts.Tags, err = link.CleanTags(m.opts.Tags); err != nil {
@@ -132,10 +140,11 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 	}
 	report := newImportReport(s, m)
 	waiting := report.progress.WaitNotice()
+	undoable := newImportJob(report, waiting)
 	job := transfer.Job{
-		Send: report.watchExpiries(s.API.Importer(waiting).Send), DryRun: m.dryRun,
+		Send: report.watch(undoable.send), DryRun: m.dryRun,
 		Problem: report.noter("", &report.summary.Problems), Warning: report.noter("warning: ", &report.summary.Warnings),
-		Linked: report.linked,
+		Linked: report.linked, Leaves: report.noter("", &report.summary.LeftLinks),
 	}
 	var out *outFile
 	switch {
@@ -183,6 +192,12 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 	if isWorkbookName(m.out) && !file.IsWorkbook() {
 		return flags.Usagef("--out writes a workbook only for a workbook; give a name that ends in .csv")
 	}
+	if err := m.checkCodes(file); err != nil {
+		return err
+	}
+	if m.verify {
+		return verify(ctx, report, s, file, job.Domains)
+	}
 	if err := chooseWorkspace(ctx, s, file); err != nil {
 		return fmt.Errorf("nothing was imported: %w", withFlags(err))
 	}
@@ -198,10 +213,12 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 		return report.end(transfer.Summary{}, transfer.Refuse(errors.New("interrupted")))
 	}
 	defer unlock()
+	undoable.describe(file, m.opts.Tags)
 	var summary transfer.Summary
 	if err = m.prepare(ctx, report, file, job); err == nil {
 		summary, err = importWithin(ctx, file, job, usage)
 	}
+	undoable.end(ctx, summary, err)
 	if err == nil && out != nil {
 		err = out.commit(ctx, file)
 	}

@@ -146,7 +146,7 @@ func (m *importing) complete(ctx context.Context, r *importReport, job transfer.
 	if m.live.product != source.Bitly {
 		return links.Complete(ctx)
 	}
-	if m.live.noTotals || links.Count() == 0 {
+	if m.live.noTotals || m.verify || links.Count() == 0 {
 		return nil
 	}
 	if err := tryFirstRow(ctx, links.File(), m.opts, job); err != nil {

@@ -16,6 +16,9 @@ import (
 
 // prepare compares a file with the links that it may have already, and gets the user's leave for all that would be replaced.
 func (m *importing) prepare(ctx context.Context, r *importReport, file *transfer.File, job transfer.Job) error {
+	if m.opts.Update {
+		return nil
+	}
 	joined, err := m.join(ctx, r, file)
 	if err != nil {
 		return err

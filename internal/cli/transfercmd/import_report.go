@@ -10,6 +10,7 @@ import (
 	"ringlet/client/wire"
 	"ringlet/internal/cli/console"
 	"ringlet/internal/cli/flags"
+	"ringlet/internal/cli/jobwatch"
 	"ringlet/internal/cli/remote"
 	"ringlet/internal/transfer"
 	"ringlet/internal/transfer/option"
@@ -33,6 +34,10 @@ type ImportSummary struct {
 	Problems       []wire.LineMessage `json:"problems"`
 	Warnings       []wire.LineMessage `json:"warnings"`
 	IgnoredColumns []string           `json:"ignoredColumns"`
+	// LeftLinks are those that --update has left as they are.
+	LeftLinks []wire.LineMessage `json:"leftLinks,omitzero"`
+	// Job is what undoes the import. It is empty if there is nothing to undo.
+	Job string `json:"job,omitzero"`
 }
 
 // importReport tells the user how an import goes.
@@ -43,18 +48,22 @@ type importReport struct {
 	summary  ImportSummary
 	// undecided says that a dry run leaves the repeated rows out.
 	undecided bool
+	// mayUpdate says that --update would apply to the file, and was not given. taken is set once a row's code has had a link.
+	mayUpdate bool
+	taken     atomic.Bool
 	// expiring counts the new links that got the server's default expiry.
 	expiring atomic.Int64
 }
 
 func newImportReport(s remote.Session, m *importing) *importReport {
-	return &importReport{Session: s, out: m.out, progress: console.NewProgress(s.Env),
+	return &importReport{Session: s, out: m.out, progress: console.NewProgress(s.Env), mayUpdate: !m.opts.Update,
 		summary: ImportSummary{DryRun: m.dryRun, Problems: []wire.LineMessage{}, Warnings: []wire.LineMessage{}}}
 }
 
 // begin says how the file is read, and returns what shows the progress through it.
 func (r *importReport) begin(file *transfer.File) func(transfer.Summary) {
 	r.summary.Format = file.Format()
+	r.mayUpdate = r.mayUpdate && file.HasCodes() && !file.IsImportOutput()
 	r.progress.Note("Reading %s.", file.Describe())
 	total := file.Rows()
 	return func(s transfer.Summary) {
@@ -81,8 +90,8 @@ func (r *importReport) noter(prefix string, list *[]wire.LineMessage) func(int, 
 	}
 }
 
-// watchExpiries returns a sender that also counts the new links with an expiry that their row did not ask for.
-func (r *importReport) watchExpiries(send transfer.Sender) transfer.Sender {
+// watch returns a sender that also notes codes that are taken, and counts the new links with an expiry that their row did not ask for.
+func (r *importReport) watch(send transfer.Sender) transfer.Sender {
 	return func(ctx context.Context, rows []wire.ImportRow, dryRun bool) ([]wire.BatchResult, error) {
 		results, err := send(ctx, rows, dryRun)
 		if err != nil {
@@ -92,6 +101,9 @@ func (r *importReport) watchExpiries(send transfer.Sender) transfer.Sender {
 			asked := rows[i].TTL != nil || rows[i].ExpiresAt.Given
 			if !asked && result.Status == http.StatusCreated && result.Link != nil && result.Link.ExpiresAt != nil {
 				r.expiring.Add(1)
+			}
+			if result.Status == http.StatusOK || result.Status == http.StatusConflict {
+				r.taken.Store(true)
 			}
 		}
 		return results, nil
@@ -111,6 +123,9 @@ func (r *importReport) counts(s transfer.Summary) string {
 	var others string
 	if s.Updated > 0 {
 		others = fmt.Sprintf(updated, console.Commas(s.Updated))
+	}
+	if s.Left > 0 {
+		others += console.Commas(s.Left) + " left, "
 	}
 	if r.undecided {
 		others += console.Commas(r.summary.Repeated) + " depend on --existing, "
@@ -139,6 +154,12 @@ func (r *importReport) end(s transfer.Summary, stopped error) error {
 		_, err = fmt.Fprintf(w, "Dry run of %s: %s. Nothing was stored.\n", console.Count(s.Rows, "row"), r.counts(s))
 	default:
 		_, err = fmt.Fprintf(w, "%s: %s.\n", console.Count(s.Rows, "row"), r.counts(s))
+	}
+	if r.mayUpdate && r.taken.Load() && stopped == nil {
+		r.Tell("Links that were there already are unchanged. To bring those of an earlier import up to date, add --update.")
+	}
+	if r.summary.Job != "" {
+		r.Tell("To undo it, run: %s", jobwatch.CommandLine(r.Session, "undo", r.summary.Job))
 	}
 
 	if errors.Is(stopped, context.Canceled) {

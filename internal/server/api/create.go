@@ -29,6 +29,7 @@ type (
 	importBody struct {
 		Links  boundedList[wire.ImportRow] `json:"links"`
 		DryRun bool                        `json:"dryRun"`
+		Job    string                      `json:"job"`
 	}
 )
 
@@ -52,8 +53,9 @@ func (a *API) registerCreate() {
 	schemas.RegisterTypeAlias(reflect.TypeFor[newLinks](), reflect.TypeFor[wire.NewLinks]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[importBody](), reflect.TypeFor[wire.Import]())
 	handle(a, withLargeBody(write("createLinks", "POST /api/v1/links/batch", "Create up to 1,000 links", 400, 413, 422, 507)), a.createBatch)
-	imports := write("importLinks", "POST /api/v1/imports", "Import up to 1,000 links", 400, 413, 422, 507)
+	imports := write("importLinks", "POST /api/v1/imports", "Import up to 1,000 links", 400, 404, 409, 413, 422, 507)
 	handle(a, withLargeBody(withDryRun(imports, dryRunInBody)), a.importBatch)
+	a.registerImports()
 }
 
 func (a *API) create(ctx context.Context, caller *access.Principal, in *createInput[wire.NewLink]) (*createOutput, error) {
@@ -83,7 +85,13 @@ func (a *API) createBatch(ctx context.Context, caller *access.Principal, in *cre
 }
 
 func (a *API) importBatch(ctx context.Context, caller *access.Principal, in *Input[importBody]) (*wire.BatchResults, error) {
-	return a.importRows(ctx, caller, in.Body.value.Links, in.Body.value.DryRun)
+	body := &in.Body.value
+	if body.Job == "" || body.DryRun {
+		return a.importRows(ctx, caller, body.Links, body.DryRun)
+	}
+	return makeAll(a, body.Links, links.ImportRequest, func(reqs []links.Request) ([]links.Result, error) {
+		return a.cfg.Bulk.Import(ctx, caller, body.Job, reqs)
+	})
 }
 
 func (a *API) importRows(

@@ -85,7 +85,7 @@ func (f *finder) find(ctx *fasthttp.RequestCtx, key link.Key, v *visitor.Visitor
 	return found, err
 }
 
-// search tries each spelling of a path, and then, if allowed, the last one in any letter case.
+// search is [finder.lookUp] once the visitor has had a turn on the processor.
 func (f *finder) search(ctx *fasthttp.RequestCtx, exact link.Key, anyCase bool) (found match, err error) {
 	possible := spellings(exact.Code)
 	if len(possible) == 0 {
@@ -97,8 +97,13 @@ func (f *finder) search(ctx *fasthttp.RequestCtx, exact link.Key, anyCase bool) 
 	if listener.ClientLeft(ctx) {
 		return found, errClientLeft
 	}
+	return f.lookUp(exact.Domain, possible, anyCase)
+}
+
+// lookUp tries each spelling of a path, and then, if allowed, the last one in any letter case.
+func (f *finder) lookUp(domain link.DomainID, possible []spelling, anyCase bool) (found match, err error) {
 	for _, s := range possible {
-		found = match{key: link.Key{Domain: exact.Domain, Code: s.code}, glued: s.glued, preview: s.preview}
+		found = match{key: link.Key{Domain: domain, Code: s.code}, glued: s.glued, preview: s.preview}
 		if err == nil {
 			found.entry, err = f.resolver.Resolve(found.key)
 		} else {

@@ -87,7 +87,7 @@ func (h *Handler) learnClicksUsed(ctx *fasthttp.RequestCtx, found *match, v *vis
 	limit := limitOf(found.entry)
 	ended := d.Outcome != link.NeedsPassword && d.Outcome != link.NeedsClick && d.Outcome != link.Blocked && d.Outcome != link.NotStarted
 	willTake := d.Outcome == link.NeedsClick && asksIn(ctx, found, v)
-	if limit.Max == 0 || ended || willTake {
+	if found.entry.Target.Settings.MaxClicks == 0 || ended || willTake {
 		return nil
 	}
 	if err := h.cfg.CPU.Admit(admission.Visits, lookupCost); err != nil {
@@ -116,7 +116,7 @@ func (h *Handler) takeClick(ctx *fasthttp.RequestCtx, entry *resolve.Entry, v *v
 
 func limitOf(entry *resolve.Entry) limits.Limit {
 	s := entry.Target.Settings
-	return limits.Limit{ID: entry.Label.ID, Key: entry.Label.Key, Max: s.MaxClicks, Floor: s.ClicksUsed}
+	return limits.Limit{ID: entry.Label.ID, Key: entry.Label.Key, Max: s.MaxClicks - s.LaterClicksUsed, Floor: s.ClicksUsed}
 }
 
 // checkPassword reports whether the posted password is right, and answers if it is not.

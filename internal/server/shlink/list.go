@@ -140,7 +140,7 @@ func (c *call) matches(f *filter, r *link.Record) bool {
 	return (len(f.tags.names) == 0 || f.tags.matches(r.Tags)) &&
 		(len(f.excluded.names) == 0 || !f.excluded.matches(r.Tags)) &&
 		(f.keyName == "" || r.CreatedBy.Kind == wire.ActorKey && r.CreatedBy.Name == f.keyName) &&
-		(!f.skipUsedUp || r.MaxClicks == 0 || r.ClicksUsed < r.MaxClicks) &&
+		(!f.skipUsedUp || r.MaxClicks == 0 || r.UsedClicks() < r.MaxClicks) &&
 		(!f.skipPassed || !r.Expired(c.Now())) &&
 		(f.search == "" || anyContains(f.search, r.LongURL, r.Key.Code, r.Title, c.Domains.ByID(r.Key.Domain).Name) ||
 			anyContains(f.search, r.Tags...))

@@ -47,6 +47,7 @@ export interface components {
       fallbackUrl?: string | null;
       forwardQuery?: boolean | null;
       hasPassword?: boolean;
+      importedClicks?: number;
       longUrl: string;
       maxClicks?: number | null;
       redirect: number;
@@ -181,7 +182,7 @@ export interface components {
       hasResult: boolean;
       id: string;
       keptUntil: string;
-      kind: "upload" | "edit" | "delete" | "undo" | "erase" | "reindex";
+      kind: "upload" | "import" | "edit" | "delete" | "undo" | "erase" | "reindex";
       left: number;
       problems?: components["schemas"]["JobProblem"][] | null;
       state: "running" | "done" | "failed" | "cancelled";

@@ -39,15 +39,16 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 			"Try": {writer}, "FindOrCreate": {reader}, "Retag": {reader, writer},
 			"Lookup": {writer}, "WalkVersions": {writer}, "CampaignSettings": {reader},
 			"PlanMend": {reader, writer}, "Postings": {writer}, "Rewrite": {reader}, "DeleteTagged": {reader}, "Undo": {reader},
-			"Revert": {reader}, "LastChangedBy": {reader},
+			"Revert": {reader}, "LastChangedBy": {reader}, "ImportInJob": {reader},
 			"FindErasable": {reader, writer}, "Erase": {reader, writer},
 		},
 		&jobs.Service{}: {
 			"Start": {reader}, "StartUndo": {reader}, "Cancel": {reader}, "RemoveFiles": {reader}, "Lock": {reader}, "Unlock": {reader},
 			"Get": {{}}, "List": {{}}, "Result": {{}}, "Problems": {{}},
+			"StartImport": {reader}, "BeginBatch": {reader}, "EndImport": {reader},
 		},
 		&bulk.Service{Links: &links.Service{}, Jobs: &jobs.Service{}}: {
-			"Edit": {reader, writer}, "Delete": {reader}, "Erase": {reader, writer}, "Cancel": {reader},
+			"Edit": {reader, writer}, "Delete": {reader}, "Erase": {reader, writer}, "Cancel": {reader}, "Import": {reader},
 		},
 		&certificates.Service{}: {
 			"Retry": {reader, writer, admin},
@@ -59,7 +60,7 @@ func TestEveryServiceChecksItsCaller(t *testing.T) {
 		},
 		&topology.Service{}: {"Overview": {reader, writer}, "Locate": {admin}, "SetDrained": {admin}},
 		&domains.Set{}:      {"Add": {admin}, "Update": {admin}, "Remove": {admin}},
-		&probes.Service{}:   {"Issue": {admin}},
+		&probes.Service{}:   {"Issue": {admin}, "Visit": {writer}},
 		&blocklist.List{}:   {"List": {admin}, "Add": {admin}, "Remove": {admin}},
 		&move.Service{}:     {"Start": {admin}, "Status": {admin}, "Cancel": {admin}, "SetTarget": {admin}, "Load": {admin}},
 		&history.Service{}:  {"Events": {reader, writer}},

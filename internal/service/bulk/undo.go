@@ -17,6 +17,9 @@ func (u undoer) Work(ctx context.Context, run *jobs.Run) error {
 	if err := run.Spec(&spec); err != nil {
 		return err
 	}
+	if err := run.AwaitBatches(ctx, spec.Job); err != nil {
+		return err
+	}
 	undo := func(postings []link.Posting) (jobs.Page, error) {
 		return u.tally(u.Links.Undo(ctx, run.Caller, spec.Job, postings))
 	}

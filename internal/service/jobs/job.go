@@ -50,6 +50,9 @@ type job struct {
 	// Removed says that the files which may hold personal data are gone.
 	Removed bool `json:"removed,omitzero"`
 
+	// Import is nil for the other kinds.
+	Import *importState `json:"import,omitzero"`
+
 	id link.ID
 	// stored is the value from which the job was read.
 	stored []byte
@@ -88,6 +91,9 @@ func (s *Service) load(ctx context.Context, id string) (*job, error) {
 	j, err := decodeJob(stored)
 	if err == nil && !s.cfg.Now().Before(j.KeptUntil) {
 		return nil, notFound(id)
+	}
+	if err == nil && j.Import != nil && j.Import.isSilent(s.cfg.Now()) {
+		j.conclude(errInterrupted, j.Import.SeenAt)
 	}
 	return j, err
 }

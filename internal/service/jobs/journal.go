@@ -44,6 +44,9 @@ func (r *Run) Journal(ctx context.Context, job link.ID, from int) (links []link.
 	if err != nil {
 		return nil, from, err
 	}
+	if len(part.Data) == 0 {
+		return r.Journal(ctx, job, part.Number+1)
+	}
 	links, err = decodePostings(part.Data)
 	return links, part.Number + 1, err
 }
@@ -64,13 +67,22 @@ func (s *Service) StartUndo(ctx context.Context, caller *access.Principal, id st
 	if err := j.checkUndo(); err != nil {
 		return nil, err
 	}
+	if j.Import != nil {
+		if j, err = s.updateImport(ctx, j, func(j *job) error { j.closeImport(s.cfg.Now()); return nil }); err != nil {
+			return nil, err
+		}
+	}
 	// An upload lists its links after it has written them, so one that ended early may have missed the last.
 	spec := Undo{Job: j.id, Unlisted: j.Kind == wire.JobUpload && (j.Unfinished || j.Done < j.Total)}
-	if _, err := s.cfg.Files.NextPart(ctx, j.file(Journal), 0); errors.Is(err, link.ErrNotFound) && !spec.Unlisted {
+	if _, err := s.cfg.Files.NextPart(ctx, j.file(Journal), 0); errors.Is(err, link.ErrNotFound) && !spec.Unlisted && !j.isSending() {
 		return nil, link.Errorf(link.ErrGone,
 			"the job's list of links is gone, as it is after a snapshot is restored; restore the links one by one")
 	}
-	undo, err := s.Start(ctx, caller, Request{Kind: wire.JobUndo, Tag: j.Tag, Lock: j.Tag, Spec: spec, Undoes: j.ID, Total: j.Done - j.Failed})
+	req := Request{Kind: wire.JobUndo, Tag: j.Tag, Lock: j.Tag, Spec: spec, Undoes: j.ID, Total: j.Done - j.Failed}
+	if j.Import != nil {
+		req.Total = j.Changed
+	}
+	undo, err := s.Start(ctx, caller, req)
 	if err != nil {
 		return nil, err
 	}
@@ -83,11 +95,11 @@ func (s *Service) StartUndo(ctx context.Context, caller *access.Principal, id st
 
 func (j *job) checkUndo() error {
 	switch {
-	case j.Kind != wire.JobUpload && j.Kind != wire.JobEdit && j.Kind != wire.JobDelete:
-		return link.Errorf(link.ErrConflict, "only an upload, an edit or a delete can be undone, and this job's kind is %s", j.Kind)
-	case j.running():
+	case j.Kind != wire.JobUpload && j.Kind != wire.JobImport && j.Kind != wire.JobEdit && j.Kind != wire.JobDelete:
+		return link.Errorf(link.ErrConflict, "only an upload, an import, an edit or a delete can be undone, and this job's kind is %s", j.Kind)
+	case j.running() && j.Import == nil:
 		return link.Errorf(link.ErrConflict, "the job is still running; cancel it, or wait for its end")
-	case j.DryRun || j.Changed == 0 && !j.Unfinished:
+	case j.DryRun || j.Changed == 0 && !j.Unfinished && !j.isSending():
 		return link.Errorf(link.ErrConflict, "the job has left no link changed, so there is nothing to undo")
 	}
 	return nil

@@ -127,6 +127,7 @@ func (s *Service) Cancel(ctx context.Context, caller *access.Principal, id strin
 			return link.Errorf(link.ErrConflict, "the job has ended already, so it cannot be cancelled; undo it to put its links back")
 		}
 		j.Cancelling = true
+		j.closeImport(s.cfg.Now())
 		return nil
 	})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"ringlet/client/wire"
 	"ringlet/internal/concurrency/admission"
+	"ringlet/internal/concurrency/keylock"
 	"ringlet/internal/service/audit"
 	"ringlet/internal/service/registry"
 )
@@ -59,6 +60,9 @@ type Service struct {
 	open *registry.Table[string]
 	// started passes this node's new jobs to [Service.Run].
 	started chan *job
+
+	// importing queues this node's writes to an import's row, which would only defeat each other in the store.
+	importing keylock.Set[string]
 
 	mu sync.Mutex
 	// runs are the jobs that this node works on, by ID.

@@ -161,7 +161,7 @@ func (j *job) conclude(failure error, now time.Time) {
 
 func (j *job) failures() string {
 	things := "links"
-	if j.InputOf != "" {
+	if j.InputOf != "" || j.Import != nil {
 		things = "rows"
 	}
 	return fmt.Sprintf("%d of %d %s failed", j.Failed, j.Done, things)

@@ -30,13 +30,13 @@ const (
 type Limit struct {
 	ID  link.ID
 	Key link.Key
-	// Floor is the record's ClicksUsed. The count goes on from there.
+	// Max leaves out the record's LaterClicksUsed. Floor is its ClicksUsed, from which the count goes on.
 	Max, Floor int64
 }
 
 // Of returns a record's limit.
 func Of(r *link.Record) Limit {
-	return Limit{ID: r.ID, Key: r.Key, Max: r.MaxClicks, Floor: r.ClicksUsed}
+	return Limit{ID: r.ID, Key: r.Key, Max: r.MaxClicks - r.LaterClicksUsed, Floor: r.ClicksUsed}
 }
 
 // Request asks a store for some of a link's clicks.

@@ -24,7 +24,7 @@ func (s *Service) CountClicksUsed(ctx context.Context, records ...*link.Record) 
 // usedUp reports whether a link has a limit, and no click left.
 func (s *Service) usedUp(ctx context.Context, r link.Record) (bool, error) {
 	err := s.CountClicksUsed(ctx, &r)
-	return r.MaxClicks != 0 && r.ClicksUsed >= r.MaxClicks, err
+	return r.MaxClicks != 0 && r.UsedClicks() >= r.MaxClicks, err
 }
 
 func (s *Service) countClicksUsed(ctx context.Context, records []*link.Record, partial bool) error {

@@ -137,6 +137,10 @@ func (s *Service) tryCodes(ctx context.Context, b *batch, todo []int) (again []i
 		records[n] = b.record(i)
 		records[n].Revision = link.FirstRevision
 	}
+	if err := b.noteGenerated(ctx, records); err != nil {
+		b.each(todo, func(int) error { return err })
+		return nil
+	}
 	for n, err := range s.commitNew(ctx, s.cfg.Links.Insert, records, b.storedBefore) {
 		i := todo[n]
 		switch {

@@ -146,6 +146,10 @@ func (s *Service) restored(current *link.Record, earlier link.Record, now time.T
 	earlier.Origin = current.Origin
 	earlier.Shared = earlier.Shared && earlier.Workspace == current.Workspace
 	earlier.Workspace, earlier.FormerWorkspaces = current.Workspace, current.FormerWorkspaces
+	if !current.Deleted {
+		// Whoever reverts a link edits it, and takes back no clicks.
+		copyImportState(&earlier, current)
+	}
 	earlier.PurgeAt = purgeTime(&earlier, true, s.basisAt(now))
 	return earlier
 }

@@ -21,6 +21,8 @@ type Match struct {
 	Before                                       *wire.RowValues
 	SameRef                                      []link.Record
 	SameRefCount                                 int
+	// fields are those that an update has changed.
+	fields []string
 }
 
 // Wire returns the match as the API has it, given how that shows a link.
@@ -42,7 +44,7 @@ func rowHash(text string) uint64 { return xxhash.Sum64String(text) | 1 }
 func (s *Service) updateExisting(ctx context.Context, b *batch, dryRun bool) error {
 	var rows []int
 	for i := range b.drafts {
-		if d := &b.drafts[i]; b.results[i].Err == nil && d.alias != "" && d.imported.Existing != "" {
+		if d := &b.drafts[i]; b.results[i].Err == nil && d.alias != "" && (d.imported.Existing != "" || len(d.imported.Update) > 0) {
 			rows = append(rows, i)
 		}
 	}
@@ -54,7 +56,12 @@ func (s *Service) updateExisting(ctx context.Context, b *batch, dryRun bool) err
 			return err
 		}
 	}
-	b.each(rows, func(i int) error { return s.updateRow(ctx, b, i, dryRun) })
+	b.each(rows, func(i int) error {
+		if len(b.drafts[i].imported.Update) > 0 {
+			return s.syncRow(ctx, b, i, dryRun)
+		}
+		return s.updateRow(ctx, b, i, dryRun)
+	})
 	if !dryRun && b.caller.Job == (link.ID{}) {
 		s.auditUpdates(ctx, b, rows)
 	}
@@ -89,14 +96,14 @@ func (s *Service) updateRow(ctx context.Context, b *batch, i int, dryRun bool) e
 	}
 	// The caller's own recent change is written again, in case a crash kept it from the other nodes.
 	last := stored.LastChange()
-	recent := stored.Edited && last.By.ID == b.caller.ID && last.Job == b.caller.Job && b.at.Sub(last.ID.Time()) < rewriteWithin
+	recent := stored.Edited && last.By.ID == b.caller.ID && last.Job == d.record.CreatedIn && b.at.Sub(last.ID.Time()) < rewriteWithin
 	unchanged := !result.Updated && next.RowKey == stored.RowKey && next.ClicksUsed == stored.ClicksUsed
 	if dryRun || unchanged && !recent {
 		// An import of a link with a code of its own finishes what an interrupted one left undone.
 		result.Reused = stored.Origin != link.Imported || result.Updated || stored.LongURL != d.record.LongURL
 		return nil
 	}
-	w := write{key: key, read: s.cfg.Links.Get, edit: edit, by: b.caller.Actor(), job: b.caller.Job, action: wire.LinkUpdated}
+	w := write{key: key, read: s.cfg.Links.Get, edit: edit, by: b.caller.Actor(), job: d.record.CreatedIn, action: wire.LinkUpdated}
 	result.Link, _, err = s.commit(ctx, w)
 	result.Reused = true
 	return err
@@ -155,8 +162,9 @@ func (s *Service) updatedByRow(ctx context.Context, current *link.Record, d *dra
 		result.Updated = true
 		result.Replaces = next.LongURL != current.LongURL || current.Ref != ""
 		result.Before = &wire.RowValues{LongURL: current.LongURL, Ref: current.Ref}
+		result.fields = link.ChangedFields(current, &next)
 	}
-	next.ClicksUsed = max(next.ClicksUsed, row.ClicksUsed)
+	next.ClicksUsed = max(next.ClicksUsed, row.ClicksUsed-next.LaterClicksUsed)
 	next.RowURL = rowHash(row.LongURL)
 	if d.imported.Key != "" && storedKey(d.imported.Key) != current.ImportKey {
 		next.RowKey = rowHash(d.imported.Key)
@@ -195,12 +203,10 @@ func (s *Service) auditUpdates(ctx context.Context, b *batch, rows []int) {
 	target := "imported links"
 	for _, i := range rows {
 		result := &b.results[i]
-		if result.Before == nil {
+		if !result.Updated {
 			continue
 		}
-		before := result.Link
-		before.LongURL, before.Ref = result.Before.LongURL, result.Before.Ref
-		page.Outcomes = append(page.Outcomes, Outcome{Changed: true, Err: result.Err, Fields: link.ChangedFields(&before, &result.Link)})
+		page.Outcomes = append(page.Outcomes, Outcome{Changed: true, Err: result.Err, Fields: result.fields})
 		if campaign := b.drafts[i].imported.Campaign; len(campaign) > 0 {
 			target = campaign[0]
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"time"
 
 	"ringlet/client/wire"
@@ -35,6 +36,11 @@ type Imported struct {
 	Existing   wire.Existing `json:"-"`
 	FormerKeys []string      `json:"-"`
 	FormerRef  string        `json:"-"`
+	Update     []string      `json:"-"`
+	ETag       string        `json:"-"`
+
+	// journal is nil unless the row belongs to an import job.
+	journal Journal
 }
 
 func (im *Imported) apply(d *draft, on basis) error {
@@ -43,6 +49,12 @@ func (im *Imported) apply(d *draft, on basis) error {
 	d.record.ClicksUsed = im.ClicksUsed
 	if !im.CreatedAt.IsZero() {
 		d.record.ImportedAt = on.at.UTC()
+	}
+	if im.journal != nil {
+		d.record.CreatedIn = im.journal.Job()
+	}
+	if err := im.checkUpdate(); err != nil {
+		return err
 	}
 	switch {
 	case im.Clicks < 0:
@@ -123,6 +135,9 @@ func (s *Service) Import(ctx context.Context, caller *access.Principal, rows []R
 	if err == nil {
 		err = s.importRows(ctx, b, keyed, retry)
 	}
+	if err == nil {
+		err = s.importUndone(ctx, b, keyed, retry)
+	}
 	s.auditBatch(ctx, caller, wire.BatchImported, b.results)
 	if err != nil {
 		return nil, err
@@ -169,6 +184,30 @@ func (s *Service) importRows(ctx context.Context, b *batch, rows []int, retry *I
 	return nil
 }
 
+// undoneError is for a row whose plan is an earlier import's, which a job has undone.
+type undoneError struct{ by link.ID }
+
+func (undoneError) Error() string { return "the row's link was undone" }
+
+// importUndone makes the links of such rows again. Their new plan is named after the undo, so that every attempt finds it.
+func (s *Service) importUndone(ctx context.Context, b *batch, rows []int, retry *Idempotency) error {
+	var again []int
+	next := *retry
+	for _, i := range rows {
+		if undone, ok := errors.AsType[undoneError](b.results[i].Err); ok {
+			again = append(again, i)
+			next.Key = fmt.Sprintf("%x", claimName(next.Key, strconv.Itoa(i), undone.by.String()))
+		}
+	}
+	if len(again) == 0 {
+		return nil
+	}
+	if err := s.importRows(ctx, b, again, &next); err != nil {
+		return err
+	}
+	return s.importUndone(ctx, b, again, &next)
+}
+
 // insertImported stores the imported rows whose codes are free, all in one write,
 // and returns the other requests. A failure is left for each of those to meet again.
 func (s *Service) insertImported(ctx context.Context, b *batch, requests []int) (rest []int) {
@@ -194,10 +233,11 @@ func (s *Service) insertImported(ctx context.Context, b *batch, requests []int) 
 // claimImported stores a row that has a code, and reports whether it was there.
 func (s *Service) claimImported(ctx context.Context, want *link.Record) (stored link.Record, there bool, err error) {
 	take := func(current *link.Record, _ time.Time) (link.Record, error) {
-		there = current != nil && current.ID != want.ID
-		if current == nil {
+		if isFree(current, want.Workspace) {
+			there = false
 			return *want, nil
 		}
+		there = current.ID != want.ID
 		// Writing the record again finishes whatever an interrupted run left undone.
 		next := *current
 		next.Origin = cmp.Or(next.Origin, link.Imported)
@@ -205,6 +245,11 @@ func (s *Service) claimImported(ctx context.Context, want *link.Record) (stored 
 	}
 	stored, _, err = s.commit(ctx, write{key: want.Key, read: s.cfg.Links.Probe, edit: take})
 	return stored, there, err
+}
+
+// isFree reports whether an import may take the code of a record, which is nil if there is none.
+func isFree(r *link.Record, workspace string) bool {
+	return r == nil || r.Undone && r.Workspace == workspace
 }
 
 // keepImported lets the links that an import has found overrule an earlier attempt's
@@ -229,6 +274,9 @@ func checkKept(found *link.Record, workspace string) error {
 		return link.Errorf(link.ErrConflict,
 			"this row's link, %s, was moved to another workspace; import the file there, or change the row or its tag for a new link",
 			found.Key.Code)
+	}
+	if found.Undone {
+		return undoneError{by: found.LastChange().Job}
 	}
 	if found.Deleted {
 		return link.Errorf(link.ErrConflict,
@@ -290,7 +338,7 @@ func (s *Service) dryRunRow(ctx context.Context, d *draft, result *Result, now t
 		return err
 	}
 	stored, err := s.cfg.Links.Get(ctx, result.Link.Key)
-	if errors.Is(err, link.ErrNotFound) || err == nil && stored.Purged(now) {
+	if errors.Is(err, link.ErrNotFound) || err == nil && (stored.Purged(now) || isFree(&stored, d.record.Workspace)) {
 		return nil
 	}
 	if err != nil {

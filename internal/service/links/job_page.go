@@ -54,6 +54,7 @@ func (s *Service) Postings(
 }
 
 // eachPosted makes a write to each of some links. The write's editor gets only a link that is the posting's, and the caller's.
+// A posting without an ID stands for whichever link has its key.
 func (s *Service) eachPosted(ctx context.Context, caller *access.Principal, postings []link.Posting, w write) ([]Outcome, error) {
 	if err := caller.Require(access.Write); err != nil {
 		return nil, err
@@ -79,7 +80,7 @@ func (s *Service) writePosted(ctx context.Context, workspace string, p link.Post
 	edit := w.edit
 	w.key = p.Key
 	w.edit = func(current *link.Record, now time.Time) (link.Record, error) {
-		if current == nil || current.ID != p.ID || current.Workspace != workspace {
+		if current == nil || p.ID != (link.ID{}) && current.ID != p.ID || current.Workspace != workspace {
 			return link.Record{}, ErrNotListed
 		}
 		o.Ref = current.Ref

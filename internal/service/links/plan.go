@@ -208,7 +208,7 @@ func (b *batch) each(requests []int, do func(i int) error) {
 		err := do(requests[n])
 		b.results[requests[n]].Err = err
 		done[n] = true
-		if errors.Is(err, link.ErrConflict) || errors.Is(err, link.ErrGone) {
+		if errors.Is(err, link.ErrConflict) || errors.Is(err, link.ErrGone) || errors.Is(err, link.ErrInvalid) {
 			return nil
 		}
 		return err

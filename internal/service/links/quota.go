@@ -75,6 +75,6 @@ func (s *Service) unpaid(ctx context.Context, b *batch, requests []int) []int {
 			return false
 		}
 		stored, err := s.cfg.Links.Get(ctx, b.record(i).Key)
-		return err == nil && !stored.Purged(b.at)
+		return err == nil && !stored.Purged(b.at) && !stored.Undone
 	})
 }

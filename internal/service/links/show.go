@@ -24,7 +24,7 @@ func (s *Service) Show(r *link.Record) *wire.Link {
 		shown.CreatedBy = new(r.CreatedBy)
 	}
 	if r.MaxClicks != 0 {
-		shown.ClicksUsed = new(r.ClicksUsed)
+		shown.ClicksUsed = new(r.UsedClicks())
 	}
 	for url := range r.RoutedURLs() {
 		if blocks(url) && !slices.Contains(shown.BlockedURLs, url) {

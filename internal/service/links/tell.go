@@ -19,7 +19,7 @@ func (s *Service) tellCreates(ctx context.Context, b *batch, requests []int, cre
 		return
 	}
 	notice := webhooks.Notice{Workspace: b.caller.Workspace, Event: wire.EventLinkCreated}
-	notice.Batch = len(b.requests) > 1 || b.caller.Job != link.ID{}
+	notice.Batch = len(b.requests) > 1 || b.drafts[0].record.CreatedIn != link.ID{}
 	var told []int
 	for _, i := range requests {
 		r := b.record(i)

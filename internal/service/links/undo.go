@@ -68,18 +68,16 @@ func (s *Service) undone(ctx context.Context, current *link.Record, job link.ID,
 		return link.Record{}, err
 	case step == nil:
 		return link.Record{}, ErrNotListed
-	case step.Action == wire.LinkCreated && current.Deleted, step.Before != nil && link.SameContent(current, step.Before):
+	case current.Undone, step.Action == wire.LinkCreated && current.Deleted, step.Before != nil && link.SameContent(current, step.Before):
 		return link.Record{}, errUnchanged
+	case step.Action == wire.LinkCreated && current.SourceHash == current.ContentHash():
+		return s.unmade(current, now), nil // only later imports have changed it
 	case step.After == nil || !link.SameContent(current, step.After):
 		return link.Record{}, ErrChangedSince
 	case current.Deleted && current.LastChange().Job != job:
 		return link.Record{}, ErrChangedSince // it was restored, and deleted again
 	case step.Action == wire.LinkCreated:
-		gone := s.tombstone(current, now)
-		// The upload is as if it had not been, so its file may be sent again.
-		gone.ImportKey = ""
-		gone.FormerWorkspaces = nil
-		return gone, nil
+		return s.unmade(current, now), nil
 	case step.Before == nil:
 		return link.Record{}, link.Invalidf("what the link was before was not kept")
 	}
@@ -87,7 +85,17 @@ func (s *Service) undone(ctx context.Context, current *link.Record, job link.ID,
 	if current.Deleted {
 		return next, nil // a delete can always be undone
 	}
+	copyImportState(&next, step.Before)
 	return next, s.checkRevert(current, next, now)
+}
+
+// unmade returns the tombstone of a link whose job is undone. That is as if it had not been, so its file may be sent again.
+func (s *Service) unmade(current *link.Record, now time.Time) link.Record {
+	gone := s.tombstone(current, now)
+	gone.Undone = true
+	gone.ImportKey = ""
+	gone.FormerWorkspaces = nil
+	return gone
 }
 
 // stepOfJob returns what a job has done to a link, as one step, or nil if it has done nothing.

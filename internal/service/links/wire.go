@@ -39,6 +39,7 @@ func ImportRequest(r *wire.ImportRow) (Request, error) {
 	req.Imported = &Imported{
 		Key: r.Key, CreatedAt: created.Truncate(time.Millisecond), Disabled: r.Disabled, Clicks: r.ImportedClicks,
 		ClicksUsed: r.ClicksUsed, Campaign: r.Campaign, Existing: r.Existing, FormerKeys: r.FormerKeys, FormerRef: r.FormerRef,
+		Update: r.Update, ETag: r.ETag,
 	}
 	return req, err
 }

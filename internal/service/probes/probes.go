@@ -1,4 +1,5 @@
-// Package probes lets an operator find out what a request looks like once it has come through DNS and proxies.
+// Package probes lets an operator find out what a request looks like once it has come through DNS and proxies, and
+// a workspace what the visitors of its short URLs get.
 //
 // A probe's token is signed rather than stored, so every node of every region knows it at once. The token goes to
 // whoever the domain leads to, who may be a stranger. So the answer is encrypted with a secret that only the operator
@@ -32,7 +33,8 @@ const (
 
 // Service issues probes, and recognises their tokens.
 type Service struct {
-	Domains *domains.Set
+	Domains   *domains.Set
+	Redirects Redirects
 	// Secret is the same on all nodes of all regions.
 	Secret []byte
 	Now    func() time.Time

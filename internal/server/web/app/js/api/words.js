@@ -21,6 +21,7 @@ export const LABELS = new Map(Object.entries({
   fallbackUrl: "Destination after expiry",
   forwardQuery: "Pass the visitor’s query on",
   hasPassword: "Password",
+  importedClicks: "Imported clicks",
   longUrl: "Destination",
   maxClicks: "Click limit",
   monthlyQuota: "New links a month",

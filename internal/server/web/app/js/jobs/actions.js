@@ -44,6 +44,7 @@ async function jobInTheWay(tag) {
 const AFTER_CANCEL = {
   edit: "Visitors go where they went before, and the links that it has changed are put back.",
   upload: "It stops where it is. The links that it has made stay, unless you then undo it.",
+  import: "The command that sends its rows stops. The links that it has made stay, unless you then undo it.",
   delete: "It stops where it is. The links that it has deleted stay deleted, unless you then undo it.",
   erase: "It stops where it is. What it has erased cannot be brought back.",
 };
@@ -57,6 +58,7 @@ export function cancelDialog({ id, kind, dryRun }) {
 /** @type {Partial<Record<Api.Job["kind"], string>>} */
 const AFTER_UNDO = {
   upload: "The links that this upload made are deleted, and stop working for anyone who was sent one. Those that it updated are put back.",
+  import: "The links that this import made are deleted, and stop working for anyone who has one. Those that it updated are put back.",
   edit: "Each link that this job changed becomes what it was before.",
   delete: "The links that this job deleted work again, with their clicks.",
 };

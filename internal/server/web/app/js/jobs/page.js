@@ -17,6 +17,7 @@ import { outcome, whyStopped } from "./outcome.js";
 import { changeInWords, jobBadge, namesOf } from "./words.js";
 
 const GOES_ON = "This runs on the server. You can close this page, and find it again under Jobs.";
+const SENT = "The command ringlet import is sending the rows. It lists those that fail or are left.";
 
 /** @param {Visit} visit */
 export async function jobPage({ session, params: [id], signal }) {
@@ -39,7 +40,7 @@ export async function jobPage({ session, params: [id], signal }) {
   async function show(job) {
     fill(about, aboutJob(job, status));
     const running = h("div", { class: "stack" });
-    if (job.state === "running") fill(body, running, h("div", {}, holds, hint(GOES_ON)));
+    if (job.state === "running") fill(body, running, h("div", {}, holds, hint(job.kind === "import" ? SENT : GOES_ON)));
     const ended = await followJob(running, job, signal, { control: cancel, seen: showStatus });
     showStatus(ended);
     refill(about, aboutJob(ended, status));

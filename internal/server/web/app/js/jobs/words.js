@@ -12,6 +12,7 @@ import { badge, longText } from "../ui/layout.js";
 /** @type {Record<Api.Job["kind"], Names>} */
 const KINDS = {
   upload: { title: "Upload", doing: "Creating links", did: "Changed" },
+  import: { title: "Import", doing: "Importing links", did: "Made or updated" },
   edit: { title: "Retarget", doing: "Changing links", did: "Changed" },
   delete: { title: "Delete links", doing: "Deleting links", did: "Deleted" },
   undo: { title: "Undo", doing: "Undoing the job", did: "Links undone" },

@@ -8,7 +8,7 @@ import { shortName } from "../lib/urls.js";
 import { formDialog } from "../ui/dialog.js";
 import { field } from "../ui/form.js";
 import { note } from "../ui/states.js";
-import { changedFields, differences, touchPassword } from "./changes.js";
+import { changedFields, differences, reverted, touchPassword } from "./changes.js";
 import { conflictGuard } from "./conflict.js";
 import { clicksInput } from "./guards.js";
 import { keptNotes } from "./kept.js";
@@ -87,7 +87,7 @@ export function revertDialog(link, changes, session, change, before) {
     const undone = version === link ? later && count(later, "later change") : "every later change";
     return [
       paragraph(`The link becomes what it was before this change${undone ? `, which also undoes ${undone}` : ""}.`),
-      differences(version, { ...before, workspace: version.workspace }, otherPassword && "The one that it had then"),
+      differences(version, reverted(version, before), otherPassword && "The one that it had then"),
       version.hasPassword && !before.hasPassword && note("warn", "This removes the password: anyone who has the link will get through."),
       version.maxClicks && !before.maxClicks ? note("warn", "This removes the click limit: any number of people will get through.") : null,
     ];
@@ -97,7 +97,7 @@ export function revertDialog(link, changes, session, change, before) {
     {
       title: "Revert this change?", action: "Revert link",
       write: (seen) => restoreLink(seen, { change: change.id }),
-      isDone: (now) => !otherPassword && changedFields(now, before).every((field) => field === "workspace"),
+      isDone: (now) => !otherPassword && changedFields(now, reverted(now, before)).length === 0,
     },
     describe);
 }

@@ -34,10 +34,17 @@ const VALUES = {
   split: ({ split }) => (split ?? []).map(({ longUrl, weight }, i, sides) => `${sharesOf(sides)[i]} (weight ${weight}) → ${longUrl}`),
   hasPassword: ({ hasPassword }) => (hasPassword ? "Required" : "None"),
   maxClicks: ({ maxClicks }) => (maxClicks ? number(maxClicks) : "None"),
+  importedClicks: ({ importedClicks }) => number(importedClicks ?? 0),
   workspace: ({ workspace }) => workspace,
 };
 
 const FIELDS = /** @type {(keyof Api.Content)[]} */ (Object.keys(VALUES));
+
+/**
+ * What a revert to an earlier version makes of a link. It keeps its workspace and its total.
+ * @type {(link: Version, earlier: Version) => Version}
+ */
+export const reverted = ({ workspace, importedClicks }, earlier) => ({ ...earlier, workspace, importedClicks: importedClicks ?? 0 });
 
 /** @type {(before: Version, after: Version) => (keyof Api.Content)[]} */
 export const changedFields = (before, after) =>

@@ -7,7 +7,7 @@ import { jobAddress } from "../lib/urls.js";
 import { actions, button } from "../ui/buttons.js";
 import { hint, sectionHeader } from "../ui/layout.js";
 import { toastFailure } from "../ui/toast.js";
-import { changedFields, destinationOf, differences, touchPassword, whenAndWho } from "./changes.js";
+import { changedFields, destinationOf, differences, reverted, touchPassword, whenAndWho } from "./changes.js";
 
 /** @type {Record<Api.Change["action"], string>} */
 const VERBS = {
@@ -57,7 +57,7 @@ export function historySection(name, first, signal, reverter) {
     const { action, before, at } = change;
     if (!reverter || !before || !["link.updated", "link.reverted"].includes(action)) return undefined;
     const otherPassword = before.hasPassword && touchPassword(changes.slice(0, changes.indexOf(change) + 1));
-    const wouldChange = otherPassword || changedFields(reverter.link, before).some((field) => field !== "workspace");
+    const wouldChange = otherPassword || changedFields(reverter.link, reverted(reverter.link, before)).length > 0;
     const look = /** @type {const} */ ({ icon: "undo", kind: "quiet" });
     const control = button("Revert", () => reverter.revert(changes, change, before), look);
     control.title = `Revert the change of ${dateTime(at)}`;
