@@ -15,8 +15,8 @@ import (
 type Expiry struct {
 	At    time.Time
 	After time.Duration
-	// MayBePast allows a time that has come.
-	MayBePast bool
+	// MayBePast allows a time that has come. It is no part of the hash of an imported row.
+	MayBePast bool `json:"-"`
 }
 
 // Request asks for one link. Zero fields take their defaults.
