@@ -85,6 +85,18 @@ var routes = map[string]route{
 	"PATCH /api/v1/keys/{id}":  {needs: admin, theirs: true, body: `{"monthlyQuota": 5}`},
 	"DELETE /api/v1/keys/{id}": {needs: admin, theirs: true},
 
+	"GET /api/v1/webhooks":                 {needs: admin},
+	"POST /api/v1/webhooks":                {needs: admin, body: `{"url": "http://localhost:1/", "events": ["link.restored"]}`},
+	"GET /api/v1/webhooks/{id}":            {needs: admin, theirs: true},
+	"PATCH /api/v1/webhooks/{id}":          {needs: admin, theirs: true, body: `{"events": ["link.restored"]}`},
+	"DELETE /api/v1/webhooks/{id}":         {needs: admin, theirs: true},
+	"POST /api/v1/webhooks/{id}/rotate":    {needs: admin, theirs: true},
+	"POST /api/v1/webhooks/{id}/test":      {needs: admin, theirs: true},
+	"GET /api/v1/webhooks/{id}/deliveries": {needs: admin, theirs: true},
+
+	"GET /api/v1/webhooks/{id}/deliveries/{delivery}":         {needs: admin, theirs: true},
+	"POST /api/v1/webhooks/{id}/deliveries/{delivery}/resend": {needs: admin, theirs: true},
+
 	"GET /api/v1/workspaces":                         {needs: identity},
 	"GET /api/v1/workspaces/{name}/members":          {needs: admin, theirs: true},
 	"PUT /api/v1/workspaces/{name}/members/{who}":    {needs: admin, theirs: true, body: `{"role": "admin"}`},
@@ -197,8 +209,16 @@ func callers(t *testing.T, s *server, provider *oidc.Provider) []caller {
 func (s *server) prepare(operation string, number int) *strings.Replacer {
 	n := fmt.Sprint(number)
 	s.create(object{"longUrl": page + private, "alias": "live" + n, "tags": []string{"t" + n}}, in("team")...)
-	var keyID, jobID string
+	var keyID, jobID, webhookID, deliveryID string
 	switch {
+	case strings.Contains(operation, "/webhooks"):
+		for _, old := range s.webhooks(in("team")...) {
+			s.call(http.MethodDelete, old.path(), nil, in("team")...).is(204)
+		}
+		// This server allows no webhook on loopback, so nothing is sent.
+		made := s.subscribe("http://localhost:1/"+private, []string{"link.restored"}, in("team")...)
+		webhookID = made.ID
+		deliveryID = decode[delivery](s.call(http.MethodPost, made.path()+"/test", nil, in("team")...).is(202)).ID
 	case strings.Contains(operation, "/jobs/"):
 		jobID = s.await(s.mend("t"+n, object{"longUrl": page + private + "/new"}, in("team")...), in("team")...).ID
 	case operation == "DELETE /api/v1/tags/{tag}/warm":
@@ -215,8 +235,8 @@ func (s *server) prepare(operation string, number int) *strings.Replacer {
 	case strings.Contains(operation, "/blocklist"):
 		s.call(http.MethodPost, "/api/v1/blocklist", object{"hosts": []string{"b" + n + ".test"}}).is(200)
 	}
-	return strings.NewReplacer("{N}", n, "{code}", "live"+n, "{tag}", "t"+n, "{id}", keyID+jobID, "{name}", "team",
-		"{who}", private+n+"@corp.test", "{host}", "b"+n+".test", "{region}", "local")
+	return strings.NewReplacer("{N}", n, "{code}", "live"+n, "{tag}", "t"+n, "{id}", keyID+jobID+webhookID, "{name}", "team",
+		"{delivery}", deliveryID, "{who}", private+n+"@corp.test", "{host}", "b"+n+".test", "{region}", "local")
 }
 
 // snapshot changes with anything that happens to team, or to the server.

@@ -24,6 +24,9 @@ var differing = map[string]string{
 	"/api/v1/move":                 "it lists the running nodes",
 	"/api/v1/domains/{name}/probe": "each is random",
 	"/-/region-health":             "it describes the region",
+
+	"/api/v1/webhooks/{id}/deliveries":            "they are in no backup",
+	"/api/v1/webhooks/{id}/deliveries/{delivery}": "they are in no backup",
 }
 
 // visitRoutes count a click, so they are asked last.
@@ -59,7 +62,9 @@ func (s *story) paths(route string) (paths []string) {
 		return []string{route}
 	}
 	kind, name, _ := strings.Cut(found, "/")
-	values := map[string][]string{"tags": s.tags, "jobs": s.jobs, "workspaces": {"default", team}, "domains": {mainHost, secondHost}}[kind]
+	values := map[string][]string{
+		"tags": s.tags, "jobs": s.jobs, "workspaces": {"default", team}, "domains": {mainHost, secondHost}, "webhooks": {s.webhook.ID},
+	}[kind]
 	if name == "{code}" {
 		values = slices.Compact(slices.Clone(s.codes))
 	}

@@ -32,6 +32,7 @@ type story struct {
 	n *rig.Node
 
 	sender, teamAdmin, revoked apiKey
+	webhook                    struct{ ID string }
 	// signedIn and signedOut are cookies.
 	signedIn, signedOut string
 	// codes has those of all links that are asked for, and tags and jobs likewise.
@@ -103,6 +104,8 @@ func (s *story) addSettings() {
 		"appleAppSiteAssociation": rig.Fields{"webcredentials": rig.Fields{"apps": []string{"ABCDE12345.com.example"}}},
 	}, nil)
 	s.call(http.MethodPatch, "domains/"+mainHost, rig.Fields{"notFoundMessage": "Ask the sender."}, nil)
+	// The servers allow no webhook on loopback, so its deliveries wait in the store.
+	s.call(http.MethodPost, "webhooks", rig.Fields{"url": "http://localhost:1/", "events": []string{"link.restored"}}, &s.webhook)
 }
 
 func (s *story) addLinks() {

@@ -15,7 +15,7 @@ import (
 
 const (
 	// otherRegionsWait leaves an outbox to its own region, which needs no other to read it.
-	otherRegionsWait = 20 * time.Second
+	otherRegionsWait = 4 * time.Second
 	// claimFor is how long one node has to take an outbox over before another joins in. That would only send some twice.
 	claimFor  = 30 * time.Second
 	adoptPage = 200

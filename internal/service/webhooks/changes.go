@@ -60,8 +60,9 @@ func (n *Notice) messages() []*message {
 	}
 	for _, c := range n.Changes {
 		last := c.Next.LastChange()
+		// A new link keeps its ID if it has to take another code.
 		p := part{
-			Name: last.Name(), At: last.ID.Time(), Data: toJSON(c.Data), Subject: c.ShortURL,
+			Name: last.Name() + " " + c.Next.Key.Code, At: last.ID.Time(), Data: toJSON(c.Data), Subject: c.ShortURL,
 			Write: Write{Key: c.Next.Key, Link: c.Next.ID, Number: last.Number, Change: last.ID},
 		}
 		if !c.Next.Erased {

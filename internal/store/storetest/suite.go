@@ -92,6 +92,7 @@ func Run(t *testing.T, s Store) {
 		"ClicksAreTakenUpToTheLimit":     clicksAreTakenUpToTheLimit,
 		"RivalsTakeExactlyTheLimit":      rivalsTakeExactlyTheLimit,
 		"ClicksUsedGoOnlyWithTheirLink":  clicksUsedGoOnlyWithTheirLink,
+		"WebhookRowsAreReadInOrder":      webhookRowsAreReadInOrderAndLapse,
 		"LatestEntryHolds":               latestEntryHolds,
 		"UsageKeepsTheHighestVersion":    usageKeepsTheHighestVersion,
 		"FirstClaimHolds":                firstClaimHolds,
