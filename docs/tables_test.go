@@ -190,7 +190,7 @@ func wireTypes() []any {
 		wire.Link{}, wire.NewLink{}, wire.LinkEdit{}, wire.Settings{}, wire.ImportRow{}, wire.Arrival{}, wire.TagEdit{}, wire.Tag{},
 		wire.RowMatch{}, wire.Upload{}, wire.Job{}, wire.TrialVisitor{}, wire.TrialResult{}, wire.Certificate{},
 		wire.Stats{}, wire.NewKey{}, wire.Overview{}, wire.NodeStatus{}, wire.Location{}, wire.Change{}, wire.Event{},
-		wire.EdgeStatus{}, wire.MoveStatus{}, wire.ClickBatches{},
+		wire.EdgeStatus{}, wire.MoveStatus{}, wire.ClickBatches{}, wire.Webhook{}, wire.Delivery{},
 	}
 }
 

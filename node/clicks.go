@@ -23,7 +23,7 @@ func (n *Node) startCounting() (err error) {
 	cfg := clicks.Config{
 		Store: n.move, Spool: n.newSpool(), Places: n.front.places, Region: n.cfg.Region, Now: n.cfg.Now, Logger: n.cfg.Logger,
 		CPU: n.cpu, DomainName: func(id link.DomainID) string { return n.domains.ByID(id).Name },
-		Stream: clickStream{n}, Streams: clickStream{n}.wantsAny, StreamsOf: clickStream{n}.wants,
+		Stream: clickStream{n}, Streams: clickStream{n}.wants,
 	}
 	if len(n.cfg.Kafka.Brokers) > 0 {
 		if n.stream, err = kafka.New(n.cfg.Kafka, n.cfg.Logger); err != nil {
@@ -77,6 +77,9 @@ func (n *Node) clicksOfEdges() edges.ClicksConfig {
 	if n.shared != nil {
 		cfg.Order = n.shared
 	}
+	if n.stream == nil {
+		cfg.StreamsOnly = n.webhooks.ClickSubscribers
+	}
 	return cfg
 }
 
@@ -94,7 +97,7 @@ func (s clickStream) wants(workspace string) bool {
 	return s.n.stream != nil || s.n.webhooks.Wants(workspace, wire.EventClicksCounted)
 }
 
-func (s clickStream) wantsAny() bool { return s.n.stream != nil || s.n.webhooks.WantsClicks() }
+func (s clickStream) wantsAny() bool { return s.n.stream != nil || len(s.n.webhooks.ClickSubscribers()) > 0 }
 
 func (s clickStream) behind() bool {
 	return s.n.stream != nil && s.n.stream.Behind() || s.n.webhooks.ClicksBehind()

@@ -119,6 +119,7 @@ func TestClicksAreToldInBatchesAlsoFromAnEdge(t *testing.T) {
 		return len(got) >= 3 && got["{ours m-1 local false}"] >= 30
 	})
 	equal(t, "clicks", got, map[string]int{"{ours m-1 local false}": 30, "{ours m-1 local true}": 1, "{ours m-1 " + edgeName + " false}": 1})
+	eventually(t, "the edge has sent only what is wanted", func() bool { return e.metric("ringlet_edge_events_sent_total") == 1 })
 	if n := len(r.Taken()); n > 15 {
 		t.Errorf("there were %d deliveries", n)
 	}

@@ -105,6 +105,21 @@ func TestADeliveryIsRetriedForADayThroughARestartAndCanBeSentAgain(t *testing.T)
 	s.resend(w, d.ID).refused(404, "7 days")
 }
 
+func TestPausesHoldWhenTheClockIsSetBack(t *testing.T) {
+	t.Parallel()
+	s, r, w := withWebhook(t, "link.updated")
+	r.Answer(http.StatusInternalServerError)
+	s.create(object{"longUrl": page, "alias": "a"})
+	s.edit("a", object{"title": "New"}).is(200)
+	first := request(t, r, 0)
+	began := time.Now()
+	s.clock.advance(-2 * time.Hour)
+	s.awaitAttempts(w, first.ID, 3)
+	if took := time.Since(began); took < time.Second {
+		t.Errorf("two more attempts came in %v", took)
+	}
+}
+
 func TestAReceiverThatHangsHoldsNobodyElseUp(t *testing.T) {
 	t.Parallel()
 	var hanging atomic.Int64

@@ -50,10 +50,13 @@ func (b *eventBuffer) take() []*bytes.Buffer {
 	return parts
 }
 
-// Streams reports whether an origin wants events, or did when it last answered.
-func (o *Outbox) Streams() bool { return slices.ContainsFunc(o.cfg.Origins.All(), streams) }
-
-func streams(origin *origins.Origin) bool { return origin.State().Streams }
+// Streams reports whether an origin wants a workspace's events, or did when it last answered.
+func (o *Outbox) Streams(workspace string) bool {
+	return slices.ContainsFunc(o.cfg.Origins.All(), func(origin *origins.Origin) bool {
+		state := origin.State()
+		return state.Streams && (len(state.StreamsOnly) == 0 || slices.Contains(state.StreamsOnly, workspace))
+	})
+}
 
 // Send implements [clicks.Stream].
 func (o *Outbox) Send(event *clicks.Event) {
@@ -92,7 +95,7 @@ func (o *Outbox) dropOldestEvents() bool {
 // eventTakers returns the origins that may be sent events now, the best first. The caller holds the lock.
 func (o *Outbox) eventTakers() []*origins.Origin {
 	return slices.DeleteFunc(slices.Clone(o.cfg.Origins.Answering()), func(origin *origins.Origin) bool {
-		return !streams(origin) || o.regionOf(origin.State()) == nil
+		return !origin.State().Streams || o.regionOf(origin.State()) == nil
 	})
 }
 

@@ -38,7 +38,7 @@ type Sender struct {
 // NewSender returns one that uses no proxy, since the guard could not see where that connects.
 func NewSender(guard Guard, userAgent string) *Sender {
 	// The address is judged after the lookup, so a name cannot lead elsewhere than when it was checked.
-	dialer := &net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+	dialer := &net.Dialer{Timeout: timeout, Control: func(_, address string, _ syscall.RawConn) error {
 		if to, err := netip.ParseAddrPort(address); err != nil || !guard.Allows(to.Addr()) {
 			return errPrivate
 		}

@@ -30,15 +30,14 @@ const (
 	stopRetryingAfter = 5 * time.Second
 )
 
-// Config describes a counter. Spool, Places, Stream, Streams, StreamsOf and CPU may be nil.
+// Config describes a counter. Spool, Places, Stream, Streams and CPU may be nil.
 type Config struct {
 	Store  Writer
 	Spool  *Spool
 	Places *geo.Database
 	Stream Stream
-	// Streams reports whether the stream wants events now, and StreamsOf whether it wants a workspace's. Without them, it does.
-	Streams   func() bool
-	StreamsOf func(workspace string) bool
+	// Streams reports whether the stream wants a workspace's events now. Without it, it always does.
+	Streams func(workspace string) bool
 	CPU       *admission.CPU
 	// Region and DomainName are for the stream's events.
 	Region     string
@@ -209,7 +208,8 @@ func (c *Counter) drain() {
 	for i := range c.inboxes {
 		c.spare = c.inboxes[i].take(c.spare)
 		text := c.spare.text
-		streams := len(c.spare.visits) > 0 && c.cfg.Stream != nil && (c.cfg.Streams == nil || c.cfg.Streams())
+		var workspace string
+		var streams bool
 		for i := range c.spare.visits {
 			v := &c.spare.visits[i]
 			t := c.window.labels.traits(v, text[:v.agentSize], text[v.agentSize:][:v.hostSize])
@@ -217,7 +217,12 @@ func (c *Counter) drain() {
 			if !c.window.add(v, t) {
 				c.dropped.Add(1)
 			}
-			if streams && (c.cfg.StreamsOf == nil || c.cfg.StreamsOf(v.link.Workspace)) {
+			// Most visits are of the same workspace as the last.
+			if i == 0 || v.link.Workspace != workspace {
+				workspace = v.link.Workspace
+				streams = c.cfg.Stream != nil && (c.cfg.Streams == nil || c.cfg.Streams(workspace))
+			}
+			if streams {
 				c.stream(v, t)
 			}
 		}

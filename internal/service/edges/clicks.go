@@ -43,6 +43,8 @@ type ClicksConfig struct {
 	Move  *move.Service
 	// Streams reports whether anything takes what Stream is given.
 	Streams func() bool
+	// StreamsOnly, unless it is nil, returns the only workspaces whose events are taken.
+	StreamsOnly func() []string
 	Stream  func(context.Context, []clicks.Event) error
 	// StreamBehind reports whether events had better wait on their edge.
 	StreamBehind func() bool

@@ -76,6 +76,9 @@ func (s *Service) Status(ctx context.Context, caller Caller, _ *struct{}) (*prot
 	status := &protocol.Status{Region: s.cfg.Region, RegionID: s.cfg.RegionID, ReadOnly: s.cfg.ReadOnly()}
 	status.DeploymentID = s.cfg.DeploymentID
 	status.Streams = s.cfg.Clicks.Streams()
+	if s.cfg.Clicks.StreamsOnly != nil {
+		status.StreamsOnly = s.cfg.Clicks.StreamsOnly()
+	}
 	if err := s.health.check(ctx, s.cfg.Health); err != nil {
 		status.Problem = err.Error()
 	}

@@ -69,7 +69,7 @@ func (s *Service) tellSwap(ctx context.Context, replaced, next *link.Record, swa
 		return swap()
 	}
 	if next.Erased {
-		if err := s.cfg.Webhooks.Erase(ctx, next.ID, s.cfg.Domains.ByID(next.Key.Domain).Name, next.Key.Code); err != nil {
+		if err := s.cfg.Webhooks.Erase(ctx, next, s.cfg.Domains.ByID(next.Key.Domain).Name); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
 	"ringlet/internal/concurrency/admission"
@@ -16,8 +17,8 @@ import (
 const (
 	// otherRegionsWait leaves an outbox to its own region, which needs no other to read it.
 	otherRegionsWait = 4 * time.Second
-	// claimFor is how long one node has to take an outbox over before another joins in. That would only send some twice.
-	claimFor  = 30 * time.Second
+	// claimFor keeps nodes from beginning on one outbox together. That would only send some deliveries twice.
+	claimFor  = takeOverAfter
 	adoptPage = 200
 	// clockSlack allows for nodes' clocks to differ.
 	clockSlack = time.Minute
@@ -67,7 +68,7 @@ func (s *Service) isOwn(id link.ID) bool {
 
 // readBeat returns an outbox's last beat, or one for its start.
 func (s *Service) readBeat(ctx context.Context, id link.ID, everywhere bool) (*beat, error) {
-	last := &beat{At: id.Time()}
+	last := &beat{At: id.Time(), From: map[string]link.ID{}}
 	_, err := s.read(ctx, Range{List: beatList(id), Everywhere: everywhere}, last)
 	return last, err
 }
@@ -104,21 +105,9 @@ func (s *Service) adopt(ctx context.Context, id link.ID, last *beat, far bool) e
 	if err := s.hooks.Refresh(ctx); err != nil {
 		return err
 	}
-	now := s.cfg.Now()
-	end := latest.At
-	if now.After(end) {
-		end = now
-	}
 	total := 0
 	for webhook := range s.hooks.All() {
-		rest := Range{List: queueList(id, webhook), From: firstID(latest.At), To: lastID(end.Add(longestPause + clockSlack)), Everywhere: far}
-		if from, ok := latest.From[webhook]; ok {
-			rest.From = from
-		}
-		if oldest := firstID(now.Add(-KeptFor)); rest.From.Compare(oldest) < 0 {
-			rest.From = oldest
-		}
-		copied, err := s.copyQueue(ctx, webhook, rest)
+		copied, err := s.copyQueue(ctx, orphan{id, latest, far}, webhook)
 		if err != nil {
 			return err
 		}
@@ -128,7 +117,7 @@ func (s *Service) adopt(ctx context.Context, id link.ID, last *beat, far bool) e
 		s.cfg.Logger.Info("took over the webhook deliveries of a node that has stopped", "deliveries", total)
 	}
 	// If the entry comes back from a region that was away, the outbox is only read once more.
-	return s.outboxes.PutUntil(ctx, map[string]*string{id.String(): nil}, now.Add(time.Hour))
+	return s.outboxes.PutUntil(ctx, map[string]*string{id.String(): nil}, s.cfg.Now().Add(time.Hour))
 }
 
 // fetchMessage has an entry's message stored again, in this region, which it may not have reached.
@@ -144,24 +133,45 @@ func (s *Service) fetchMessage(ctx context.Context, e *entry) error {
 	return err
 }
 
-func (s *Service) copyQueue(ctx context.Context, webhook string, rest Range) (copied int, _ error) {
+// orphan is an outbox that is being taken over.
+type orphan struct {
+	id link.ID
+	*beat
+	far bool
+}
+
+// rest returns the range that holds what is left of a queue.
+func (s *Service) rest(o orphan, webhook string) Range {
+	now := s.cfg.Now()
+	latest := slices.MaxFunc([]time.Time{now, o.At}, time.Time.Compare)
+	rest := Range{List: queueList(o.id, webhook), From: firstID(o.At), To: lastID(latest.Add(longestPause + clockSlack))}
 	rest.Limit = adoptPage
+	rest.Everywhere = o.far
+	if from, ok := o.From[webhook]; ok {
+		rest.From = from
+	}
+	if s.cfg.Alone {
+		rest.To = link.MaxID() // an idle process has written no beats, so its clock may have been anywhere
+	} else if oldest := firstID(now.Add(-KeptFor)); rest.From.Compare(oldest) < 0 {
+		rest.From = oldest
+	}
+	return rest
+}
+
+func (s *Service) copyQueue(ctx context.Context, o orphan, webhook string) (copied int, _ error) {
 	for {
 		admission.Yield(ctx)
-		rows, err := s.cfg.Store.WebhookRows(ctx, rest)
-		if err != nil {
+		rows, err := s.cfg.Store.WebhookRows(ctx, s.rest(o, webhook))
+		if err != nil || len(rows) == 0 {
 			return copied, err
 		}
 		var entries []entry
 		for _, row := range rows {
-			e := entry{webhook: webhook, due: row.ID.Time()}
+			e := entry{webhook: webhook, wait: min(row.ID.Time().Sub(s.cfg.Now()), longestPause)}
 			if decode(row.Value, &e.item) != nil {
 				continue // its own process would have skipped it too
 			}
-			if latest := s.cfg.Now().Add(longestPause); e.due.After(latest) {
-				e.due = latest
-			}
-			if rest.Everywhere {
+			if o.far {
 				if err := s.fetchMessage(ctx, &e); err != nil {
 					return copied, err
 				}
@@ -172,9 +182,12 @@ func (s *Service) copyQueue(ctx context.Context, webhook string, rest Range) (co
 			return copied, err
 		}
 		copied += len(entries)
-		if len(rows) < adoptPage {
-			return copied, nil
+		// A beat in the outbox's name keeps other nodes off it, and lets them go on from here if this one ends.
+		o.From[webhook] = rows[len(rows)-1].ID.Successor()
+		o.Number++
+		o.Left = false
+		if err := s.storeBeat(ctx, o.id, o.beat); err != nil {
+			return copied, err
 		}
-		rest.From = rows[len(rows)-1].ID.Successor()
 	}
 }

@@ -106,26 +106,28 @@ func (s *Service) Around(ctx context.Context, notices []Notice, write func() []O
 	if err != nil {
 		return err
 	}
-	// The outcome is stored even if the caller has left, or has had its answer.
-	detached := admission.WithFlow(context.Background(), admission.FlowOf(ctx))
-	var outcomes []Outcome
-	settle := func() {
-		defer held.release()
-		if outcomes == nil {
-			return // write has panicked
-		}
-		for i := range entries {
-			copy(entries[i].Outcomes, outcomes[firsts[i]:])
-		}
-		_ = s.cfg.Store.PutWebhookRows(detached, held.itemRows()) // else history decides
+	defer func() { held.settle(ctx, notices[0].waitsForOutcome()) }()
+	outcomes := write()
+	for i := range entries {
+		copy(entries[i].Outcomes, outcomes[firsts[i]:])
 	}
-	defer func() {
-		if notices[0].waitsForOutcome() || !held.outbox.spawn(settle) {
-			settle()
-		}
-	}()
-	outcomes = write()
 	return nil
+}
+
+// settle stores the entries' outcomes, and releases them. Unless the caller waits, or if that fails, it goes on in the background.
+func (h *holding) settle(ctx context.Context, waits bool) {
+	o := h.outbox
+	store := func(ctx context.Context) error { return o.service.cfg.Store.PutWebhookRows(ctx, h.itemRows()) }
+	if waits && store(context.WithoutCancel(ctx)) == nil {
+		h.release()
+		return
+	}
+	later := admission.WithFlow(o.ctx, admission.FlowOf(ctx))
+	// If the outbox ends first, history decides.
+	o.spawn(func() {
+		defer h.release()
+		_ = o.service.persist(later, func() error { return store(context.WithoutCancel(later)) })
+	})
 }
 
 // confirm decides what it can of an item's outcomes. It reports whether the whole message is to be sent now.
@@ -155,7 +157,7 @@ func (s *Service) confirm(ctx context.Context, e *entry) (whole bool, err error)
 	}
 	// A write that timed out may be applied much later, as when the next one finds it half done.
 	if slices.Contains(outcomes, Unknown) && (failure != nil || s.cfg.Now().Before(e.GiveUpAt)) {
-		again := entry{webhook: e.webhook, item: e.item, due: s.cfg.Now().Add(pause(e.Looks))}
+		again := entry{webhook: e.webhook, item: e.item, wait: pause(e.Looks)}
 		again.Outcomes = outcomes
 		again.Looks++
 		next = append(next, again)

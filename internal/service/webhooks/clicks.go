@@ -73,8 +73,8 @@ func (b *clickBuffer) take() map[string]*bufferedClicks {
 	return taken
 }
 
-// WantsClicks reports whether any workspace subscribes to its clicks.
-func (s *Service) WantsClicks() bool { return s.wantsClicks.Load() }
+// ClickSubscribers returns the workspaces that subscribe to their clicks. The caller must not change the list.
+func (s *Service) ClickSubscribers() []string { return *s.clickSubscribers.Load() }
 
 // ClicksBehind reports whether clicks that can wait elsewhere had better.
 func (s *Service) ClicksBehind() bool {
@@ -126,7 +126,8 @@ func (s *Service) queueClicks(ctx context.Context, hook *subscription, parts []p
 		return dropped + len(parts)
 	}
 	var entries []entry
-	for _, m := range (message{Type: wire.EventClicksCounted, Timestamp: s.now(), Parts: parts, Dropped: dropped}).split() {
+	all := message{Type: wire.EventClicksCounted, Timestamp: s.now(), Workspace: hook.Workspace, Parts: parts, Dropped: dropped}
+	for _, m := range all.split() {
 		entries = append(entries, s.newEntry(hook.ID, m))
 	}
 	left := len(parts)

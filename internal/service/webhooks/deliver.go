@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,7 +17,8 @@ const (
 	retryFor     = 24 * time.Hour
 	firstPause   = time.Second
 	longestPause = time.Hour
-	// sentClicksKeptFor spares the store a week of every click.
+	// These two spare the store a week of every click.
+	clicksKeptFor     = 2 * retryFor
 	sentClicksKeptFor = time.Hour
 )
 
@@ -29,8 +31,18 @@ func pause(earlier int) time.Duration {
 	return pauses.Next()
 }
 
-// deliver makes an attempt, and reports whether it has queued another. It fails only if ctx ends, and then the entry stays in its queue.
-func (s *Service) deliver(ctx context.Context, e entry) (again bool, err error) {
+// result says whether an attempt was made, and how it went.
+type result int
+
+const (
+	notTried result = iota
+	refused
+	taken
+)
+
+// deliver deals with an entry that is due. It fails only if ctx ends, and then the entry stays in its queue.
+// down says that the receiver has just failed many others.
+func (s *Service) deliver(ctx context.Context, e entry, down bool) (_ result, err error) {
 	admission.Yield(ctx)
 	var d *wire.Delivery
 	err = s.persist(ctx, func() (err error) {
@@ -39,38 +51,49 @@ func (s *Service) deliver(ctx context.Context, e entry) (again bool, err error) 
 	})
 	if errors.Is(err, link.ErrUnreadable) {
 		s.cfg.Logger.Error("skipping a webhook's delivery that cannot be read", "webhook", e.webhook, "err", err)
-		return false, nil
+		return notTried, nil
 	}
 	hook := s.hooks.All()[e.webhook]
 	if d == nil || hook == nil {
-		return false, err
+		return notTried, err
 	}
 	d.NextAttemptAt = nil
-	if len(e.message.Parts) == 0 {
+	switch {
+	case len(e.message.Parts) == 0:
 		d.State = wire.DeliveryFailed
 		d.Error = "what it told has been erased"
 		s.record(ctx, e.webhook, e.Delivery, d)
-		return false, nil
+		return notTried, nil
+	case down && s.overdue(&e) && d.Type != wire.EventWebhookTest:
+		// Waiting for each to time out would leave the queue further behind than the store keeps it.
+		d.Error = cmp.Or(d.Error, "the receiver was failing the deliveries ahead of it")
+		s.giveUp(ctx, &e, d)
+		return notTried, nil
 	}
+	return s.attempt(ctx, hook, &e, d)
+}
 
+func (s *Service) overdue(e *entry) bool { return !s.now().Before(e.GiveUpAt) }
+
+func (s *Service) attempt(ctx context.Context, hook *subscription, e *entry, d *wire.Delivery) (result, error) {
 	d.Attempts++
 	d.LastAttemptAt = new(s.now())
 	answer := s.cfg.Sender.Send(ctx, Request{URL: hook.URL, ID: d.ID, Secrets: hook.secrets(s.now()), Body: e.message.body()})
 	if answer.Problem != "" && ctx.Err() != nil {
-		return false, ctx.Err()
+		return notTried, ctx.Err()
 	}
 	d.Status = answer.Status
 	d.Error = answer.Problem
 	if answer.Problem == "" {
-		s.succeed(ctx, &e, d)
-		return false, nil
+		s.succeed(ctx, e, d)
+		return taken, nil
 	}
 	s.failures.Add(1)
-	if !s.now().Before(e.GiveUpAt) {
-		s.giveUp(ctx, &e, d)
-		return false, nil
+	if s.overdue(e) {
+		s.giveUp(ctx, e, d)
+		return refused, nil
 	}
-	return true, s.postpone(ctx, &e, d, answer.RetryAfter)
+	return refused, s.postpone(ctx, e, d, answer.RetryAfter)
 }
 
 // prepare loads an entry's message, and returns its delivery so far. It returns nil if there is nothing to send.
@@ -107,9 +130,7 @@ func (s *Service) succeed(ctx context.Context, e *entry, d *wire.Delivery) {
 	d.State = wire.DeliveryDelivered
 	var more []Row
 	if e.Clicks > 0 {
-		shortLived := e.message.row(e.webhook, e.Delivery)
-		shortLived.Until = s.now().Add(sentClicksKeptFor)
-		more = append(more, shortLived)
+		more = append(more, e.messageRow(s.now().Add(sentClicksKeptFor)))
 	}
 	s.record(ctx, e.webhook, e.Delivery, d, more...)
 }
@@ -125,12 +146,21 @@ func (s *Service) giveUp(ctx context.Context, e *entry, d *wire.Delivery) {
 
 // postpone queues the next attempt.
 func (s *Service) postpone(ctx context.Context, e *entry, d *wire.Delivery, asked time.Duration) error {
-	next := entry{webhook: e.webhook, item: e.item, due: s.now().Add(max(pause(e.Attempts), min(asked, longestPause)))}
+	next := entry{webhook: e.webhook, item: e.item, wait: max(pause(e.Attempts), min(asked, longestPause))}
 	next.Attempts++
 	d.State = wire.DeliveryPending
-	d.NextAttemptAt = new(next.due.Truncate(time.Millisecond))
+	d.NextAttemptAt = new(s.now().Add(next.wait).Truncate(time.Millisecond))
+	var held *holding
+	err := s.persist(ctx, func() (err error) {
+		held, err = s.hold(ctx, []entry{next})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer held.release()
 	s.record(ctx, e.webhook, e.Delivery, d)
-	return s.persist(ctx, func() error { return s.enqueue(ctx, next) })
+	return nil
 }
 
 // record stores what became of a delivery. A store that is full or away must not stop the others, so a failure only leaves the list behind.

@@ -38,7 +38,9 @@ func (o *outbox) held() bool {
 }
 
 func (o *outbox) heldLocked() bool {
-	return o.ctx.Err() == nil && (o.service.cfg.Alone || time.Since(o.renewed) < stopAfter)
+	// A machine that was suspended may not know for how long, and learns only from the list that the outbox was taken over.
+	listed := o.service.outboxes.All()[o.name] != nil
+	return o.ctx.Err() == nil && listed && (o.service.cfg.Alone || time.Since(o.renewed) < stopAfter)
 }
 
 // keepLease beats until the lease lapses or the outbox ends.
@@ -53,7 +55,7 @@ func (o *outbox) keepLease() {
 			continue
 		}
 		last.Number = next.Number
-		if o.store(o.ctx, next) == nil {
+		if o.service.storeBeat(o.ctx, o.id, &next) == nil {
 			last = next
 			o.renew(began)
 		}
@@ -80,10 +82,10 @@ func (o *outbox) beat(number int64) beat {
 	return b
 }
 
-func (o *outbox) store(ctx context.Context, b beat) error {
+func (s *Service) storeBeat(ctx context.Context, outbox link.ID, b *beat) error {
 	// A lease must be renewed however busy the node is.
 	ctx = admission.WithFlow(ctx, admission.Control)
-	return o.service.cfg.Store.PutWebhookRows(ctx, []Row{{List: beatList(o.id), Value: encode(b), Until: b.At.Add(KeptFor)}})
+	return s.cfg.Store.PutWebhookRows(ctx, []Row{{List: beatList(outbox), Value: encode(b), Until: b.At.Add(KeptFor)}})
 }
 
 // leave stops this process's outbox, and lets another take it over at once.
@@ -101,5 +103,5 @@ func (s *Service) leave() {
 	last.Left = true
 	ctx, cancel := context.WithTimeout(context.Background(), beatEvery)
 	defer cancel()
-	_ = o.store(ctx, last) // else the lease lapses
+	_ = s.storeBeat(ctx, o.id, &last) // else the lease lapses
 }

@@ -17,6 +17,8 @@ const maxBatchBytes = 90_000
 type message struct {
 	Type      wire.WebhookEvent
 	Timestamp time.Time
+	// Workspace is set for clicks.
+	Workspace string `json:",omitzero"`
 	Parts     []part
 	// Job is the one that made a batch of links, and Dropped counts the clicks that were lost before a batch of those.
 	Job     string `json:",omitzero"`
@@ -97,11 +99,6 @@ func (m *message) body() []byte {
 		Timestamp time.Time         `json:"timestamp"`
 		Data      any               `json:"data"`
 	}{m.Type, m.Timestamp.UTC().Truncate(time.Millisecond), data})
-}
-
-// row stores the message under the ID of its delivery.
-func (m *message) row(webhook string, id link.ID) Row {
-	return Row{List: messageList(webhook, id), Value: encode(m), Until: id.Time().Add(KeptFor)}
 }
 
 // delivery describes the message before its first attempt.

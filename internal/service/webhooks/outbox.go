@@ -27,8 +27,8 @@ type item struct {
 type entry struct {
 	webhook string
 	item
-	// due is zero for now.
-	due time.Time
+	// wait is how long it is not yet due.
+	wait time.Duration
 	// message is nil if the store has it already.
 	message *message
 }
@@ -43,10 +43,15 @@ func (s *Service) newEntry(webhook string, m *message) entry {
 	return e
 }
 
+func (e *entry) messageRow(until time.Time) Row {
+	return Row{List: messageList(e.webhook, e.Delivery), Value: encode(e.message), Until: until}
+}
+
 // outbox has one process's queues, one for each webhook. Only that process writes them, so it knows which rows are still to come.
 type outbox struct {
 	service *Service
 	id      link.ID
+	name    string
 	// ctx ends with the outbox's work, and running waits for that.
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -55,10 +60,10 @@ type outbox struct {
 	mu sync.Mutex
 	// renewed is when the last beat began that was stored in time.
 	renewed time.Time
-	// clock never goes back, and with counter makes each position above the last one sent.
-	clock   time.Time
-	counter uint64
-	queues  map[string]*queue
+	// The outbox's clock showed set at setAt. It never goes back, and with counter makes each position above the last one sent.
+	set, setAt time.Time
+	counter    uint64
+	queues     map[string]*queue
 }
 
 var errStopped = link.Errorf(link.ErrUnavailable, "this node cannot queue a webhook's delivery just now; try again")
@@ -82,10 +87,12 @@ func (s *Service) outbox(ctx context.Context) (*outbox, error) {
 		lost.end()
 	}
 	o := &outbox{service: s, id: link.NewID(s.cfg.Now(), rand.Uint64()), renewed: time.Now(), queues: map[string]*queue{}}
-	o.clock = o.id.Time()
+	o.name = o.id.String()
+	o.set = o.id.Time()
+	o.setAt = o.renewed
 	o.ctx, o.cancel = context.WithCancel(context.Background())
 	// It is listed first, so that no crash leaves rows that nobody can find.
-	if err := s.outboxes.Put(ctx, map[string]*string{o.id.String(): &s.cfg.Region}); err != nil {
+	if err := s.outboxes.Put(ctx, map[string]*string{o.name: &s.cfg.Region}); err != nil {
 		o.cancel()
 		return nil, err
 	}
@@ -94,19 +101,17 @@ func (s *Service) outbox(ctx context.Context) (*outbox, error) {
 	return o, nil
 }
 
-// spawn starts work that a stopping node waits for, and reports whether it has.
-func (o *outbox) spawn(work func()) bool {
+// spawn starts work that a stopping node waits for, unless the outbox has ended.
+func (o *outbox) spawn(work func()) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.spawnLocked(work)
+	o.spawnLocked(work)
 }
 
-func (o *outbox) spawnLocked(work func()) bool {
-	if o.ctx.Err() != nil {
-		return false
+func (o *outbox) spawnLocked(work func()) {
+	if o.ctx.Err() == nil {
+		o.running.Go(work)
 	}
-	o.running.Go(work)
-	return true
 }
 
 // end tells the outbox's work to stop.
@@ -116,12 +121,19 @@ func (o *outbox) end() {
 	o.cancel()
 }
 
-// tick returns the time. The caller holds the lock.
+// tick reads the outbox's clock, which follows the machine's forward, and runs on if that is set back. The caller holds the lock.
 func (o *outbox) tick() time.Time {
-	if now := o.service.cfg.Now().Truncate(time.Microsecond); now.After(o.clock) {
-		o.clock = now
+	if now := o.service.cfg.Now().Round(0); now.Sub(o.set) > time.Since(o.setAt) {
+		o.set = now
+		o.setAt = time.Now()
 	}
-	return o.clock
+	return o.set.Add(time.Since(o.setAt))
+}
+
+func (o *outbox) until(at time.Time) time.Duration {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return at.Sub(o.tick())
 }
 
 // holding is some entries' places in their queues. No queue is read past them until they are released.
@@ -153,8 +165,12 @@ func (s *Service) hold(ctx context.Context, entries []entry) (*holding, error) {
 	held := o.reserve(entries)
 	rows := held.itemRows()
 	for _, e := range entries {
-		if e.message != nil {
-			rows = append(rows, e.message.row(e.webhook, e.Delivery))
+		switch {
+		case e.message == nil:
+		case e.Clicks > 0:
+			rows = append(rows, e.messageRow(s.now().Add(clicksKeptFor)))
+		default:
+			rows = append(rows, e.messageRow(s.now().Add(KeptFor)))
 		}
 	}
 	err = s.cfg.Store.PutWebhookRows(ctx, rows)
@@ -178,13 +194,9 @@ func (o *outbox) reserve(entries []entry) *holding {
 		if q == nil {
 			q = o.newQueue(e.webhook, now)
 		}
-		due := now
-		if e.due.After(now) {
-			due = e.due
-		}
 		o.counter++
-		position := link.NewID(due, o.counter)
-		q.add(position, &e.item)
+		position := link.NewID(now.Add(max(e.wait, 0)), o.counter)
+		q.add(position, &e.item, now)
 		held.queues = append(held.queues, q)
 		held.positions = append(held.positions, position)
 	}

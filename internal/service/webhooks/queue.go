@@ -3,6 +3,7 @@ package webhooks
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -35,6 +36,9 @@ type queue struct {
 	// held has the positions whose rows are not final yet.
 	held    map[link.ID]struct{}
 	backlog Backlog
+
+	// down says that the last attempts all failed. It belongs to [queue.run].
+	down bool
 }
 
 func (o *outbox) newQueue(webhook string, now time.Time) *queue {
@@ -46,9 +50,9 @@ func (o *outbox) newQueue(webhook string, now time.Time) *queue {
 
 func (q *queue) empty() bool { return q.from.Compare(q.last) > 0 }
 
-func (q *queue) add(position link.ID, it *item) {
+func (q *queue) add(position link.ID, it *item, now time.Time) {
 	if q.empty() {
-		q.from = link.NewID(q.outbox.clock, q.outbox.counter) // no need to read the hours in between
+		q.from = link.NewID(now, q.outbox.counter) // no need to read the hours in between
 	}
 	if position.Compare(q.last) > 0 {
 		q.last = position
@@ -128,7 +132,7 @@ func (q *queue) sleep(until time.Time) {
 	for q.hook() != nil {
 		left := lookEvery
 		if !until.IsZero() {
-			left = min(left, until.Sub(q.outbox.service.cfg.Now()))
+			left = min(left, q.outbox.until(until))
 		}
 		if left <= 0 {
 			return
@@ -165,7 +169,7 @@ func (q *queue) sendPage(ctx context.Context) (next time.Time, err error) {
 		}
 		if i == pageSize-1 {
 			passed = row.ID.Successor()
-			next = s.cfg.Now()
+			next = row.ID.Time()
 		}
 		var it item
 		if err := decode(row.Value, &it); err != nil {
@@ -174,40 +178,39 @@ func (q *queue) sendPage(ctx context.Context) (next time.Time, err error) {
 		}
 		items = append(items, it)
 	}
-	failed, err := q.sendAll(ctx, items)
+	failed, delivered, err := q.sendAll(ctx, items)
 	if err != nil {
 		return time.Time{}, err
 	}
 	q.pass(passed, items)
+	if failed+delivered > 0 {
+		q.down = failed >= lanes && delivered == 0
+	}
 	if failed == pageSize {
 		wait.For(ctx, restAfterFailures)
 	}
 	return next, nil
 }
 
-// sendAll returns how many of the items are to be tried again. It fails only if ctx ends.
-func (q *queue) sendAll(ctx context.Context, items []item) (failed int, err error) {
-	if len(items) == 0 {
-		return 0, nil
+// sendAll counts the attempts that it has made. It fails only if ctx ends.
+func (q *queue) sendAll(ctx context.Context, items []item) (failed, delivered int, err error) {
+	byLane := make([][]item, lanes)
+	for _, it := range items {
+		byLane[it.Lane%lanes] = append(byLane[it.Lane%lanes], it)
 	}
-	s := q.outbox.service
-	var retries atomic.Int64
-	err = fanout.Each(lanes, lanes, func(lane int) error {
-		for _, it := range items {
-			if int(it.Lane)%lanes != lane {
-				continue
-			}
-			again, err := s.deliver(ctx, entry{webhook: q.webhook, item: it})
+	byLane = slices.DeleteFunc(byLane, func(lane []item) bool { return lane == nil })
+	var results [taken + 1]atomic.Int64
+	err = fanout.Each(len(byLane), lanes, func(lane int) error {
+		for _, it := range byLane[lane] {
+			result, err := q.outbox.service.deliver(ctx, entry{webhook: q.webhook, item: it}, q.down)
 			if err != nil {
 				return err
 			}
-			if again {
-				retries.Add(1)
-			}
+			results[result].Add(1)
 		}
 		return nil
 	})
-	return int(retries.Load()), err
+	return int(results[refused].Load()), int(results[taken].Load()), err
 }
 
 // persist repeats a call to the store until it succeeds or ctx ends. What cannot be read is not read again.

@@ -65,8 +65,8 @@ type Service struct {
 	cfg   Config
 	hooks *registry.Table[subscription]
 	// subscribers has the webhooks of each workspace and event.
-	subscribers atomic.Pointer[map[topic][]*subscription]
-	wantsClicks atomic.Bool
+	subscribers      atomic.Pointer[map[topic][]*subscription]
+	clickSubscribers atomic.Pointer[[]string]
 	// editing orders this node's changes to the webhooks.
 	editing sync.Mutex
 

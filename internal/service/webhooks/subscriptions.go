@@ -43,16 +43,18 @@ type topic struct {
 
 func (s *Service) index(hooks map[string]*subscription) {
 	subscribers := map[topic][]*subscription{}
-	wantsClicks := false
+	var ofClicks []string
 	for _, hook := range hooks {
 		for _, event := range hook.Events {
 			key := topic{hook.Workspace, event}
 			subscribers[key] = append(subscribers[key], hook)
-			wantsClicks = wantsClicks || event == wire.EventClicksCounted
+			if event == wire.EventClicksCounted && len(subscribers[key]) == 1 {
+				ofClicks = append(ofClicks, hook.Workspace)
+			}
 		}
 	}
 	s.subscribers.Store(&subscribers)
-	s.wantsClicks.Store(wantsClicks)
+	s.clickSubscribers.Store(&ofClicks)
 }
 
 func (s *Service) subscribed(workspace string, event wire.WebhookEvent) []*subscription {

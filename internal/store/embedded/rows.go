@@ -32,18 +32,23 @@ func (s *Store) filteredIter() (*pebble.Iterator, error) {
 
 // write applies what fill puts in a batch, all or nothing, and waits for the disk.
 func (s *Store) write(space byte, fill func(b batch) error) error {
-	b := s.newBatch()
-	defer b.b.Close()
-	if err := fill(b); err != nil || b.b.Empty() {
-		return err
-	}
-	if err := s.disk.roomFor(space, b.b.Len()); err != nil {
-		return err
-	}
-	if err := s.commit(b); err != nil {
+	if applied, err := s.apply(space, fill); !applied || err != nil {
 		return err
 	}
 	return s.log.wait()
+}
+
+// apply is [Store.write] without the wait. It reports whether there was anything to write.
+func (s *Store) apply(space byte, fill func(b batch) error) (bool, error) {
+	b := s.newBatch()
+	defer b.b.Close()
+	if err := fill(b); err != nil || b.b.Empty() {
+		return false, err
+	}
+	if err := s.disk.roomFor(space, b.b.Len()); err != nil {
+		return false, err
+	}
+	return true, s.commit(b)
 }
 
 // update writes what change makes of one row, with no other writer in between.

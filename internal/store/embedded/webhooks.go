@@ -21,18 +21,22 @@ func (s *Store) PutWebhookRows(ctx context.Context, rows []webhooks.Row) error {
 	for i, row := range rows {
 		keys[i] = string(webhookKey(row.List, row.ID))
 	}
-	// The lock keeps the sweep from removing a row that has just been renewed.
+	// The lock keeps the sweep from removing a row that has just been renewed. Writers of one row need not wait for each other's sync.
 	unlock, err := s.rows.Lock(ctx, keys...)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	return s.write(spaceWebhook, func(b batch) error {
+	_, err = s.apply(spaceWebhook, func(b batch) error {
 		for i, row := range rows {
 			b.setUntil([]byte(keys[i]), row.Value, row.Until)
 		}
 		return nil
 	})
+	unlock()
+	if err != nil {
+		return err
+	}
+	return s.log.wait()
 }
 
 // WebhookRows implements [webhooks.Store].

@@ -30,6 +30,8 @@ type Status struct {
 	DeploymentID string `json:"deploymentId"`
 	// Streams says that the origin wants an event for each click.
 	Streams bool `json:"streams,omitzero"`
+	// StreamsOnly, unless it is empty, has the only workspaces of which it wants them.
+	StreamsOnly []string `json:"streamsOnly,omitzero"`
 	// Problem is why the region fails its health check, if it does.
 	Problem  string `json:"problem,omitzero"`
 	ReadOnly bool   `json:"readOnly,omitzero"`
