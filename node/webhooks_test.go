@@ -105,6 +105,17 @@ func TestADeliveryIsRetriedForADayThroughARestartAndCanBeSentAgain(t *testing.T)
 	s.resend(w, d.ID).refused(404, "7 days")
 }
 
+func TestSendingAgainEndsTheEarlierRetries(t *testing.T) {
+	t.Parallel()
+	s, r, w := withWebhook(t, "link.created")
+	r.Answer(http.StatusInternalServerError)
+	s.create(object{"longUrl": page})
+	id := s.awaitAttempts(w, request(t, r, 0).ID, 1).ID
+	s.clock.advance(time.Minute)
+	s.resend(w, id).is(202)
+	eventually(t, "the earlier retries have ended", func() bool { return s.metric("ringlet_webhook_waiting") == 1 })
+}
+
 func TestPausesHoldWhenTheClockIsSetBack(t *testing.T) {
 	t.Parallel()
 	s, r, w := withWebhook(t, "link.updated")
@@ -184,6 +195,7 @@ func TestWebhooksAreCheckedAndKeepTheirSecrets(t *testing.T) {
 	w := s.subscribe(strings.Replace(r.URL, "//", "//ann:sesame@", 1)+"/token", []string{"link.deleted", "link.created", "link.deleted"})
 	equal(t, "events", w.Events, []string{"link.created", "link.deleted"})
 	s.call(http.MethodPatch, w.path(), object{"url": w.URL}).is(200)
+	s.call(http.MethodPatch, w.path(), object{"url": w.URL + "2"}).refused(422, "give the password again")
 	s.test(w)
 	equal(t, "the receiver's login", request(t, r, 0).Header.Get("Authorization"), "Basic YW5uOnNlc2FtZQ==")
 	shown := s.call(http.MethodGet, webhooksPath, nil).body + s.call(http.MethodGet, w.path(), nil).body

@@ -31,6 +31,13 @@ func pause(earlier int) time.Duration {
 	return pauses.Next()
 }
 
+// report is a row of a webhook's deliveries.
+type report struct {
+	wire.Delivery
+	// GiveUpAt is that of the latest item for the delivery. Sending it again thus ends the retries of an earlier one.
+	GiveUpAt time.Time `json:"giveUpAt"`
+}
+
 // result says whether an attempt was made, and how it went.
 type result int
 
@@ -44,7 +51,7 @@ const (
 // down says that the receiver has just failed many others.
 func (s *Service) deliver(ctx context.Context, e entry, down bool) (_ result, err error) {
 	admission.Yield(ctx)
-	var d *wire.Delivery
+	var d *report
 	err = s.persist(ctx, func() (err error) {
 		d, err = s.prepare(ctx, &e)
 		return err
@@ -75,7 +82,7 @@ func (s *Service) deliver(ctx context.Context, e entry, down bool) (_ result, er
 
 func (s *Service) overdue(e *entry) bool { return !s.now().Before(e.GiveUpAt) }
 
-func (s *Service) attempt(ctx context.Context, hook *subscription, e *entry, d *wire.Delivery) (result, error) {
+func (s *Service) attempt(ctx context.Context, hook *subscription, e *entry, d *report) (result, error) {
 	d.Attempts++
 	d.LastAttemptAt = new(s.now())
 	answer := s.cfg.Sender.Send(ctx, Request{URL: hook.URL, ID: d.ID, Secrets: hook.secrets(s.now()), Body: e.message.body()})
@@ -97,7 +104,7 @@ func (s *Service) attempt(ctx context.Context, hook *subscription, e *entry, d *
 }
 
 // prepare loads an entry's message, and returns its delivery so far. It returns nil if there is nothing to send.
-func (s *Service) prepare(ctx context.Context, e *entry) (*wire.Delivery, error) {
+func (s *Service) prepare(ctx context.Context, e *entry) (*report, error) {
 	if len(e.Outcomes) > 0 && !slices.ContainsFunc(e.Outcomes, func(o Outcome) bool { return o != Void }) {
 		return nil, nil
 	}
@@ -116,16 +123,17 @@ func (s *Service) prepare(ctx context.Context, e *entry) (*wire.Delivery, error)
 	d := e.message.delivery(e.Delivery)
 	// The process that queued it may have sent it just before it ended.
 	_, err := s.read(ctx, Range{List: deliveryList(e.webhook), From: e.Delivery}, d)
-	if err != nil || d.State == wire.DeliveryDelivered {
+	if err != nil || d.State == wire.DeliveryDelivered || d.GiveUpAt.After(e.GiveUpAt) {
 		return nil, err
 	}
+	d.GiveUpAt = e.GiveUpAt
 	if err := s.dropErased(ctx, e.message); err != nil {
 		return nil, err
 	}
 	return d, nil
 }
 
-func (s *Service) succeed(ctx context.Context, e *entry, d *wire.Delivery) {
+func (s *Service) succeed(ctx context.Context, e *entry, d *report) {
 	s.delivered.Add(1)
 	d.State = wire.DeliveryDelivered
 	var more []Row
@@ -135,7 +143,7 @@ func (s *Service) succeed(ctx context.Context, e *entry, d *wire.Delivery) {
 	s.record(ctx, e.webhook, e.Delivery, d, more...)
 }
 
-func (s *Service) giveUp(ctx context.Context, e *entry, d *wire.Delivery) {
+func (s *Service) giveUp(ctx context.Context, e *entry, d *report) {
 	if d.Type != wire.EventWebhookTest {
 		s.givenUp.Add(1)
 		s.clicksDropped.Add(uint64(e.Clicks))
@@ -145,7 +153,7 @@ func (s *Service) giveUp(ctx context.Context, e *entry, d *wire.Delivery) {
 }
 
 // postpone queues the next attempt.
-func (s *Service) postpone(ctx context.Context, e *entry, d *wire.Delivery, asked time.Duration) error {
+func (s *Service) postpone(ctx context.Context, e *entry, d *report, asked time.Duration) error {
 	next := entry{webhook: e.webhook, item: e.item, wait: max(pause(e.Attempts), min(asked, longestPause))}
 	next.Attempts++
 	d.State = wire.DeliveryPending
@@ -164,10 +172,10 @@ func (s *Service) postpone(ctx context.Context, e *entry, d *wire.Delivery, aske
 }
 
 // record stores what became of a delivery. A store that is full or away must not stop the others, so a failure only leaves the list behind.
-func (s *Service) record(ctx context.Context, webhook string, id link.ID, d *wire.Delivery, more ...Row) {
+func (s *Service) record(ctx context.Context, webhook string, id link.ID, d *report, more ...Row) {
 	_ = s.cfg.Store.PutWebhookRows(context.WithoutCancel(ctx), append(more, deliveryRow(webhook, id, d)))
 }
 
-func deliveryRow(webhook string, id link.ID, d *wire.Delivery) Row {
+func deliveryRow(webhook string, id link.ID, d *report) Row {
 	return Row{List: deliveryList(webhook), ID: id, Value: encode(d), Until: id.Time().Add(KeptFor)}
 }

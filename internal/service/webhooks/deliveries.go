@@ -80,10 +80,18 @@ func (s *Service) deliveriesFrom(hook *subscription, cursor string) (Range, erro
 
 // Delivery returns what has become of one.
 func (s *Service) Delivery(ctx context.Context, caller *access.Principal, webhook, delivery string) (*wire.Delivery, error) {
+	d, err := s.findReport(ctx, caller, webhook, delivery)
+	if err != nil {
+		return nil, err
+	}
+	return &d.Delivery, nil
+}
+
+func (s *Service) findReport(ctx context.Context, caller *access.Principal, webhook, delivery string) (*report, error) {
 	if _, err := s.find(caller, webhook); err != nil {
 		return nil, err
 	}
-	var d wire.Delivery
+	var d report
 	if id, ok := link.ParseID(delivery); ok {
 		if found, err := s.readAnywhere(ctx, Range{List: deliveryList(webhook), From: id}, &d); found || err != nil {
 			return &d, err
@@ -109,7 +117,7 @@ func (s *Service) Test(ctx context.Context, caller *access.Principal, webhook st
 
 // Resend queues a delivery again, under its ID, and with a new day of retries.
 func (s *Service) Resend(ctx context.Context, caller *access.Principal, webhook, delivery string) (*wire.Delivery, error) {
-	d, err := s.Delivery(ctx, caller, webhook, delivery)
+	d, err := s.findReport(ctx, caller, webhook, delivery)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +142,7 @@ func (s *Service) Resend(ctx context.Context, caller *access.Principal, webhook,
 }
 
 // sendNow queues an entry, which is listed as pending at once.
-func (s *Service) sendNow(ctx context.Context, e entry, d *wire.Delivery) (*wire.Delivery, error) {
+func (s *Service) sendNow(ctx context.Context, e entry, d *report) (*wire.Delivery, error) {
 	if d.Type == wire.EventWebhookTest {
 		e.GiveUpAt = time.Time{}
 	}
@@ -144,6 +152,7 @@ func (s *Service) sendNow(ctx context.Context, e entry, d *wire.Delivery) (*wire
 	}
 	defer held.release()
 	d.State = wire.DeliveryPending
+	d.GiveUpAt = e.GiveUpAt
 	d.NextAttemptAt = new(s.now())
-	return d, s.cfg.Store.PutWebhookRows(ctx, []Row{deliveryRow(e.webhook, e.Delivery, d)})
+	return &d.Delivery, s.cfg.Store.PutWebhookRows(ctx, []Row{deliveryRow(e.webhook, e.Delivery, d)})
 }

@@ -102,13 +102,13 @@ func (m *message) body() []byte {
 }
 
 // delivery describes the message before its first attempt.
-func (m *message) delivery(id link.ID) *wire.Delivery {
-	d := &wire.Delivery{ID: id.String(), Type: m.Type, Timestamp: id.Time().Truncate(time.Millisecond), State: wire.DeliveryPending}
+func (m *message) delivery(id link.ID) *report {
+	d := wire.Delivery{ID: id.String(), Type: m.Type, Timestamp: id.Time().Truncate(time.Millisecond), State: wire.DeliveryPending}
 	if m.isBatch() {
 		d.Subject = m.Job
 		d.Count = len(m.Parts)
 	} else {
 		d.Subject = m.Parts[0].Subject
 	}
-	return d
+	return &report{Delivery: d}
 }

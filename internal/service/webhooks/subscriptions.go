@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/base64"
 	"net/url"
 	"slices"
 	"strings"
@@ -18,52 +17,12 @@ import (
 const (
 	maxWebhooks = 10
 	maxURLBytes = 2048
-	// DefaultOverlap is how long a secret goes on signing after it was replaced.
-	DefaultOverlap = 24 * time.Hour
-	maxOverlap     = 30 * 24 * time.Hour
-	// maxOldSecrets bounds the header of signatures.
-	maxOldSecrets = 5
 )
 
 // subscription is a webhook as it is stored, with its secret and its whole URL.
 type subscription struct {
 	wire.Webhook
 	OldSecrets []oldSecret `json:"oldSecrets,omitzero"`
-}
-
-type oldSecret struct {
-	Secret string    `json:"secret"`
-	Until  time.Time `json:"until"`
-}
-
-type topic struct {
-	workspace string
-	event     wire.WebhookEvent
-}
-
-func (s *Service) index(hooks map[string]*subscription) {
-	subscribers := map[topic][]*subscription{}
-	var ofClicks []string
-	for _, hook := range hooks {
-		for _, event := range hook.Events {
-			key := topic{hook.Workspace, event}
-			subscribers[key] = append(subscribers[key], hook)
-			if event == wire.EventClicksCounted && len(subscribers[key]) == 1 {
-				ofClicks = append(ofClicks, hook.Workspace)
-			}
-		}
-	}
-	s.subscribers.Store(&subscribers)
-	s.clickSubscribers.Store(&ofClicks)
-}
-
-func (s *Service) subscribed(workspace string, event wire.WebhookEvent) []*subscription {
-	return (*s.subscribers.Load())[topic{workspace, event}]
-}
-
-// Wants reports whether a workspace subscribes to an event. It reads only memory. A nil service wants none.
-func (s *Service) Wants(workspace string, event wire.WebhookEvent) bool {
-	return s != nil && len(s.subscribed(workspace, event)) > 0
 }
 
 // List returns the webhooks of the caller's workspace.
@@ -152,38 +111,6 @@ func (s *Service) Edit(ctx context.Context, caller *access.Principal, id string,
 	return s.show(hook), nil
 }
 
-// Rotate gives a webhook a new secret. The earlier ones go on signing for no longer than overlap.
-func (s *Service) Rotate(ctx context.Context, caller *access.Principal, id string, overlap time.Duration) (*wire.Webhook, error) {
-	hook, err := s.change(ctx, caller, id, wire.WebhookRotated, func(hook *subscription) error {
-		if overlap < 0 || overlap > maxOverlap {
-			return link.Invalidf("overlap: must be from 0s to 30d")
-		}
-		now := s.now()
-		until := now.Add(overlap)
-		// A caller who did not get the answer rotates again, while the receiver still has the secret before the last.
-		var kept []oldSecret
-		for _, old := range append(slices.Clone(hook.OldSecrets), oldSecret{hook.Secret, until}) {
-			if old.Until.After(until) {
-				old.Until = until
-			}
-			if old.Until.After(now) {
-				kept = append(kept, old)
-			}
-		}
-		if len(kept) > maxOldSecrets {
-			return link.Errorf(link.ErrConflict, "%d earlier secrets still sign; wait until one ends, or end them all with an overlap of 0s",
-				maxOldSecrets)
-		}
-		hook.OldSecrets = kept
-		hook.Secret = newSecret()
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return s.showWithSecret(hook), nil
-}
-
 // Delete removes a webhook. Its deliveries that wait are not sent.
 func (s *Service) Delete(ctx context.Context, caller *access.Principal, id string) error {
 	if err := caller.Require(access.Admin); err != nil {
@@ -252,6 +179,9 @@ func (s *Service) apply(hook *subscription, edit wire.WebhookEdit) error {
 		if err := s.cfg.Sender.CheckURL(hook.URL); err != nil {
 			return link.Invalidf("url: %v", err)
 		}
+		if password, _ := hook.parsedURL().User.Password(); password == "xxxxx" {
+			return link.Invalidf("url: has xxxxx where the password was hidden; give the password again")
+		}
 	}
 	if edit.Events == nil {
 		return nil
@@ -307,22 +237,4 @@ func (s *Service) now() time.Time { return s.cfg.Now().UTC().Truncate(time.Milli
 func (h *subscription) parsedURL() *url.URL {
 	parsed, _ := url.Parse(h.URL) // it was checked before it was stored
 	return parsed
-}
-
-// secrets returns those that sign now.
-func (h *subscription) secrets(now time.Time) []string {
-	secrets := []string{h.Secret}
-	for _, old := range h.OldSecrets {
-		if old.Until.After(now) {
-			secrets = append(secrets, old.Secret)
-		}
-	}
-	return secrets
-}
-
-// newSecret has the form that Standard Webhooks' libraries read.
-func newSecret() string {
-	key := make([]byte, 32)
-	rand.Read(key)
-	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
