@@ -32,7 +32,7 @@ func newTest(env console.Env) *cobra.Command {
 		waiting := console.NewProgress(s.Env).WaitNotice()
 		d, err := s.API.With(client.WithRetries(waiting)).WaitAttempt(ctx, id, queued)
 		if err != nil {
-			return fmt.Errorf("the test is queued as %s, but how it went is not known: %w", queued.ID, err)
+			return stoppedWaiting(ctx, id, err)
 		}
 		if s.JSON {
 			if err := s.PrintResponse(); err != nil {
@@ -135,7 +135,7 @@ func (r resending) run(ctx context.Context, ids []string) ([]*wire.Delivery, err
 		r.progress.Update("Tried %s of %s.", console.Commas(i), console.Commas(len(deliveries)))
 		d, err := r.api.WaitAttempt(ctx, r.webhook, queued)
 		if err != nil {
-			return nil, fmt.Errorf("stopped waiting, and the server goes on with the deliveries that are queued: %w", err)
+			return nil, stoppedWaiting(ctx, r.webhook, err)
 		}
 		switch d.State {
 		case wire.DeliveryPending:
@@ -146,6 +146,15 @@ func (r resending) run(ctx context.Context, ids []string) ([]*wire.Delivery, err
 		deliveries[i] = d
 	}
 	return deliveries, nil
+}
+
+// stoppedWaiting explains that an outcome is not known, although the server still sends what is queued.
+func stoppedWaiting(ctx context.Context, webhook string, err error) error {
+	advice := fmt.Sprintf(`stopped waiting; "ringlet webhook deliveries %s" shows how it goes on`, console.ShellWord(webhook))
+	if ctx.Err() != nil {
+		return errors.New(advice)
+	}
+	return fmt.Errorf("%w; %s", err, advice)
 }
 
 // report fails unless all the deliveries that were asked for have arrived.

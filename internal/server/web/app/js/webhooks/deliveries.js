@@ -24,11 +24,13 @@ export function deliveriesPart(visit, webhook) {
   const { session, query, signal } = visit;
   let state = Object.keys(FILTERS).find((known) => known === query.get("state")) ?? "";
 
+  /** @param {Query} part */
+  const list = (part) => listDeliveries(webhook, { ...part, partial: false }, signal);
   const results = pagedList(visit, {
     noun: "delivery",
     plural: "deliveries",
     address: (cursor) => withQuery(webhookAddress(webhook), { state, cursor, workspace: session.workspace }),
-    get: (cursor) => fullPage((part) => listDeliveries(webhook, { ...part, partial: false }, signal), "deliveries", { state, cursor }, PAGE_SIZE),
+    get: (cursor) => fullPage(list, "deliveries", { state, cursor }, PAGE_SIZE),
     size: ({ deliveries }) => deliveries.length,
     draw: ({ deliveries }, nothing) => (deliveries.length ? deliveryTable(deliveries) : nothing || noDeliveries(state)),
   });
@@ -65,7 +67,8 @@ export function deliveriesPart(visit, webhook) {
     ], deliveries);
 
   /** @param {Api.Delivery} delivery */
-  const actionCell = ({ id }) => actions(button("Send again", () => send(queueAgain(webhook, id)), { kind: "quiet", name: `Send again ${id}` }));
+  const actionCell = ({ id }) =>
+    actions(button("Send again", () => send(queueAgain(webhook, id)), { kind: "quiet", name: `Send again ${id}` }));
 
   return [
     sectionHeader("Deliveries", actions(filter, button("Send a test", () => send(queueTest(webhook)), { icon: "send" }))),
@@ -75,8 +78,10 @@ export function deliveriesPart(visit, webhook) {
 }
 
 /** @param {string} state */
-const noDeliveries = (state) =>
-  empty({ icon: "send", title: state ? `No ${state} deliveries` : "No deliveries yet", text: "Those of the last seven days are listed here." });
+function noDeliveries(state) {
+  const title = state ? `No ${state} deliveries` : "No deliveries yet";
+  return empty({ icon: "send", title, text: "Those of the last seven days are listed here, once they have been tried." });
+}
 
 /** @param {Api.Delivery} delivery */
 const whatCell = (delivery) => [

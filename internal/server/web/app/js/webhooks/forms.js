@@ -16,6 +16,9 @@ const EVENTS = {
   "clicks.counted": "A batch of clicks, each with its link’s ref and whether it was a bot’s.",
 };
 
+/** What the API shows in place of a URL's password. */
+const HIDDEN_PASSWORD = /^[^/]*\/\/[^/]*:xxxxx@/;
+
 const OVERLAPS = [["0s", "Not at all: it has leaked"], ["1h", "For an hour"], ["24h", "For a day"], ["7d", "For a week"]];
 
 /** @param {string} workspace */
@@ -36,13 +39,15 @@ export function editWebhookDialog(webhook) {
     const wanted = fields.value();
     const changed = differences(webhook, wanted);
     if (!changed.length) return false;
+    if (changed.includes("url") && HIDDEN_PASSWORD.test(wanted.url)) throw new Problem(422, "url: type its password in place of xxxxx");
     // A webhook has no etag, so the form looks first.
     const now = await getWebhook(webhook.id);
     const overwritten = differences(seen, now).filter((name) => changed.includes(name));
     if (!overwritten.length) return editWebhook(webhook.id, Object.fromEntries(changed.map((name) => [name, wanted[name]])));
     seen = now;
-    const news = overwritten.map((name) => (name === "url" ? `its URL is now "${abridged(now.url)}"` : `it now gets ${now.events.join(", ")}`));
-    throw new Problem(409, `Somebody has changed this webhook meanwhile: ${news.join("; ")}. Nothing was saved. Save again to replace that.`);
+    const words = { url: `its URL is now "${abridged(now.url)}"`, events: `it now gets ${now.events.join(", ")}` };
+    const news = overwritten.map((name) => words[name]).join("; ");
+    throw new Problem(409, `Somebody has changed this webhook meanwhile: ${news}. Nothing was saved. Save again to replace that.`);
   }
 
   return formDialog({ title: "Edit webhook", action: "Save changes", submit }, fields.elements);
@@ -74,7 +79,7 @@ export async function rotateDialog({ id }) {
   const overlap = select("overlap", OVERLAPS, "24h");
   const submit = () => rotateSecret(id, overlap.value);
   const rotated = await formDialog({ title: "Replace the secret?", action: "Replace secret", submit },
-    field("The old secret goes on signing", overlap, "Meanwhile deliveries are signed with both, so the receiver can change over at any time."));
+    field("The old secret goes on signing", overlap, "Meanwhile both sign, so the receiver can change over at any time."));
   if (rotated) showSecret(rotated);
   return rotated;
 }

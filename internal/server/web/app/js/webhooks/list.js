@@ -28,12 +28,13 @@ export function webhooksPage({ session, signal }) {
 /** @param {Api.Webhooks} answer */
 function draw({ webhooks }) {
   if (!webhooks.length) {
-    return empty({ icon: "bolt", title: "No webhooks yet", text: "Have your own programs told of link changes, finished jobs and clicks." });
+    const text = "Have your own programs told of link changes, finished jobs and clicks.";
+    return empty({ icon: "bolt", title: "No webhooks yet", text });
   }
   return table("Webhooks", [
     { label: "Webhook", kind: "lead", cell: urlCell },
     { label: "Events", cell: eventBadges },
-    { label: "Actions", kind: "controls", cell: ({ id }) => actions(linkButton("Open", webhookAddress(id), { kind: "quiet", name: `Open ${id}` })) },
+    { label: "Actions", kind: "controls", cell: openCell },
   ], webhooks);
 }
 
@@ -42,6 +43,9 @@ const urlCell = ({ id, url, createdAt, createdBy }) => [
   h("a", { class: "url", href: webhookAddress(id) }, h("strong", {}, abridged(url))),
   hint(h("code", {}, id), ` Added ${date(createdAt)} by ${createdBy.name}`),
 ];
+
+/** @param {Api.Webhook} webhook */
+const openCell = ({ id }) => actions(linkButton("Open", webhookAddress(id), { kind: "quiet", name: `Open ${id}` }));
 
 /** @param {Api.Webhook} webhook */
 export const eventBadges = ({ events }) => h("span", { class: "badges wrapping" }, events.map((event) => badge(event)));

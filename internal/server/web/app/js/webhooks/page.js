@@ -62,7 +62,7 @@ function aboutWebhook(webhook) {
     facts([
       ["Events", eventBadges(webhook)],
       ["Added", whenAndWho(createdAt, createdBy)],
-      oldSecretsUntil && ["An old secret signs too", `Until ${dateTime(oldSecretsUntil)}`],
+      oldSecretsUntil && ["Old secret", `Signs too until ${dateTime(oldSecretsUntil)}`],
     ]),
   ];
 }
