@@ -16,9 +16,6 @@ const EVENTS = {
   "clicks.counted": "A batch of clicks, each with its link’s ref and whether it was a bot’s.",
 };
 
-/** What the API shows in place of a URL's password. */
-const HIDDEN_PASSWORD = /^[^/]*\/\/[^/]*:xxxxx@/;
-
 const OVERLAPS = [["0s", "Not at all: it has leaked"], ["1h", "For an hour"], ["24h", "For a day"], ["7d", "For a week"]];
 
 /** @param {string} workspace */
@@ -39,7 +36,6 @@ export function editWebhookDialog(webhook) {
     const wanted = fields.value();
     const changed = differences(webhook, wanted);
     if (!changed.length) return false;
-    if (changed.includes("url") && HIDDEN_PASSWORD.test(wanted.url)) throw new Problem(422, "url: type its password in place of xxxxx");
     // A webhook has no etag, so the form looks first.
     const now = await getWebhook(webhook.id);
     const overwritten = differences(seen, now).filter((name) => changed.includes(name));
