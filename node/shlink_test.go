@@ -182,6 +182,8 @@ func TestShlinkLists(t *testing.T) {
 	s.edit("c", object{"tags": scopes("w")}).is(200)
 	s.rest("PUT", "/tags", object{"oldName": "y", "newName": "w"}).is(204)
 	s.listsShortURLs(map[string]string{"tags[]=w": "c B"})
+	s.shorten(object{"longUrl": page, "tags": scopes("y")})
+	s.rest("PUT", "/tags", object{"oldName": "y", "newName": "w"}).fails(409, "tag-conflict")
 }
 
 func TestShlinkRules(t *testing.T) {

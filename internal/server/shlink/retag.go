@@ -24,18 +24,20 @@ func (c *call) renameTag(ctx context.Context) (any, error) {
 	if err := cmp.Or(body.done(), c.query.done()); err != nil {
 		return nil, err
 	}
-	switch exists, err := c.hasTag(ctx, from); {
+	newest, err := c.newestWithTag(ctx, from)
+	switch {
 	case err != nil:
 		return nil, err
-	case !exists:
-		return nil, newProblem(http.StatusNotFound, "tag-not-found", "Tag not found", fmt.Sprintf("no link has the tag %q", from)).with("tag", from)
+	case newest == nil:
+		detail := fmt.Sprintf("no link has the tag %.100q", from)
+		return nil, newProblem(http.StatusNotFound, "tag-not-found", "Tag not found", detail).with("tag", from)
 	case from == to:
 		return nil, nil
 	}
 	if err := c.checkRetag(ctx, "oldName", from); err != nil {
 		return nil, err
 	}
-	if err := c.checkNameIsFree(ctx, from, to); err != nil {
+	if err := c.checkNameIsFree(ctx, from, to, newest.ID); err != nil {
 		return nil, err
 	}
 	return nil, c.retag(ctx, from, to)
@@ -49,11 +51,12 @@ func readTagName(body *fields, field string) string {
 	return name
 }
 
-// checkNameIsFree refuses to merge two tags. If all links of the new one once had the old, this finishes a rename that was cut short.
-func (c *call) checkNameIsFree(ctx context.Context, from, to string) error {
+// checkNameIsFree refuses to merge two tags, but lets a rename that was cut short be finished:
+// then all links of the new tag once had the old one, and were changed after its newest link was made.
+func (c *call) checkNameIsFree(ctx context.Context, from, to string, newest link.ID) error {
 	free := true
 	err := c.walk(ctx, links.Query{Tag: to}, func(r *link.Record) bool {
-		free = r.LostTag(from)
+		free = r.LostTag(from) && r.LastChange().ID.Compare(newest) > 0
 		return free
 	})
 	if free && !errors.Is(err, errTooMany) {

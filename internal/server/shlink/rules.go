@@ -67,8 +67,8 @@ func readRules(body *fields) (rules []wire.Rule) {
 		var conditions []routing.ShlinkCondition
 		rule.each("conditions", func(condition *fields) { conditions = append(conditions, readCondition(condition)) })
 		when, ok := routing.ShlinkWhen(conditions)
-		if !ok {
-			rule.fail("conditions", "Ringlet takes one of each type in a rule")
+		if !ok || len(conditions) == 0 {
+			rule.fail("conditions", "there must be at least one, and no two of one type")
 		}
 		rules = append(rules, wire.Rule{When: when, LongURL: rule.text("longUrl")})
 	})

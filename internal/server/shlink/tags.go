@@ -35,11 +35,11 @@ func (c *call) readTags(ctx context.Context, from *fields, field string) ([]stri
 	for i, name := range names {
 		spelled := strings.ReplaceAll(strings.ToLower(name), " ", "-")
 		if spelled != name && c.caller.Has(access.Read) {
-			exists, err := c.hasTag(ctx, name)
+			tagged, err := c.newestWithTag(ctx, name)
 			if err != nil {
 				return nil, err
 			}
-			if exists {
+			if tagged != nil {
 				continue
 			}
 		}
@@ -48,9 +48,13 @@ func (c *call) readTags(ctx context.Context, from *fields, field string) ([]stri
 	return names, nil
 }
 
-func (c *call) hasTag(ctx context.Context, name string) (bool, error) {
+// newestWithTag returns nil if no link has the tag.
+func (c *call) newestWithTag(ctx context.Context, name string) (*link.Record, error) {
 	page, err := c.Links.List(ctx, c.caller, links.Query{Tag: name, Limit: 1, Partial: true})
-	return len(page.Links) > 0, err
+	if err != nil || len(page.Links) == 0 {
+		return nil, err
+	}
+	return &page.Links[0], nil
 }
 
 func (c *call) listTags(ctx context.Context) (any, error) {
