@@ -61,7 +61,7 @@ func (l *layout) recognise(sample []table.Row) {
 
 func (l *layout) hasSignOfBitly() bool {
 	return !l.hasOtherColumns() || l.at[customURLs] != absent || l.has("id", "archived") ||
-		l.hasAny("bitlink", "datecreated", "engagements", "deeplinks")
+		l.hasAny("bitlink", "datecreated", "engagements", "deeplinks", "dynamicrouting")
 }
 
 func (l *layout) hasAny(words ...string) bool { return l.find(words...) != absent }
@@ -110,7 +110,7 @@ func (l *layout) lacks() string {
 		need(l.at[maxClicks] != absent, "limits on visits")
 		need(len(l.ruleColumns) > 0, "redirect rules")
 		if l.at[expiresAt] == absent {
-			fuller = "Shlink's GET /rest/v3/short-urls?itemsPerPage=-1"
+			fuller = `with "ringlet import --from shlink URL"`
 		}
 	case formatDub:
 		need(l.at[title] != absent, "titles")
@@ -119,7 +119,7 @@ func (l *layout) lacks() string {
 		need(l.has("disabledat"), "marks on disabled links")
 		need(l.has("geo"), "targets by country or device")
 		if !l.has("password") {
-			fuller = "Dub's GET /links?showArchived=true"
+			fuller = "the JSON of Dub's GET /links?showArchived=true"
 		}
 	case formatYOURLS:
 		need(l.at[title] != absent, "titles")
@@ -135,7 +135,7 @@ func (l *layout) lacks() string {
 	}
 	text := "this export of " + l.format + " lacks " + inWords(missing)
 	if fuller != "" {
-		text += "; links that had ended or were closed will work again, unless you import the JSON of " + fuller + " instead"
+		text += "; links that had ended or were closed will work again, unless you import " + fuller + " instead"
 	}
 	return text
 }

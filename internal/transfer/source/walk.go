@@ -154,6 +154,6 @@ func (p *pass) take(got page) error {
 	if p.number > 1 {
 		what = "the links again, as their list has changed"
 	}
-	p.Progress(what, p.listed, got.total)
+	p.Progress(what, p.listed, max(got.total, p.listed))
 	return nil
 }
