@@ -72,9 +72,16 @@ func TestImportFromRunningShorteners(t *testing.T) {
 		`"clicksUsed":31`, `"importedClicks":31`, "https://a.test/ios", `"createdAt":"2021-05-04T00:45:16Z"`)
 	contains(t, u.ok("link", "get", "base/s2", "--json"), `"forwardQuery":true`)
 	expectCounts(t, u.importText(ExitFailure, readFile(t, saved), "--tag", "shlink"), "0/2/1", 3)
+	u.importText(ExitOK, `{"shortCode":"s1","longUrl":"https://a.test/new","hasRedirectRules":true,"redirectRules":[]}`, "--update")
+	contains(t, u.ok("link", "get", "s1"), "https://a.test/new", "https://a.test/ios")
+	summary, _ = from(ExitFailure, "shlink", "--update")
+	if summary.Updated != 1 {
+		t.Errorf("%d links were updated from the source, want 1", summary.Updated)
+	}
 
 	from(ExitOK, "yourls", "--tz", "Europe/Berlin")
 	u.expectLinks("yourls", "y1 https://a.test/y?a&b [Café] [] 2020-01-02 02:04:05 7")
+	u.ok("import", "--from", "yourls", old.URL, "--verify")
 	from(ExitOK, "kutt")
 	u.expectLinks("kutt", "k1 https://a.test/k [D] [] 2023-06-01 09:00:00 1204 disabled")
 

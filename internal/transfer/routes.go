@@ -99,3 +99,9 @@ func (r *rowReader) noteLostRoute(column int) {
 	r.notes = append(r.notes, fmt.Sprintf("sent some visitors elsewhere (%.60s) in a way that Ringlet cannot, and here does not; "+
 		"check its rules", r.layout.header[column]))
 }
+
+// withholdsRules holds for a link of Shlink's that has rules, which its row does not give.
+func (r *rowReader) withholdsRules() bool {
+	shows := func(word string) bool { return hasTarget(cellAt(r.row.Cells, r.layout.find(word))) }
+	return shows("hasredirectrules") && !shows("redirectrules")
+}

@@ -55,7 +55,7 @@ func (r *rowReader) askForUpdate(l *wire.ImportRow) {
 	}
 	for f := range field(len(fields)) {
 		if f >= firstSetting || slices.Contains([]field{longURL, title, tags, ref, redirect}, f) {
-			take(fields[f].name, r.states(f))
+			take(fields[f].name, r.states(f) && (f != rules || !r.withholdsRules()))
 		}
 	}
 	// A span would end later with each run.

@@ -24,6 +24,8 @@ const notAList = "something other than its links"
 type refusal struct {
 	text   string
 	status int
+	// kind is the type of one of Shlink's problems.
+	kind string
 	// throttled is set for a rate limit that passes, and monthly for the one of Bitly's that lasts until the month ends.
 	throttled, monthly bool
 	// retryAfter is zero if the product named no time.
@@ -56,7 +58,7 @@ func (a *api) newRefusal(res *http.Response, body []byte) *refusal {
 	_ = json.Unmarshal(body, &problem) // a web page gives no reason
 	limit := res.Header.Get("X-Ratelimit-Reason")
 	reason := cmp.Or(problem.text("detail"), problem.text("message"), problem.text("error"), limit)
-	r := &refusal{status: res.StatusCode, retryAfter: retryAfter(res.Header)}
+	r := &refusal{status: res.StatusCode, kind: problem.text("type"), retryAfter: retryAfter(res.Header)}
 	r.monthly = strings.Contains(reason, "USAGE_LIMIT") || strings.Contains(reason, "MONTHLY")
 	r.throttled = !r.monthly && (r.status == http.StatusTooManyRequests || limit != "" || reason == "RATE_LIMIT_EXCEEDED")
 

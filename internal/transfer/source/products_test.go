@@ -24,6 +24,17 @@ func TestShlinkRulesInEachVersion(t *testing.T) {
 	}
 }
 
+func TestShlinkRulesThatAreNotFound(t *testing.T) {
+	t.Parallel()
+	refuse := func(problem fields) reading {
+		return (&standIn{codes: []string{"rule"}, before: func(w http.ResponseWriter, r *http.Request) bool {
+			return strings.HasSuffix(r.URL.Path, "rules") && answer(w, http.StatusNotFound, problem)
+		}}).read(t, Shlink)
+	}
+	refuse(fields{"type": "https://shlink.io/api/error/short-url-not-found"}).expect(t, nil)
+	says(t, refuse(nil).incomplete, "the rules of https://s.test/rule are missing")
+}
+
 func TestYOURLS(t *testing.T) {
 	t.Parallel()
 	s := &standIn{codes: codes(2)}

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 var shlink = dialect{
@@ -61,25 +64,37 @@ func (f *Fetch) shlinkPage(ctx context.Context, path string, number, size int) (
 
 // addShlinkRules asks for the rules of each link that may have some. They came with Shlink 4.0, and hasRedirectRules with 4.3.
 func addShlinkRules(ctx context.Context, f *Fetch) error {
-	const none = "[]"
 	beforeRules := false
-	return f.rewrite("the redirect rules", func(link object) error {
+	var withheld error
+	err := f.rewrite("the redirect rules", func(link object) error {
 		if link["redirectRules"] != nil {
 			return nil
 		}
-		link["redirectRules"] = json.RawMessage(none)
+		link["redirectRules"] = json.RawMessage("[]")
 		if beforeRules || string(link["hasRedirectRules"]) == "false" {
 			return ctx.Err()
 		}
 		rules, err := f.shlinkRules(ctx, link)
-		if statusOf(err) == http.StatusNotFound {
-			// Shlink 4 has no visitsCount, so there the link was deleted. If it had rules, the import warns.
-			beforeRules = link["hasRedirectRules"] == nil && link["visitsCount"] != nil
-			return nil
+		switch {
+		case statusOf(err) != http.StatusNotFound:
+			link["redirectRules"] = rules
+			return err
+		case link["hasRedirectRules"] == nil:
+			beforeRules = link["visitsCount"] != nil // which Shlink 4 dropped
+		case !isDeletedInShlink(err):
+			withheld = fmt.Errorf("the rules of %.200s are missing, as are those of any other link with a warning: %w", link.text("shortUrl"), err)
 		}
-		link["redirectRules"] = rules
-		return err
+		return nil
 	})
+	if withheld != nil {
+		f.gaps = append(f.gaps, withheld)
+	}
+	return err
+}
+
+func isDeletedInShlink(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && strings.HasSuffix(r.kind, "/short-url-not-found")
 }
 
 func (f *Fetch) shlinkRules(ctx context.Context, link object) (json.RawMessage, error) {

@@ -106,7 +106,7 @@ func TestLinksMadeAndDeletedMeanwhile(t *testing.T) {
 	each(t, Products(), func(t *testing.T, p Product) {
 		for name, change := range map[string]func(all []string, call int) []string{
 			"made":    func(all []string, call int) []string { return slices.Insert(all, 0, fmt.Sprint("a", 999-call)) },
-			"deleted": func(all []string, call int) []string { return all[min(1, len(all)-40):] },
+			"deleted": func(all []string, _ int) []string { return all[min(1, len(all)-40):] },
 			"replaced": func(all []string, call int) []string {
 				return append([]string{fmt.Sprint("a", 999-call)}, slices.Delete(all, 12, 13)...)
 			},
