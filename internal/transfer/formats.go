@@ -110,7 +110,7 @@ func (l *layout) lacks() string {
 		need(l.at[maxClicks] != absent, "limits on visits")
 		need(len(l.ruleColumns) > 0, "redirect rules")
 		if l.at[expiresAt] == absent {
-			fuller = `with "ringlet import --from shlink URL"`
+			fuller = "with --from shlink, or the JSON of its GET /rest/v3/short-urls?itemsPerPage=-1,"
 		}
 	case formatDub:
 		need(l.at[title] != absent, "titles")
