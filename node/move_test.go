@@ -88,6 +88,7 @@ func TestAMoveRefusesEveryWriteAndNoRead(t *testing.T) {
 	works := []string{
 		"POST /api/v1/trials", "POST /api/session", "DELETE /api/session", "POST /{code}", "PUT /api/v1/move", "DELETE /api/v1/move",
 		"PUT /api/v1/move/target", "PUT /api/v1/ring/drained/{region}", "DELETE /api/v1/ring/drained/{region}",
+		"POST /api/v1/imports/verify",
 	}
 	fill := strings.NewReplacer("{N}", "1", "{code}", "a", "{tag}", "sms", "{id}", "1",
 		"{name}", "default", "{who}", "a@b.test", "{host}", "h")

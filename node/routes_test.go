@@ -133,7 +133,7 @@ var routes = map[string]route{
 	"POST /{code}": {needs: nothing, body: "ringlet-form=1"},
 
 	"POST /api/v1/imports/jobs":          {needs: write, body: `{}`},
-	"POST /api/v1/imports/jobs/{id}/end": {needs: write, theirs: true, body: `{}`, refusal: "is not an import"},
+	"POST /api/v1/imports/jobs/{id}/end": {needs: readWrite, theirs: true, body: `{}`, refusal: "is not an import"},
 	"POST /api/v1/imports/verify":        {needs: read, body: `{"shortUrls": ["http://old.test/live{N}"]}`},
 
 	"PUT /api/v1/imports/campaign/lock":    {needs: write, path: "/api/v1/imports/campaign/lock?tag=t{N}&holder=h"},

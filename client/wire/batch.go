@@ -34,8 +34,8 @@ type ImportRow struct {
 	Redirect       *int           `json:"redirect,omitzero" enum:"301,302,307,308"`
 	Settings
 
-	Update []string `json:"update,omitzero" doc:"Fields that a link which an import gave this code takes from the row, also where that has none."`
-	ETag   string   `json:"etag,omitzero" doc:"From an export. If it is the link's own, an update leaves the totals, which include this server's."`
+	Update []string `json:"update,omitzero" doc:"Fields that the code's link is to take from the row, if an import made it."`
+	ETag   string   `json:"etag,omitzero" doc:"From an export. If it is the link's own, an update leaves the totals."`
 
 	Campaign   []string `json:"campaign,omitzero" maxItems:"20" doc:"Tags. Only a link that has them all is updated, or is in sameRef."`
 	Existing   Existing `json:"existing,omitzero" enum:"update,keep" doc:"For a code that has a link. Without it, another longUrl is a 409."`

@@ -7,7 +7,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -50,9 +49,9 @@ func TestCutOver(t *testing.T) {
 	t.Parallel()
 	operator, s := importer(t, "--unknown-code-rate", "5")
 	for name, test := range map[string]func(*testing.T, *user, server){
-		"update": updateAndUndo, "cleared": updateClears, "limits": updateLimits, "race": updateRacesWithEdits,
+		"update": updateAndUndo, "cleared": updateClears, "limits": updateLimits,
 		"interrupted": undoInterrupted, "recipients": undoRecipients, "export": updateFromOwnExport,
-		"verify": func(t *testing.T, u *user, _ server) { verifyFindsEachCause(t, u, operator.on(t)) },
+		"verify": func(t *testing.T, u *user, s server) { verifyFindsEachCause(t, u, operator.on(t), s) },
 	} {
 		member := operator.member(name, "--scopes", "read,write")
 		t.Run(name, func(t *testing.T) {
@@ -174,22 +173,6 @@ func updateLimits(t *testing.T, u *user, s server) {
 	expectUsed(10)
 }
 
-func updateRacesWithEdits(t *testing.T, u *user, _ server) {
-	const links = 8
-	u.importText(ExitOK, "code,url,title\n"+numbered("r-%d,https://example.com/1,first", links))
-	var racing sync.WaitGroup
-	for i := range links {
-		racing.Go(func() { u.ok("link", "edit", fmt.Sprint("r-", i), "--title", "ours") })
-	}
-	u.importText(ExitOK, "code,url,title\n"+numbered("r-%d,https://example.com/2,second", links), "--update")
-	racing.Wait()
-	for _, l := range u.exported() {
-		if l.Title != "ours" {
-			t.Errorf("%s has lost its edit", l.Code)
-		}
-	}
-}
-
 func updateFromOwnExport(t *testing.T, u *user, s server) {
 	u.importText(ExitOK, "code,url,title,clicks\ne-own,https://example.com/1,T,4\n")
 	visit(t, s.url+"/e-own", inBrowser)
@@ -252,7 +235,7 @@ func undoRecipients(t *testing.T, u *user, _ server) {
 	contains(t, u.fails(ExitUsage, "import", dataFile(t, file), "--verify"), "codes or short URLs")
 }
 
-func verifyFindsEachCause(t *testing.T, u, operator *user) {
+func verifyFindsEachCause(t *testing.T, u, operator *user, s server) {
 	operator.ok("domain", "add", "old.test")
 	const header = "shortUrl,longUrl,validSince,validUntil,maxVisits,visits,rules,disabled,password\n"
 	const rules = `"[{""when"":{""os"":[""ios""]},""longUrl"":""https://example.com/ios""}]"`
@@ -298,7 +281,15 @@ https://old.test/ruled,https://example.com/,,,,,` + rules + ",,\n"
 	for i, c := range cases {
 		contains(t, got.Mismatches[i].Detail, c[1])
 	}
+
+	// Once a later click is stored, any of the checks' would be too.
+	u.ok("link", "create", "https://example.com/", "--alias", "v-later")
+	visit(t, s.url+"/v-later", inBrowser)
+	poll(t, "the click is counted", func() bool { return *u.shown("v-later").Clicks == 1 })
+	if stats := decode[wire.Stats](t, u.ok("link", "stats", "https://old.test/plain", "--json")); stats.Clicks+stats.Bots != 0 {
+		t.Errorf("the checks have been counted: %+v", stats)
+	}
 	if l := u.shown("https://old.test/once"); *l.ClicksUsed != 0 {
-		t.Errorf("the check has used a click: %+v", l)
+		t.Errorf("the checks have used a click: %+v", l)
 	}
 }

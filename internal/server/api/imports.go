@@ -17,7 +17,7 @@ func (a *API) registerImports() {
 	handle(a, write("startImport", "POST /api/v1/imports/jobs", "Begin an import that can be undone", 400, 409, 422), a.startImport)
 	handle(a, write("endImport", "POST /api/v1/imports/jobs/{id}/end", "End an import", 400, 404, 409, 422), a.endImport)
 	read := a.operations("Links", access.Read)
-	verify := read("verifyShortUrls", "POST /api/v1/imports/verify", "Find where up to 1,000 short URLs lead, and count no click", 400, 413, 422)
+	verify := read("verifyShortUrls", "POST /api/v1/imports/verify", "Find where short URLs lead, and count no click", 400, 413, 422)
 	handle(a, withLargeBody(whileReadOnly(verify)), a.verify)
 }
 
