@@ -81,8 +81,8 @@ func TestShlinkCreatesAndEdits(t *testing.T) {
 	equal(t, "a form", form, shortURL{ShortCode: "my-sale", LongURL: page, Tags: []string{"a", "b"}})
 
 	for field, value := range (object{
-		"longUrl": "javascript:alert(1)", "customSlug": "rest", "pathPrefix": "a?", "shortCodeLength": 3, "domain": "unknown.test", "maxVisits": 0,
-		"validSince": "soon", "crawlable": true, "password": "secret", "tags": []any{object{}}, "findIfExists": "perhaps",
+		"longUrl": "javascript:alert(1)", "customSlug": "rest", "pathPrefix": "a?", "shortCodeLength": 3, "domain": "unknown.test",
+		"maxVisits": 0, "validSince": "soon", "crawlable": true, "password": "secret", "tags": []any{object{}}, "findIfExists": "perhaps",
 	}) {
 		s.rest("POST", "/short-urls", object{"longUrl": page, field: value}).isInvalid(field)
 	}
@@ -197,8 +197,9 @@ func TestShlinkRules(t *testing.T) {
 	rules := func(conditions ...any) object {
 		return object{"defaultLongUrl": page, "redirectRules": list(object{"longUrl": otherPage, "priority": 1.0, "conditions": conditions})}
 	}
-	sent := rules(is("device", nil, "mobile"), is("language", nil, "de-AT"), is("query-param", "a", "b"), is("valueless-query-param", "c", nil),
-		is("ip-address", nil, "127.0.0.1"), is("after-date", nil, "2027-01-01T00:00:00+00:00"), is("before-date", nil, "2030-01-01T00:00:00+00:00"))
+	sent := rules(is("device", nil, "mobile"), is("language", nil, "de-AT"), is("query-param", "a", "b"),
+		is("valueless-query-param", "c", nil), is("ip-address", nil, "127.0.0.1"),
+		is("after-date", nil, "2027-01-01T00:00:00+00:00"), is("before-date", nil, "2030-01-01T00:00:00+00:00"))
 	equal(t, "the rules", decode[object](s.rest("POST", path, sent).is(200)), sent)
 	s.visit("sale?a=b&c", "User-Agent", iPhoneAgent, "Accept-Language", "de-AT").leadsTo(otherPage)
 	s.visit("sale?a=b&c", "Accept-Language", "de-AT").leadsTo(page)

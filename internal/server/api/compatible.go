@@ -14,8 +14,11 @@ import (
 	"ringlet/internal/visitor"
 )
 
-// KeyHeader and KeyParameter are where Shlink's clients put their key.
-const KeyHeader, KeyParameter = "X-Api-Key", "apiKey"
+// These are where Shlink's clients put their key.
+const (
+	KeyHeader    = "X-Api-Key"
+	KeyParameter = "apiKey"
+)
 
 // HasKey reports whether a request carries a key, in any place where one is read.
 func HasKey(req *fasthttp.RequestCtx) bool {

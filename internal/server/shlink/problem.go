@@ -3,6 +3,7 @@ package shlink
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -15,30 +16,28 @@ import (
 
 // problem is an error as Shlink writes it. The type and title are Shlink's, and the detail is Ringlet's own.
 type problem struct {
-	Type   string `json:"type"`
-	Title  string `json:"title"`
-	Status int    `json:"status"`
-	Detail string `json:"detail"`
-	More   object `json:",embed"`
-
+	status              int
+	kind, title, detail string
+	// more has the members that its type adds.
+	more       object
 	retryAfter string
 }
 
-func (p *problem) Error() string { return p.Detail }
+func (p *problem) Error() string { return p.detail }
 
 func newProblem(status int, kind, title, detail string) *problem {
-	return &problem{Type: "https://shlink.io/api/error/" + kind, Title: title, Status: status, Detail: detail, More: object{}}
+	return &problem{kind: "https://shlink.io/api/error/" + kind, title: title, status: status, detail: detail, more: object{}}
 }
 
 // plainProblem is for an error that Shlink has no type for.
 func plainProblem(status int, detail string) *problem {
-	return &problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail, More: object{}}
+	return &problem{kind: "about:blank", title: http.StatusText(status), status: status, detail: detail, more: object{}}
 }
 
 // with adds a member, unless its value is the empty string.
 func (p *problem) with(name string, value any) *problem {
 	if value != "" {
-		p.More[name] = value
+		p.more[name] = value
 	}
 	return p
 }
@@ -53,12 +52,14 @@ func invalidf(field, format string, args ...any) *problem {
 
 func (p *problem) write(req *fasthttp.RequestCtx) {
 	req.ResetBody()
-	req.SetStatusCode(p.Status)
+	req.SetStatusCode(p.status)
 	req.SetContentType("application/problem+json")
 	if p.retryAfter != "" {
 		req.Response.Header.Set("Retry-After", p.retryAfter)
 	}
-	_ = json.MarshalWrite(req, p, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // writes to memory
+	body := object{"type": p.kind, "title": p.title, "status": p.status, "detail": p.detail}
+	maps.Copy(body, p.more)
+	_ = json.MarshalWrite(req, body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // writes to memory
 }
 
 // explain returns Shlink's answer to any error of a call.

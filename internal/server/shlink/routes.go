@@ -45,7 +45,7 @@ func routes() []route {
 	noReset := notImplemented("Ringlet keeps totals and no single visits, and cannot delete them")
 	return []route{
 		{get, healthPath, "Health", 0, 0, (*call).health},
-		{get, "/mercure-info", "MercureInfo", access.AnyScope, 0, noMercure},
+		{get, "/mercure-info", "MercureInfo", access.AnyScope, 0, (*call).mercureInfo},
 
 		{get, "/visits", "GetGlobalVisits", access.Read, walks, (*call).globalVisits},
 		{get, "/visits/non-orphan", "GetNonOrphanVisits", access.AnyScope, 0, noVisits},
@@ -81,7 +81,7 @@ func notImplemented(why string) handler {
 	return func(*call, context.Context) (any, error) { return nil, plainProblem(http.StatusNotImplemented, why) }
 }
 
-func noMercure(*call, context.Context) (any, error) {
+func (*call) mercureInfo(context.Context) (any, error) {
 	return nil, newProblem(http.StatusNotImplemented, "mercure-not-configured", "Mercure integration not configured",
 		"Ringlet publishes to no Mercure hub; use its webhooks")
 }

@@ -164,5 +164,5 @@ func (c *call) health(ctx context.Context) (any, error) {
 		answer.Status = "fail"
 		c.req.SetStatusCode(http.StatusServiceUnavailable)
 	}
-	return answer, nil //nolint:nilerr // the failure is the answer
+	return answer, nil
 }
