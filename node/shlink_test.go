@@ -72,7 +72,8 @@ func TestShlinkCreatesAndEdits(t *testing.T) {
 	first := s.shorten(blank)
 	s.visit(first.ShortCode + "?a=b").leadsTo(page + "?a=b")
 	bare := object{"longUrl": page, "forwardQuery": false}
-	equal(t, "a URL gets a new link each time", s.shorten(bare).ShortCode != s.shorten(bare).ShortCode, true)
+	earlier := s.shorten(bare)
+	equal(t, "a URL gets a new link each time", s.shorten(bare).ShortCode != earlier.ShortCode, true)
 	random := object{"longUrl": page, "shortCodeLength": "6", "pathPrefix": "go/"}
 	prefixed := s.shorten(random, "Idempotency-Key", "once")
 	equal(t, "the code's prefix and length", []any{prefixed.ShortCode[:3], len(prefixed.ShortCode)}, []any{"go-", 9})
@@ -160,7 +161,7 @@ func TestShlinkLists(t *testing.T) {
 	s.listsShortURLs(map[string]string{
 		"": "d c B a", "itemsPerPage=3&page=2": "a", "page=9": "", "itemsPerPage=-1&searchTerm=&domain=": "d c B a",
 		"orderBy=shortCode": "a B c d", "orderBy=title-DESC": "a B d c", "orderBy=longUrl-ASC": "B d c a", "orderBy=visits-DESC": "a B d c",
-		"searchTerm=EBR": "a", "searchTerm=ther": "B", "searchTerm=go.te": "d", "searchTerm=y": "c B",
+		"searchTerm=EBR": "a", "searchTerm=m/oth": "B", "searchTerm=go.te": "d", "searchTerm=y": "c B",
 		"tags[]=X": "B a", "tags[]=x&tags[]=y": "c B a", "tags[0]=x&tags[1]=y&tagsMode=all": "B",
 		"excludeTags[]=x&excludeTags[]=y": "d", "excludeTags[]=x&excludeTags[]=y&excludeTagsMode=all": "d c a",
 		"startDate=2026-02-01T01:00:00+01:00": "d c B", "endDate=2026-01-01T00:00:00Z": "a", "endDate=1960-01-01": "",
