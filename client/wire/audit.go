@@ -64,7 +64,7 @@ type Event struct {
 	At        time.Time `json:"at"`
 	Actor     Actor     `json:"actor"`
 	Action    Action    `json:"action" example:"link.updated"`
-	Target    string    `json:"target" doc:"A link's code, a tag, a key's name, a member, a webhook, a domain, a host, a region or a workspace."`
+	Target    string    `json:"target" doc:"A link's code, a tag, a key's name, or a member, webhook, domain, host, region or workspace."`
 	Workspace string    `json:"workspace" doc:"What concerns the whole server is in default."`
 
 	Domain   string   `json:"domain,omitzero" doc:"For a link."`
