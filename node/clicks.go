@@ -97,7 +97,9 @@ func (s clickStream) wants(workspace string) bool {
 	return s.n.stream != nil || s.n.webhooks.Wants(workspace, wire.EventClicksCounted)
 }
 
-func (s clickStream) wantsAny() bool { return s.n.stream != nil || len(s.n.webhooks.ClickSubscribers()) > 0 }
+func (s clickStream) wantsAny() bool {
+	return s.n.stream != nil || len(s.n.webhooks.ClickSubscribers()) > 0
+}
 
 func (s clickStream) behind() bool {
 	return s.n.stream != nil && s.n.stream.Behind() || s.n.webhooks.ClicksBehind()

@@ -14,14 +14,13 @@ var errPrivate = errors.New("is on a loopback, private or reserved network, whic
 var (
 	// reserved has what [netip.Addr] counts as global, and is not on the internet.
 	reserved = mustPrefixes(
-		"0.0.0.0/8",
-		"100.64.0.0/10",                                                                   // carriers' NAT, some clouds' own networks and Alibaba's metadata
-		"168.63.129.16/32",                                                                // Azure's host
-		"192.0.0.0/24",                                                                    // protocols' own, and Oracle's earlier metadata
-		"192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "2001:db8::/32", "3fff::/20", // examples
-		"198.18.0.0/15", // benchmarks
-		"240.0.0.0/4",
-		"192.88.99.0/24", "2001::/23", "2002::/16", // tunnels, which may end anywhere
+		"0.0.0.0/8", "240.0.0.0/4",
+		// Carriers' NAT, which has Alibaba's metadata; Azure's host; protocols' own, which has Oracle's.
+		"100.64.0.0/10", "168.63.129.16/32", "192.0.0.0/24",
+		// Examples and benchmarks.
+		"192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "2001:db8::/32", "3fff::/20", "198.18.0.0/15",
+		// Tunnels, which may end anywhere.
+		"192.88.99.0/24", "2001::/23", "2002::/16",
 	)
 	globalIPv6 = netip.MustParsePrefix("2000::/3")
 	// nat64 addresses end in the IPv4 address that they lead to.

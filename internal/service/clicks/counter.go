@@ -38,7 +38,7 @@ type Config struct {
 	Stream Stream
 	// Streams reports whether the stream wants a workspace's events now. Without it, it always does.
 	Streams func(workspace string) bool
-	CPU       *admission.CPU
+	CPU     *admission.CPU
 	// Region and DomainName are for the stream's events.
 	Region     string
 	DomainName func(link.DomainID) string

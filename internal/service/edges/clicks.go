@@ -45,7 +45,7 @@ type ClicksConfig struct {
 	Streams func() bool
 	// StreamsOnly, unless it is nil, returns the only workspaces whose events are taken.
 	StreamsOnly func() []string
-	Stream  func(context.Context, []clicks.Event) error
+	Stream      func(context.Context, []clicks.Event) error
 	// StreamBehind reports whether events had better wait on their edge.
 	StreamBehind func() bool
 }

@@ -63,7 +63,8 @@ func creationOutcome(result *Result, wanted *link.Record) webhooks.Outcome {
 	return webhooks.Unknown
 }
 
-// tellSwap runs swap, which replaces a version of a link with the next, and returns its error. replaced is nil if there is no change to tell.
+// tellSwap runs swap, which replaces a version of a link with the next, and returns its error.
+// replaced is nil if there is no change to tell.
 func (s *Service) tellSwap(ctx context.Context, replaced, next *link.Record, swap func() error) error {
 	if replaced == nil {
 		return swap()

@@ -60,7 +60,8 @@ func newTold(t *testing.T, events ...wire.WebhookEvent) *told {
 	var running sync.WaitGroup
 	running.Go(func() { hooks.Run(t.Context()) })
 	t.Cleanup(running.Wait)
-	_, err = hooks.Create(t.Context(), &access.Principal{Workspace: "w", Scopes: access.Admin}, wire.NewWebhook{URL: f.receiver.URL, Events: events})
+	admin := &access.Principal{Workspace: "w", Scopes: access.Admin}
+	_, err = hooks.Create(t.Context(), admin, wire.NewWebhook{URL: f.receiver.URL, Events: events})
 	rig.Check(t, err)
 	return f
 }

@@ -128,7 +128,7 @@ func (s *Service) Resend(ctx context.Context, caller *access.Principal, webhook,
 		return nil, err
 	}
 	if !found {
-		return nil, link.Errorf(link.ErrGone, "what that delivery told is no longer kept; clicks are kept for two days, or an hour once delivered")
+		return nil, link.Errorf(link.ErrGone, "that delivery is no longer kept; clicks are kept for two days, or an hour once delivered")
 	}
 	if err := s.dropErased(ctx, &m); err != nil {
 		return nil, err

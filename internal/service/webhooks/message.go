@@ -62,14 +62,18 @@ func (m *message) clicks() int {
 }
 
 // split cuts a message into some that receivers take. Their parts are its parts, in order.
-func (m message) split() (messages []*message) {
-	for parts := m.Parts; len(parts) > 0; m.Dropped = 0 {
+func (m *message) split() (messages []*message) {
+	for parts := m.Parts; len(parts) > 0; {
 		fit := 1
 		for size := len(parts[0].Data); fit < len(parts) && size+len(parts[fit].Data) < maxBatchBytes; fit++ {
 			size += len(parts[fit].Data) + len(",")
 		}
-		m.Parts = parts[:fit]
-		messages = append(messages, new(m))
+		piece := *m
+		piece.Parts = parts[:fit]
+		if len(messages) > 0 {
+			piece.Dropped = 0
+		}
+		messages = append(messages, &piece)
 		parts = parts[fit:]
 	}
 	return messages
