@@ -114,7 +114,8 @@ func TestShlinkCreatesAndEdits(t *testing.T) {
 func TestShlinkFindIfExists(t *testing.T) {
 	t.Parallel()
 	s := start(t)
-	for _, unasked := range []object{{"ref": "ann"}, {"password": "open sesame"}, {"maxClicks": 1}, {"ttl": "1h"}} {
+	split := object{"split": list(side(page, 1), side(otherPage, 1))}
+	for _, unasked := range []object{{"ref": "ann"}, {"password": "open sesame"}, {"maxClicks": 1}, {"ttl": "1h"}, split} {
 		unasked["longUrl"] = page
 		s.create(unasked)
 	}
@@ -123,14 +124,14 @@ func TestShlinkFindIfExists(t *testing.T) {
 		requests.Go(func() { s.rest("POST", "/short-urls", object{"longUrl": page, "findIfExists": true}) })
 	}
 	requests.Wait()
-	s.holds(5)
+	s.holds(6)
 
 	for i, more := range []object{
 		{"tags": []string{"a", "b"}}, {"tags": []string{"a"}}, {"maxVisits": 2}, {"validUntil": "2030-01-01"}, {"customSlug": "sale"},
 	} {
 		more["longUrl"], more["findIfExists"] = page, true
 		equal(t, fmt.Sprint(more), s.shorten(more), s.shorten(more))
-		s.holds(6 + i)
+		s.holds(7 + i)
 	}
 	s.rest("POST", "/short-urls", object{"longUrl": otherPage, "customSlug": "sale", "findIfExists": true}).fails(400, "non-unique-slug")
 
@@ -171,6 +172,7 @@ func TestShlinkLists(t *testing.T) {
 	for _, field := range []string{"page", "itemsPerPage", "orderBy", "tagsMode", "startDate", "excludePastValidUntil", "tag"} {
 		s.rest("GET", "/short-urls?"+field+"=nonsense", nil).isInvalid(field)
 	}
+	s.rest("GET", "/short-urls?tags[]=", nil).isInvalid("tags")
 
 	equal(t, "visits", decode[shortURL](s.rest("GET", "/short-urls/a", nil)).VisitsSummary, visitsSummary{Total: 9, NonBots: 8, Bots: 1})
 	mentions(t, s.rest("GET", "/visits", nil).body, `"nonOrphanVisits":{"bots":1,"nonBots":9,"total":10}`)
@@ -217,6 +219,7 @@ func TestShlinkRules(t *testing.T) {
 	equal(t, "the rules for two lists", len(decode[struct{ RedirectRules []any }](s.rest("GET", path, nil)).RedirectRules), 4)
 	s.edit("sale", object{"rules": list(rule(otherPage, object{"device": scopes("tv")}))}).is(200)
 	mentions(t, s.rest("GET", path, nil).is(501).body, "devices tv")
+	s.rest("POST", path, sent).is(501)
 	s.rest("POST", path, object{"redirectRules": []any{}}).is(200)
 	s.edit("sale", object{"split": list(side(page, 1), side(otherPage, 1))}).is(200)
 	mentions(t, s.rest("GET", path, nil).is(501).body, "splits")

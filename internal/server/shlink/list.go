@@ -87,10 +87,14 @@ func (c *call) readFilter(ctx context.Context) (f *filter, err error) {
 	}
 	f.tags.all = query.choice("tagsMode", "any", "all") == "all"
 	f.excluded.all = query.choice("excludeTagsMode", "any", "all") == "all"
-	if f.tags.names, err = c.readTags(ctx, query, "tags"); err != nil {
+	sent, _ := query.values["tags"].([]any)
+	if f.tags.names, err = c.readTags(ctx, query, "tags", maxTagsSent); err != nil {
 		return nil, err
 	}
-	f.excluded.names, err = c.readTags(ctx, query, "excludeTags")
+	if len(f.tags.names) < len(sent) {
+		query.fail("tags", "has an empty tag, which no link has")
+	}
+	f.excluded.names, err = c.readTags(ctx, query, "excludeTags", maxTagsSent)
 	return f, cmp.Or(err, query.done())
 }
 

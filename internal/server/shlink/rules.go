@@ -46,6 +46,12 @@ func (c *call) setRules(ctx context.Context) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A client that adds a rule sends back those that it has read, and so would drop the ones that it could not.
+	if current, err := c.Links.Get(ctx, c.caller, name); err == nil && len(rules) > 0 {
+		if _, err := showRules(&current); err != nil {
+			return nil, err
+		}
+	}
 	result := c.Links.Update(ctx, c.caller, name, links.Edit{Settings: settings})
 	if result.Err != nil {
 		return nil, result.Err
@@ -142,11 +148,10 @@ func conditionChoices(when *link.Conditions) (choices [][]object, _ error) {
 			choices = append(choices, anyOf)
 		}
 	}
-	devices, ok := showDevices(when)
-	if !ok {
+	if when.Devices != nil {
 		return nil, cannotShow("has a rule for the devices " + strings.Join(when.Devices, ", "))
 	}
-	add("device", "", devices...)
+	add("device", "", showSystems(when.Systems)...)
 	add("language", "", when.Languages...)
 	for _, p := range when.Query {
 		if p.Value == "" {
@@ -166,19 +171,15 @@ func conditionChoices(when *link.Conditions) (choices [][]object, _ error) {
 	return choices, nil
 }
 
-// showDevices reports whether Shlink has a rule's systems and devices. Its mobile is phones and tablets alike.
-func showDevices(when *link.Conditions) (devices []string, ok bool) {
-	same := func(a, b []string) bool {
-		return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
-	}
-	for group, ours := range map[string][]string{"mobile": {"mobile", "tablet"}, "desktop": {"desktop"}} {
-		bySystem := when.Devices == nil && same(when.Systems, routing.ShlinkSystems(group))
-		byDevice := when.Systems == nil && same(when.Devices, ours)
-		if bySystem || byDevice {
-			return []string{group}, true
+// showSystems returns Shlink's devices, which are systems or groups of them.
+func showSystems(systems []string) []string {
+	sorted := slices.Sorted(slices.Values(systems))
+	for _, group := range []string{"mobile", "desktop"} {
+		if slices.Equal(sorted, slices.Sorted(slices.Values(routing.ShlinkSystems(group)))) {
+			return []string{group}
 		}
 	}
-	return when.Systems, when.Devices == nil
+	return systems
 }
 
 func showNetworks(networks []netip.Prefix) (shown []string) {

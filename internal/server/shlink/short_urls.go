@@ -92,7 +92,7 @@ func (c *call) readEdit(ctx context.Context, body *fields) (edit links.Edit, err
 		edit.Expiry = &links.Expiry{At: at, MayBePast: !at.IsZero()}
 	}
 	settings := readSettings(body)
-	tags, err := c.readTags(ctx, body, "tags")
+	tags, err := c.readTags(ctx, body, "tags", link.MaxTags)
 	if err := cmp.Or(err, body.done()); err != nil {
 		return edit, err
 	}

@@ -27,10 +27,10 @@ type tagInfo struct {
 func compareTagNames(a, b *tagInfo) int { return compareText(a.name, b.name) }
 
 // readTags spells tags as Shlink does, in lower case and with hyphens for spaces, but for those that the workspace has as they are.
-func (c *call) readTags(ctx context.Context, from *fields, field string) ([]string, error) {
+func (c *call) readTags(ctx context.Context, from *fields, field string, limit int) ([]string, error) {
 	names := from.texts(field)
-	if len(names) > maxTagsSent {
-		return nil, invalidf(field, "has more than %d tags", maxTagsSent)
+	if len(names) > limit {
+		return nil, invalidf(field, "has more than %d tags", limit)
 	}
 	for i, name := range names {
 		spelled := strings.ReplaceAll(strings.ToLower(name), " ", "-")

@@ -81,11 +81,11 @@ func (s *Service) hasWhatIsAsked(req *Request, want, r *link.Record) bool {
 		(req.Expiry == nil || r.ExpiresAt.Equal(want.ExpiresAt))
 }
 
-// hasNoSurprise refuses a link that tracks one recipient, or that stops visitors in a way that the request does not ask for.
+// hasNoSurprise refuses a link that tracks one recipient, or that stops or splits visitors in a way that the request does not ask for.
 func (s *Service) hasNoSurprise(req *Request, want, r *link.Record) bool {
 	expiresAsUsual := r.ExpiresAt.IsZero() || s.cfg.DefaultTTL > 0 && s.State(r) == wire.StateActive
-	return r.Ref == "" && r.Password == "" && !r.Disabled && r.MaxClicks == want.MaxClicks && r.StartsAt.Equal(want.StartsAt) &&
-		(req.Expiry != nil || expiresAsUsual)
+	return r.Ref == "" && r.Password == "" && !r.Disabled && r.Split == nil &&
+		r.MaxClicks == want.MaxClicks && r.StartsAt.Equal(want.StartsAt) && (req.Expiry != nil || expiresAsUsual)
 }
 
 // mayLearnOf gives a caller who cannot read only a link of its own, whose tags and title it has just sent again.
