@@ -49,7 +49,7 @@ func TestCutOver(t *testing.T) {
 	t.Parallel()
 	operator, s := importer(t, "--unknown-code-rate", "5")
 	for name, test := range map[string]func(*testing.T, *user, server){
-		"update": updateAndUndo, "cleared": updateClears, "limits": updateLimits,
+		"update": updateAndUndo, "cleared": updateClears, "sources": updateFromAnotherSource, "limits": updateLimits,
 		"interrupted": undoInterrupted, "recipients": undoRecipients, "export": updateFromOwnExport,
 		"verify": func(t *testing.T, u *user, s server) { verifyFindsEachCause(t, u, operator.on(t), s) },
 	} {
@@ -114,6 +114,15 @@ func updateAndUndo(t *testing.T, u *user, s server) {
 	contains(t, u.run(ExitOK, "import", dataFile(t, file("v1", 1, "u-plain", "u-dropped"))).stderr, "ringlet job undo ")
 	u.undo(first.Job, "0/1")
 	leadsTo(t, s.url+"/u-plain", "https://example.com/v1")
+}
+
+func updateFromAnotherSource(t *testing.T, u *user, s server) {
+	u.importText(ExitOK, "code,url,created,password\no-promo,https://example.com/a,2020-01-01,\no-vip,https://example.com/v,2020-01-01,true\n")
+	other := u.importText(ExitOK,
+		"code,url,created,banned\no-promo,https://example.com/b,2024-01-01,false\no-vip,https://example.com/v,2020-01-01,false\n", "--update")
+	expectUpdate(t, other, "0/1/0/1/0")
+	leadsTo(t, s.url+"/o-promo", "https://example.com/a")
+	leadsTo(t, s.url+"/o-vip", "")
 }
 
 func updateClears(t *testing.T, u *user, _ server) {

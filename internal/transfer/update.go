@@ -17,14 +17,20 @@ func (f *File) HasCodes() bool { return f.layout.format != formatRecipients }
 func (f *File) IsImportOutput() bool { return f.layout.recipients || f.layout.returned() }
 
 // Fingerprint is the same for two runs of one import, also if totals have risen in between.
-func (f *File) Fingerprint() string {
+// source, unless empty, names the running shortener that the rows are from. It may have newer links by the second run.
+func (f *File) Fingerprint(source string) string {
 	l, o := f.layout, &f.opts
 	mode := "make"
 	if o.Update {
 		mode = "update"
 	}
-	text := appendTexts(nil, slices.Concat([]string{mode, o.Domain}, o.Tags, l.header)...)
-	for _, row := range f.table.Sample {
+	text := appendTexts(nil, slices.Concat([]string{mode, source, o.Domain}, o.Tags)...)
+	var sample []table.Row
+	if source == "" {
+		text = appendTexts(text, l.header...)
+		sample = f.table.Sample
+	}
+	for _, row := range sample {
 		for _, named := range []field{longURL, code, shortURL, domain, ref} {
 			text = appendTexts(text, cellAt(row.Cells, l.at[named]))
 		}
@@ -46,6 +52,11 @@ func (f *File) states(field field) bool {
 	return !slices.Contains(l.allWords, cell.Word(fields[field].name))
 }
 
+// mayEnable reports whether a column that restricts nothing shows that a link is open. One of bans does not: the link may have a password.
+func (l *layout) mayEnable(c restrictedColumn) bool {
+	return c.isPassword || isOneOf(l.words[c.column], "disabled isdisabled disabledat inactive active isactive enabled isenabled status state")
+}
+
 // askForUpdate names the fields that the row's link is to take from it: those of which the file has a column.
 func (r *rowReader) askForUpdate(l *wire.ImportRow) {
 	take := func(name string, given bool) {
@@ -60,7 +71,7 @@ func (r *rowReader) askForUpdate(l *wire.ImportRow) {
 	}
 	// A span would end later with each run.
 	take("expiresAt", r.states(expiresAt) && l.TTL == nil)
-	take("disabled", slices.ContainsFunc(r.layout.restricted, func(c restrictedColumn) bool { return c.staysLive == "" }))
+	take("disabled", l.Disabled || slices.ContainsFunc(r.layout.restricted, r.layout.mayEnable))
 	// An empty total is unknown, and not zero.
 	take("importedClicks", !cell.Blank(r.exact(clicks)) || !cell.Blank(r.exact(importedClicks)))
 	take("clicksUsed", l.ClicksUsed != 0)

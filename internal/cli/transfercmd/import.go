@@ -213,7 +213,7 @@ func (m *importing) run(ctx context.Context, s remote.Session, in io.Reader) (er
 		return report.end(transfer.Summary{}, transfer.Refuse(errors.New("interrupted")))
 	}
 	defer unlock()
-	undoable.describe(file, m.opts.Tags)
+	undoable.describe(file, m.live.name(), m.opts.Tags)
 	var summary transfer.Summary
 	if err = m.prepare(ctx, report, file, job); err == nil {
 		summary, err = importWithin(ctx, file, job, usage)

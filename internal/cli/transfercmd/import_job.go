@@ -39,8 +39,8 @@ func newImportJob(report *importReport, notify func(error)) *importJob {
 }
 
 // describe says what the job is about.
-func (j *importJob) describe(file *transfer.File, tags []string) {
-	j.request = wire.NewImportJob{Fingerprint: file.Fingerprint(), Total: file.Rows()}
+func (j *importJob) describe(file *transfer.File, source string, tags []string) {
+	j.request = wire.NewImportJob{Fingerprint: file.Fingerprint(source), Total: file.Rows()}
 	if len(tags) > 0 {
 		j.request.Tag = tags[0]
 	}

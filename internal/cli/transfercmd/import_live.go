@@ -39,6 +39,14 @@ func (l *liveSource) addFlags(cmd *cobra.Command) {
 	flags.TypedOnly(l.flags, "from", "save", "no-totals") // RINGLET_FROM is a time
 }
 
+// name is empty for an import of a file.
+func (l *liveSource) name() string {
+	if l.product == "" {
+		return ""
+	}
+	return l.location.String()
+}
+
 // args takes the one argument, which is a file or a URL.
 func (l *liveSource) args(cmd *cobra.Command, args []string) error {
 	switch {

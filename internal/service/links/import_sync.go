@@ -138,12 +138,20 @@ func (s *Service) checkUntouched(ctx context.Context, current *link.Record, d *d
 		return checkSame(current, &row)
 	case madeHere:
 		return left("it was made here")
+	case current.LongURL != row.LongURL && isOtherLink(current, d):
+		return left("it was imported from another link, which was made on " + current.ID.Time().Format(time.DateOnly))
 	}
 	imported, err := s.importedHash(ctx, current)
 	if err == nil && imported != current.ContentHash() {
 		return left("it was edited here")
 	}
 	return err
+}
+
+// isOtherLink tells two sources' links with one code apart by when they were made. Two readings of one time may differ in their zones.
+func isOtherLink(current *link.Record, d *draft) bool {
+	made := d.imported.CreatedAt
+	return !current.ImportedAt.IsZero() && !made.IsZero() && made.Sub(current.ID.Time()).Abs() > 48*time.Hour
 }
 
 // importedHash returns the [link.Record.ContentHash] that an import last gave a link, or zero if that is not known.
