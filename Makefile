@@ -31,13 +31,13 @@ demo: build ## Run two regions of three nodes on Cassandra and an edge, and prin
 	@bin/ringlet-demo $(ARGS)
 
 # Most suites with real processes have long waits, so lanes of them run side by side. A lane takes one package
-# at a time. The longest lane has the highest priority, and the campaign, which is all work, has the lowest.
+# at a time. The longest lane has the highest priority, and the campaign, which is all work, has the lowest and comes last.
 # `make lint` does the vetting.
 LANES := regions clicks cluster campaign rest
 SUITES_regions := test/regions
 SUITES_clicks := test/clicks test/move test/geodns test/kafka test/acme test/cdn test/deploy test/browser
 SUITES_cluster := test/cluster test/mixed internal/store/cassandra test/single test/backup test/compat
-SUITES_campaign := test/campaign node
+SUITES_campaign := node test/campaign
 SUITES_rest = $(filter-out $(foreach lane,$(filter-out rest,$(LANES)),$(SUITES_$(lane))),$(patsubst ringlet/%,%,$(shell go list ./...)))
 GO_TEST = go test -vet=off -timeout 20m $(ARGS)
 

@@ -209,7 +209,8 @@ func callers(t *testing.T, s *server, provider *oidc.Provider) []caller {
 func (s *server) prepare(operation string, number int) *strings.Replacer {
 	n := fmt.Sprint(number)
 	s.create(object{"longUrl": page + private, "alias": "live" + n, "tags": []string{"t" + n}}, in("team")...)
-	var keyID, jobID, webhookID, deliveryID string
+	var keyID, jobID, webhookID string
+	deliveryID := "none"
 	switch {
 	case strings.Contains(operation, "/webhooks"):
 		for _, old := range s.webhooks(in("team")...) {

@@ -91,7 +91,7 @@ func TestRecipientsKeepTheirLinks(t *testing.T) {
 func TestRecipientKeysNeverChange(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u.stub(func(w http.ResponseWriter, r *http.Request) {
+	u.stubWithoutJobs(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
 			body, _ := io.ReadAll(r.Body)
 			contains(t, string(body), `"key":"7c1f16fe11d95f5cb3cb5cf3d681a4a9-1"`)

@@ -23,7 +23,7 @@ import (
 func TestEveryTableIsDumpedOrLeftOutOnPurpose(t *testing.T) {
 	derived := []string{"postings", "tagged", "imported"}
 	// What a backup needs of the first two is in its identity.
-	local := []string{"meta", "leases", "changes", "cursors", "nodes"}
+	local := []string{"meta", "leases", "changes", "cursors", "nodes", "webhooks"}
 	known := slices.Concat(derived, local)
 	for _, step := range dumpSteps() {
 		known = append(known, step.table)

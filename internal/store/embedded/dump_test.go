@@ -48,6 +48,7 @@ var fates = map[string]struct{ carriedIn, or string }{
 	"spaceTagWord":  {or: "derived from tag uses"},
 	"spaceRemoved":  {or: "the clicks that it hides are left out"},
 	"spaceErased":   {or: "the content that it points at is left out"},
+	"spaceWebhook":  {or: "the server that queued the deliveries sends them"},
 	"spaceSource":   {or: "the runs that sent the batches never write to the restored store"},
 }
 
