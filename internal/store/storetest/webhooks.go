@@ -13,8 +13,8 @@ import (
 func webhookRowsAreReadInOrderAndLapse(t *testing.T, s Store) {
 	list := rand.Text()
 	var rows []webhooks.Row
-	for i, hoursAgo := range []time.Duration{50, 50, 7, 0, 0, -1} {
-		id := link.NewID(in(-hoursAgo*time.Hour), uint64(i))
+	for i, hoursAgo := range []int{50, 50, 7, 0, 0, -1} {
+		id := link.NewID(in(time.Duration(-hoursAgo)*time.Hour), uint64(i))
 		rows = append(rows, webhooks.Row{List: list, ID: id, Value: []byte(strconv.Itoa(i)), Until: in(time.Hour)})
 	}
 	neighbour := webhooks.Row{List: list + "x", ID: rows[2].ID, Value: []byte("x"), Until: in(time.Hour)}
